@@ -1,0 +1,1 @@
+"""The daemon that runs a plan, and the `conductor` command."""

@@ -1,0 +1,1 @@
+"""How each agent is started and understood, and what it is told."""

@@ -1,0 +1,91 @@
+"""What Conductor needs from an agent program, in terms that name none."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal, Protocol
+
+from conductor.plan.model import Agent
+
+
+@dataclass(frozen=True)
+class Turn:
+    """One start of an agent. Its prompt arrives on standard input."""
+
+    folder: Path  # the session's own, for any file that the command line has to name
+    read_only: bool = False
+    conversation: str | None = None  # to resume
+    schema: Mapping[str, Any] | None = None  # of the answer, for a helper role
+    writable: tuple[Path, ...] = ()  # folders outside the workspace that a sandbox must let it write
+
+
+@dataclass(frozen=True)
+class Invocation:
+    argv: tuple[str, ...]
+    env: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Usage:
+    cost_usd: float | None = None  # None where the agent reports no price
+    tokens: int = 0
+
+
+@dataclass(frozen=True)
+class Trouble:
+    """A fault of the agent or its provider, for which no task is to blame."""
+
+    kind: Literal["usage_limit", "provider", "logged_out", "no_credit", "not_installed", "tool_denied", "set_up"]
+    message: str  # what happened, and the cure
+    until: float | None = None  # seconds since the epoch, for a usage limit
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What an agent's output says of one turn."""
+
+    finished: bool | None = None  # whether its events say that the turn ended well; None leaves it to the exit status
+    words: str = ""  # its last message
+    answer: Mapping[str, Any] | None = None  # the JSON object that it answered with
+    error: str | None = None  # "Name: message", where the failure is the task's own
+    retry_after: float | None = None  # seconds, with a transient error
+    trouble: Trouble | None = None
+    conversation: str | None = None
+    conversation_lost: bool = False  # the one to resume is unknown to the agent
+    context_full: bool = False
+    context_used: float | None = None  # a share from 0 to 1
+    usage: Usage = Usage()  # of this turn alone
+    running_total: Usage = Usage()  # as the agent counts it; handed back as `before` when the conversation goes on
+    quota_used: float | None = None  # a share from 0 to 1
+    quota_resets: float | None = None  # seconds since the epoch
+
+
+@dataclass(frozen=True)
+class Remark:
+    """One step of a conversation, for people to read."""
+
+    kind: Literal["says", "does", "result", "notice"]
+    text: str
+
+
+@dataclass(frozen=True)
+class Health:
+    version: str | None
+    trouble: Trouble | None = None
+
+
+class Adapter(Protocol):
+    final_line: str | None  # a regular expression for the line that ends a turn
+    idle_line: str | None  # one for lines that are no sign of work, such as retries
+    reads_only: bool  # whether `Turn.read_only` really holds; if not, a helper role gets a throwaway copy
+    prices: bool  # whether it reports what it cost
+
+    def invocation(self, agent: Agent, turn: Turn) -> Invocation: ...
+
+    def read(self, output: Path, errors: Path, before: Usage, now: float) -> Reading:
+        """Never raises, whatever the files hold, and keeps little of them in memory."""
+
+    def narrate(self, line: str) -> list[Remark]: ...
+
+    def health(self, agent: Agent) -> Health:
+        """Asks the program itself, and makes no model call."""

@@ -1,0 +1,1 @@
+"""The `conductor` command. Each subcommand imports what it needs when it runs."""

@@ -1,0 +1,1 @@
+"""The loop, and the slow work that it hands out."""

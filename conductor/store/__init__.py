@@ -1,0 +1,1 @@
+"""All of the daemon's SQL, as plain functions of a connection."""

@@ -1,0 +1,1 @@
+"""Git: the run's branch, the worktrees, and the work saved from them."""

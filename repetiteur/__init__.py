@@ -1,0 +1,1 @@
+"""One consultation about a blocked task, as a process of its own."""
