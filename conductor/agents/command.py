@@ -1,0 +1,48 @@
+"""Any program as an agent. It may answer with one JSON object on the last line of its standard output."""
+
+import shlex
+from pathlib import Path
+
+from conductor.agents.adapter import Health, Invocation, Reading, Remark, Trouble, Turn, Usage
+from conductor.agents.events import LONGEST_LINE, Event, end_of
+from conductor.agents.troubles import brief
+from conductor.plan.model import Agent
+
+_LAST_WORDS = 4000
+
+
+class Command:
+    final_line: str | None = None
+    idle_line: str | None = None
+    reads_only = True  # a copy would not bind a program that can write anywhere
+    prices = True
+
+    def invocation(self, agent: Agent, turn: Turn) -> Invocation:
+        command = agent.command or ""
+        if agent.args:
+            command = f"{command.rstrip()} {shlex.join(agent.args)}"
+        return Invocation(("sh", "-c", command), {"CONDUCTOR_MODEL": agent.model} if agent.model else {})
+
+    def read(self, output: Path, errors: Path, before: Usage, now: float) -> Reading:
+        end = end_of(output, LONGEST_LINE)
+        answer = Event.parse(end.rpartition("\n")[2])
+        error, retry_after = answer["error"].text or None, answer["retry_after"].number
+        trouble = None
+        if error and error.partition(":")[0].strip() == "RateLimitExceeded" and retry_after is not None:
+            trouble = Trouble("usage_limit", f"The agent has reached a usage limit: {brief(error)}.", now + retry_after)
+            error = retry_after = None
+        return Reading(
+            words=answer["summary"].text or end[-_LAST_WORDS:],
+            answer=answer.object,
+            error=error,
+            retry_after=retry_after,
+            trouble=trouble,
+            usage=Usage(answer["cost_usd"].number, answer.total("tokens")),
+        )
+
+    def narrate(self, line: str) -> list[Remark]:
+        return [Remark("says", line.rstrip("\r\n"))] if line.strip() else []
+
+    def health(self, agent: Agent) -> Health:
+        """Only running a shell command shows whether it works, and that might call a model."""
+        return Health(None)
