@@ -1,130 +1,161 @@
-"""The keys of a plan, with their types and defaults."""
+"""The keys of a plan, with their types, defaults and meanings."""
 
-import math
-import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, PlainSerializer
+from pydantic import BaseModel, ConfigDict, Field
+
+from conductor.plan.values import (
+    Amount,
+    Chain,
+    Count,
+    Duration,
+    Filled,
+    Id,
+    Ids,
+    InsidePath,
+    InsidePaths,
+    Name,
+    Number,
+    OneOrMore,
+    PositiveCount,
+    PositiveDuration,
+    Regex,
+    Share,
+    Subject,
+    Text,
+    Texts,
+    Variable,
+)
 
 BUILT_IN_AGENTS = ("claude", "codex", "gemini", "opencode")
-_UNITS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "": 1}
-
-
-def _seconds(value: object) -> object:
-    if value == "never":
-        return math.inf
-    if isinstance(value, str) and (match := re.fullmatch(r"([\d.]+)(ms|s|m|h|)", value)):
-        return float(match[1]) * _UNITS[match[2]]
-    return value
-
-
-Duration = Annotated[
-    float, BeforeValidator(_seconds), PlainSerializer(lambda value: "never" if math.isinf(value) else value)
-]
-Texts = Annotated[tuple[str, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+ROLES = ("agent", "advisor", "reviewer", "repetiteur", "copyist")
 
 
 class Keys(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, populate_by_name=True)
 
 
 class Alternative(Keys):
-    prompt: str | None = None
-    run: str | None = None
-    agent: Texts = ()
+    prompt: Filled | None = Field(default=None, description="A prompt in place of the task's own work.")
+    run: Filled | None = Field(default=None, description="A command in place of the task's own work.")
+    agent: Chain = Field(default=(), description="An agent or chain in place of the task's own.")
 
 
 class FixRule(Keys):
-    match: str
-    fix: str = ""
-    run: str | None = None
-    type: Literal["transient", "recoverable", "critical"] | None = None
+    match: Regex = Field(description="A regular expression, searched for in the error and its output.")
+    fix: Text = Field(default="", description="What the musician is told.")
+    run: Filled | None = Field(default=None, description="A command to run in the workspace first.")
+    type: Literal["transient", "recoverable", "critical"] | None = Field(
+        default=None, description="Treats the error as `transient`, `recoverable` or `critical`."
+    )
 
 
 class Agent(Keys):
-    type: str | None = None
-    command: str | None = None
-    claims: bool = False
-    model: str | None = None
-    jobs: int | None = None
-    reserve: float = 0  # a share from 0 to 1, typed as 20%
-    provides: Texts = ()
-    args: Texts = ()
-    env: dict[str, str] = {}
+    type: Filled | None = Field(default=None, description="`claude`, `codex`, `gemini` or `opencode`.")
+    command: Filled | None = Field(default=None, description="Any program, run by `sh -c`, in place of a `type`.")
+    claims: bool = Field(default=False, description="The command claims its row and writes its heartbeat itself.")
+    model: Filled | None = Field(default=None, description="The model to ask for.")
+    jobs: PositiveCount | None = Field(default=None, description="The most musicians of this agent at once.")
+    reserve: Share = Field(default=0, description="The share of its quota to leave to you, such as `20%`.")
+    provides: Texts = Field(default=(), description="Capabilities, for tasks that have `requires`.")
+    args: Annotated[tuple[Text, ...], OneOrMore] = Field(default=(), description="More words for its command line.")
+    env: dict[Variable, Text] = Field(default={}, description="More variables for its environment.")
 
 
 class Task(Keys):
-    id: str
-    title: str = ""
-    prompt: str | None = None
-    run: str | None = None
-    external: bool = False
-    needs: Texts = ()
-    phase: float | None = None  # a task with no phase neither waits for one nor holds one up
-    priority: float = 0
-    check: Texts = ()
-    files: Texts = ()
-    optional: bool = False
-    once: bool = False
-    alternatives: tuple[Alternative, ...] = ()
-    agent: Texts = ()
-    requires: Texts = ()
-    expect_red: bool = False
-    # None leaves these to the plan.
-    corrections: int | None = None
-    retries: int | None = None
-    relaunches: int | None = None
-    stall_after: Duration | None = None
-    timeout: Duration | None = None
-    workdir: str | None = None
+    id: Id = Field(description="One line of up to 200 characters. `task-00` and `fallback-*` are reserved.")
+    title: Text = Field(default="", description="A short name. By default the prompt's first line, or the id.")
+    prompt: Filled | None = Field(default=None, description="Work for an agent.")
+    run: Filled | None = Field(default=None, description="A command for `sh -c`, in place of a prompt.")
+    external: bool = Field(default=False, description="Launches nothing: any process may claim the task by SQL.")
+    needs: Ids = Field(default=(), description="The ids of tasks that must finish first.")
+    phase: Number | None = Field(
+        default=None, description="Starts after all earlier phases. A task with none neither waits nor holds one up."
+    )
+    priority: Number = Field(default=0, description="Lower starts first; then the longest chain, then file order.")
+    check: Texts = Field(default=(), description="Commands that must exit 0 for this task to land.")
+    files: Texts = Field(default=(), description="Globs that it will change. Tasks that overlap never run at once.")
+    optional: bool = Field(default=False, description="Skips the task where it would reach the operator.")
+    once: bool = Field(default=False, description="Not safe to repeat: any failure goes straight to the operator.")
+    alternatives: Annotated[tuple[Alternative, ...], OneOrMore] = Field(
+        default=(), description="Other ways to do it, which the Repetiteur tries in order."
+    )
+    agent: Chain = Field(default=(), description="Its own agent or fallback chain.")
+    requires: Texts = Field(default=(), description="Capabilities that its agent must list under `provides`.")
+    expect_red: bool = Field(default=False, description="It adds failing tests: suspends the plan's check.")
+    corrections: Count | None = Field(default=None, description="Overrides the plan's `corrections`.")
+    retries: Count | None = Field(default=None, description="Overrides the plan's `retries`.")
+    relaunches: Count | None = Field(default=None, description="Overrides the plan's `relaunches`.")
+    stall_after: PositiveDuration | None = Field(default=None, description="Overrides the plan's `stall_after`.")
+    timeout: PositiveDuration | None = Field(default=None, description="Overrides the plan's `timeout`.")
+    workdir: InsidePath | None = Field(default=None, description="Overrides the plan's `workdir`.")
 
 
 class Settings(Keys):
     """Every key of a plan but its tasks."""
 
-    name: str = ""
-    goal: str = ""
-    mandatory: Texts = ()
-    jobs: int = 4
-    corrections: int = 5
-    retries: int = 3
-    backoff: Duration = 2
-    relaunches: int = 2
-    review_cycles: int = 5
-    consultations: int = 3
-    stale_after: Duration = 9 * 60
-    stall_after: Duration | None = None  # 15m for agents, else never
-    timeout: Duration = 2 * 3600
-    grace: Duration = 5
-    operator_wait: Duration = 5 * 60
-    workspace: Literal["worktree", "shared"] | None = None
-    workdir: str = "."
-    base: str = "HEAD"
-    setup: Texts = ()
-    copied: Texts = ()  # typed as `copy`, a name that pydantic keeps for itself
-    check: Texts = ()
-    check_at: Literal["task", "phase", "end"] = "task"
-    expect_red: bool = False
-    protect: Texts = ()
-    commit_message: str = "{title}"
-    agent: Texts = ()
-    agents: dict[str, Agent] = {}
+    name: Name = Field(default="", description="Names the run and its branch. By default from the file's name.")
+    goal: Text = Field(default="", description="What the whole plan is for. It is in every prompt.")
+    mandatory: Texts = Field(default=(), description="Rules in every prompt, which no fix or revision may set aside.")
+    jobs: PositiveCount = Field(default=4, description="Live musicians at once; as many checks again.")
+    corrections: Count = Field(default=5, description="Fix proposals for one task before the Repetiteur.")
+    retries: Count = Field(default=3, description="Transient failures of one task that are simply tried again.")
+    backoff: Duration = Field(default=2, description="The wait before the first retry. It doubles each time.")
+    relaunches: Count = Field(default=2, description="Crashes of one task that are simply launched again.")
+    review_cycles: Count = Field(default=5, description="Rejections by the reviewer before the Repetiteur.")
+    consultations: Count = Field(default=3, description="Revisions by an agent, for a task and all added for it.")
+    stale_after: PositiveDuration = Field(default=9 * 60, description="How long a session may miss its heartbeat.")
+    stall_after: PositiveDuration | None = Field(
+        default=None, description="How long a session may show no sign of work: `15m` for agents, else `never`."
+    )
+    timeout: PositiveDuration = Field(
+        default=2 * 3600, description="For one session; for an external task to be claimed, and then to finish."
+    )
+    grace: Duration = Field(default=5, description="The wait between asking a process to end and killing it.")
+    operator_wait: Duration = Field(default=5 * 60, description="The wait for an answer. `0` does not wait.")
+    workspace: Literal["worktree", "shared"] | None = Field(
+        default=None, description="`worktree` for a plan with a prompt in a git repository, else `shared`."
+    )
+    workdir: InsidePath = Field(default=".", description="Where commands run, inside the workspace.")
+    base: Filled = Field(default="HEAD", description="The commit that the run's branch is cut from.")
+    setup: Texts = Field(default=(), description="Commands that prepare a workspace.")
+    # Typed as `copy`, a name that pydantic keeps for itself.
+    copied: InsidePaths = Field(
+        default=(), validation_alias="copy", description="Ignored files to copy into each worktree, such as `.env`."
+    )
+    check: Texts = Field(default=(), description="Commands that must exit 0 for any task to land.")
+    check_at: Literal["task", "phase", "end"] = Field(
+        default="task", description="When the plan's check runs: after each `task`, each `phase`, or at the `end`."
+    )
+    expect_red: bool = Field(default=False, description="The base fails the check: suspends it until it passes.")
+    protect: Texts = Field(default=(), description="Globs that a task may change only if its `files` names them.")
+    commit_message: Subject = Field(default="{title}", description="A landing's subject. Takes `{id}` and `{title}`.")
+    agent: Chain = Field(default=(), description="An agent or fallback chain. By default the first on the PATH.")
+    agents: dict[Filled, Agent] = Field(default={}, description="Agents of your own, by name.")
     # None means the built-in agents of the chain; `none` is read as no agent at all.
-    advisor: Texts | None = None
-    repetiteur: Texts | None = None
-    copyist: Texts | None = None
-    reviewer: Texts = ()
-    fallback_after: Duration = 5 * 60
-    budget_usd: float | None = None
-    budget_tokens: int | None = None
-    fixes: tuple[FixRule, ...] = ()
-    error_budget: int = 100
-    strict: bool = False
-    task_pool: str | None = None
-    post_accept: str | None = None
-    notify: Texts = ()
+    advisor: Chain | None = Field(
+        default=None, description="Investigates failures. By default the chain's built-in agents; or `none`."
+    )
+    repetiteur: Chain | None = Field(
+        default=None, description="Re-plans a blocked task. By default the chain's built-in agents; or `none`."
+    )
+    copyist: Chain | None = Field(
+        default=None, description="Turns prose into tasks. By default the chain's built-in agents; or `none`."
+    )
+    reviewer: Chain = Field(default=(), description="Approves or rejects each task before it lands.")
+    fallback_after: Duration = Field(
+        default=5 * 60, description="A usage limit longer than this moves tasks to the chain's next agent."
+    )
+    budget_usd: Amount | None = Field(default=None, description="Nothing new starts once this many dollars are spent.")
+    budget_tokens: PositiveCount | None = Field(default=None, description="The same, in tokens.")
+    fixes: Annotated[tuple[FixRule, ...], OneOrMore] = Field(default=(), description="Rules for errors that you know.")
+    error_budget: PositiveCount = Field(default=100, description="Corrections an hour before the operator is asked.")
+    strict: bool = Field(default=False, description="Halts where it would ask. On by default with a `task_pool`.")
+    task_pool: Filled | None = Field(default=None, description="A command that prints more tasks when a slot is idle.")
+    post_accept: Filled | None = Field(default=None, description="A command to run after each landing.")
+    notify: Texts = Field(default=(), description="Commands or Apprise URLs for questions, halts and the run's end.")
 
     def agent_named(self, name: str) -> Agent:
         """An entry of `agents`, or a built-in agent as it comes. Exactly one of `type` and `command` is set."""
@@ -145,3 +176,5 @@ class Plan:
     notes: tuple[str, ...] = ()  # what a reader assumed or left out
     sources: tuple[str, ...] = ()  # the files that the plan was read from, relative to the root
     documents: tuple[str, ...] = ()  # the files beside them that musicians should see
+    tag: str | None = None  # with `group`, how it was read: a tick has to find its task the same way
+    group: str | None = None

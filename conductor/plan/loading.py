@@ -1,0 +1,35 @@
+"""From a path and some flags to a plan that is ready to run."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from conductor.plan.model import Plan
+
+
+@dataclass(frozen=True)
+class Options:
+    """The flags that decide how a plan is read."""
+
+    overrides: tuple[str, ...] = ()  # the key=value words of `--set`
+    format: str | None = None
+    tag: str | None = None
+    group: str | None = None
+
+
+def project_root(cwd: Path) -> Path:
+    """The top of the git work tree around a folder, or else that folder."""
+    folder = cwd.resolve()
+    return next((each for each in (folder, *folder.parents) if os.path.exists(each / ".git")), folder)
+
+
+def load_plan(path: Path, root: Path, options: Options = Options()) -> "Plan":  # noqa: B008 (it is frozen)
+    """Raises PlanError with every problem at once, or Prose for a text that only the Copyist can read."""
+    # Imported here, so that commands which only look for the project do not pay for pydantic.
+    from conductor.plan.files import read_text
+    from conductor.plan.native import native_plan
+
+    path, root = path.resolve(), root.resolve()
+    return native_plan(path, read_text(path), root, options.overrides)

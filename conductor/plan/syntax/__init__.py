@@ -1,0 +1,65 @@
+"""YAML, JSON and TOML as plain data, with numbers as the text that was typed and a line for every value."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from conductor.plan.problems import Location, PlanError, Problems, quoted
+
+MAX_DEPTH = 64
+TOO_DEEP = f"is nested more than {MAX_DEPTH} levels deep; flatten it"
+
+
+@dataclass(frozen=True)
+class Document:
+    source: str
+    data: Any
+    problems: Problems
+    find_lines: Callable[[], Mapping[Location, int]] = dict  # only a bad plan pays for this
+
+    @cached_property
+    def _lines(self) -> Mapping[Location, int]:
+        return self.find_lines()
+
+    def report(self, location: Location, message: str) -> None:
+        """Notes a problem at the line of a value, or of the nearest thing around it."""
+        while location and location not in self._lines:
+            location = location[:-1]
+        self.problems.add(self.source, self._lines.get(location, 0), message)
+
+
+def typed_twice(key: str, first_line: int) -> str:
+    return f"the key {quoted(key)} is typed twice, first on line {first_line}; keep one"
+
+
+def too_deep(data: object) -> bool:
+    level = [data]
+    for _ in range(MAX_DEPTH):
+        level = [
+            value
+            for holder in level
+            if isinstance(holder, dict | list)
+            for value in (holder.values() if isinstance(holder, dict) else holder)
+            if isinstance(value, dict | list)
+        ]
+    return bool(level)
+
+
+def parse(text: str, suffix: str, source: str, problems: Problems) -> Document:
+    """Raises PlanError for text that cannot be parsed. Lesser problems go to `problems`."""
+    if suffix == ".json":
+        from conductor.plan.syntax.json import parse_json
+
+        return parse_json(text, source, problems)
+    if suffix == ".toml":
+        from conductor.plan.syntax.toml import parse_toml
+
+        return parse_toml(text, source, problems)
+    from conductor.plan.syntax.yaml import parse_yaml
+
+    return parse_yaml(text, source, problems)
+
+
+def error_at(source: str, line: int, message: str) -> PlanError:
+    return PlanError(f"{source}:{line}: {message}")

@@ -1,0 +1,79 @@
+"""JSON, and where in the text each value stands."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from conductor.plan.problems import Location, Problems
+from conductor.plan.syntax import MAX_DEPTH, TOO_DEEP, Document, error_at, too_deep, typed_twice
+
+_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|[\[\]{}\n]|[^\s\[\]{},:"]+')
+
+
+class Span(NamedTuple):
+    """A scalar, or the opening bracket of a list or object."""
+
+    location: Location
+    line: int
+    start: int
+    end: int
+
+
+def spans(text: str) -> Iterator[Span]:
+    """Every value of well-formed JSON, in order."""
+    line = 1
+    path: list[str | int | None] = []  # an index in a list; in an object its key, or None while that is awaited
+    for token in _TOKEN.finditer(text):
+        word = token[0]
+        if word == "\n":
+            line += 1
+            continue
+        if word in "]}":
+            path.pop()
+        elif path and path[-1] is None:
+            path[-1] = json.loads(word, strict=False)
+            continue
+        else:
+            yield Span(tuple(step for step in path if step is not None), line, *token.span())
+            if word in "[{":
+                path.append(0 if word == "[" else None)
+                continue
+        if path:
+            path[-1] = path[-1] + 1 if isinstance(path[-1], int) else None
+
+
+def parse_json(text: str, source: str, problems: Problems, first_line: int = 1) -> Document:
+    repeats = False
+
+    def to_dict(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        nonlocal repeats
+        keys = dict(pairs)
+        repeats |= len(keys) < len(pairs)
+        return keys
+
+    try:
+        data = json.loads(text, object_pairs_hook=to_dict, parse_int=str, parse_float=str, parse_constant=str)
+        deep = text.count("[") + text.count("{") > MAX_DEPTH and too_deep(data)
+    except json.JSONDecodeError as error:
+        message = f"is not valid JSON: {error.msg.removesuffix(' at')} at column {error.colno}"
+        raise error_at(source, first_line - 1 + error.lineno, message) from None
+    except RecursionError:
+        deep = True
+    if deep:
+        line = next(span.line for span in spans(text) if len(span.location) >= MAX_DEPTH)
+        raise error_at(source, first_line - 1 + line, TOO_DEEP)
+    if repeats:
+        _report_repeats(text, source, problems, first_line - 1)
+    return Document(source, data, problems, lambda: {span.location: first_line - 1 + span.line for span in spans(text)})
+
+
+def _report_repeats(text: str, source: str, problems: Problems, lines_before: int) -> None:
+    keys_by_depth: list[dict[str | int, int]] = []
+    for location, line, _, _ in spans(text):
+        keys_by_depth[len(location) :] = [{}]
+        if location:
+            key, seen = location[-1], keys_by_depth[-2]
+            if key in seen:
+                problems.add(source, lines_before + line, typed_twice(str(key), lines_before + seen[key]))
+            seen.setdefault(key, line)

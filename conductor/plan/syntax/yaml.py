@@ -1,0 +1,126 @@
+"""YAML, built from the parser's events: no scalar is converted, and limits apply before anything grows."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import yaml
+
+from conductor.plan.files import MAX_BYTES
+from conductor.plan.problems import Location, Problems, quoted
+from conductor.plan.syntax import MAX_DEPTH, TOO_DEEP, Document, error_at, typed_twice
+
+_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_NULLS = ("", "~", "null", "Null", "NULL")
+_QUOTE_IT = "text that holds ': ' or starts with a sign such as ! * & [ { needs quotes"
+
+
+@dataclass(slots=True)
+class _Open:
+    """A list or mapping whose end has not come yet."""
+
+    value: Any
+    location: Location
+    anchor: str | None = None
+    size_before: int = 0
+    key: str | None = None
+    merged: list[Any] = field(default_factory=list)
+
+
+class _Builder:
+    def __init__(self, source: str, problems: Problems) -> None:
+        self.source = source
+        self.problems = problems
+        self.documents: list[Any] = []
+        self.lines: dict[Location, int] = {}
+        self._open = [_Open(self.documents, ())]
+        self._anchors: dict[str, tuple[Any, int]] = {}
+        self._size = 0  # as if every alias were written out
+
+    def take(self, event: Any) -> None:
+        line = event.start_mark.line + 1
+        if isinstance(event, yaml.ScalarEvent):
+            self._scalar(event, line)
+        elif isinstance(event, yaml.CollectionStartEvent):
+            if len(self._open) > MAX_DEPTH:
+                raise error_at(self.source, line, TOO_DEEP)
+            value: Any = {} if isinstance(event, yaml.MappingStartEvent) else []
+            self._open.append(_Open(value, self._add(value, line), event.anchor, self._size))
+            self._size += 4
+        elif isinstance(event, yaml.CollectionEndEvent):
+            self._close(line)
+        elif isinstance(event, yaml.AliasEvent):
+            self._alias(str(event.anchor), line)
+
+    def _scalar(self, event: Any, line: int) -> None:
+        if event.tag and not event.tag.startswith("tag:yaml.org"):
+            # `check: ! grep x` would silently lose its `!`, and with it its meaning.
+            self.problems.add(self.source, line, f"YAML reads {quoted(event.tag)} as a tag; put the value in quotes")
+        empty = not event.style and event.value in _NULLS and self._open[-1].key not in (None, "id")
+        value = None if empty else event.value
+        self._size += len(event.value) + 1
+        if event.anchor:
+            self._anchors[event.anchor] = value, len(event.value) + 1
+        self._add(value, line)
+
+    def _alias(self, name: str, line: int) -> None:
+        if name not in self._anchors:
+            raise error_at(self.source, line, f"the alias {quoted('*' + name)} has no anchor before it; {_QUOTE_IT}")
+        value, size = self._anchors[name]
+        self._size += size
+        if self._size > MAX_BYTES:
+            raise error_at(self.source, line, "its aliases expand past the limit of 32 MB; use fewer")
+        self._add(value, line)
+
+    def _add(self, value: Any, line: int) -> Location:
+        holder = self._open[-1]
+        location: Location
+        if isinstance(holder.value, list):
+            location = () if holder.value is self.documents else (*holder.location, len(holder.value))
+            if not location and self.documents and value:
+                raise error_at(self.source, line, "starts a second YAML document; a plan is one")
+            holder.value.append(value)
+            self.lines.setdefault(location, line)
+        elif holder.key is None:
+            if not isinstance(value, str):
+                raise error_at(self.source, line, f"a key must be text; {_QUOTE_IT}")
+            location = (*holder.location, value)
+            if value in holder.value:
+                self.problems.add(self.source, line, typed_twice(value, self.lines[location]))
+            holder.key = value
+            self.lines[location] = line
+        else:
+            location = (*holder.location, holder.key)
+            if holder.key == "<<":
+                holder.merged.append(value)
+            else:
+                holder.value[holder.key] = value
+            holder.key = None
+        return location
+
+    def _close(self, line: int) -> None:
+        closed = self._open.pop()
+        for merged in closed.merged:
+            for defaults in merged if isinstance(merged, list) else [merged]:
+                if not isinstance(defaults, dict):
+                    raise error_at(self.source, self.lines.get((*closed.location, "<<"), line), "<< takes a mapping")
+                closed.value.update(defaults | closed.value)
+        if closed.anchor:
+            self._anchors[closed.anchor] = closed.value, self._size - closed.size_before
+
+
+def parse_yaml(text: str, source: str, problems: Problems) -> Document:
+    builder = _Builder(source, problems)
+    try:
+        for event in yaml.parse(text, _LOADER):
+            builder.take(event)
+    except yaml.MarkedYAMLError as error:
+        mark = error.context_mark if "quoted scalar" in (error.context or "") else error.problem_mark
+        lines = text.rstrip().split("\n")
+        line = min(mark.line + 1, len(lines)) if mark else 1
+        cure = "indent with spaces, not tabs" if "\t" in lines[line - 1] else f"check the indentation; {_QUOTE_IT}"
+        raise error_at(source, line, f"is not valid YAML: {error.problem}; {cure}") from None
+    except (yaml.YAMLError, ValueError):
+        bad = yaml.reader.Reader.NON_PRINTABLE.search(text)
+        line = text.count("\n", 0, bad.start() if bad else 0) + 1
+        raise error_at(source, line, "holds a character that YAML does not allow; take it out") from None
+    return Document(source, next(iter(builder.documents), None) or {}, problems, lambda: builder.lines)
