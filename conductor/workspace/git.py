@@ -1,0 +1,129 @@
+"""Runs the git program the same way whatever the user's environment and settings are."""
+
+import contextlib
+import os
+import re
+import signal
+import subprocess
+from collections.abc import Mapping
+from pathlib import Path
+
+from conductor.refusal import Refusal
+
+OLDEST = (2, 38)  # the first that merges without a worktree
+# Seconds. Lower cuts off a large checkout or LFS download; higher lets a hung filter or signer hold a task longer.
+TIMEOUT = 900.0
+
+_SETTINGS = (
+    f"core.hooksPath={os.devnull}",
+    "gc.auto=0",
+    "maintenance.auto=false",
+    "core.fsync=committed,reference",
+    "core.fsyncMethod=batch",
+    # Each of these lets git overlook an edit.
+    "core.fsmonitor=false",
+    "core.untrackedCache=false",
+    "core.ignoreStat=false",
+    "core.trustctime=true",
+    "core.checkStat=default",
+    "core.sparseCheckout=false",
+    "diff.ignoreSubmodules=none",
+    # Each of these changes what git prints, writes or refuses.
+    "core.splitIndex=false",
+    "core.safecrlf=false",
+    "core.quotePath=false",
+    "color.ui=false",
+    "log.showSignature=false",
+    "i18n.commitEncoding=UTF-8",
+    "i18n.logOutputEncoding=UTF-8",
+    "submodule.recurse=false",
+    "merge.renames=true",
+    "merge.default=text",
+)
+_OPTIONS = [word for setting in _SETTINGS for word in ("-c", setting)]
+# Git's other variables point at a repository or alter a command's meaning.
+_INHERITED = re.compile(
+    r"GIT_(CONFIG_(GLOBAL|SYSTEM|NOSYSTEM|COUNT|KEY_\d+|VALUE_\d+)|(AUTHOR|COMMITTER)_(NAME|EMAIL)"
+    r"|(SSH|SSL|HTTP|PROXY|LFS).*|ASKPASS|EXEC_PATH|ALLOW_PROTOCOL)"
+)
+
+
+class GitError(Refusal):
+    """A git command failed. The message holds git's own words."""
+
+
+def git_bytes(
+    folder: Path, *args: str, feed: str | bytes = b"", env: Mapping[str, str] | None = None, ok: tuple[int, ...] = (0,)
+) -> bytes:
+    """The output of a git command, which must end with a status in `ok`."""
+    inherited = {key: value for key, value in os.environ.items() if key[:4] != "GIT_" or _INHERITED.fullmatch(key)}
+    fixed = {"GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0", "GIT_LITERAL_PATHSPECS": "1", "LC_ALL": "C"}
+    command = f"`git {next(word for word in args if word[0] != '-' and '=' not in word)}`"
+    try:
+        process = subprocess.Popen(
+            ["git", *_OPTIONS, *args],
+            cwd=folder,
+            env={**inherited, **fixed, **(env or {})},
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            start_new_session=True,  # so that Ctrl-C does not cut it short, and it finds no terminal to ask on
+        )
+    except OSError as error:
+        raise GitError(f"{command} could not be run in {folder}: {error}") from error
+    with process:
+        try:
+            output, complaint = process.communicate(os.fsencode(feed), TIMEOUT)
+        except subprocess.TimeoutExpired:
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+            raise GitError(
+                f"{command} did not finish in {TIMEOUT:g} seconds in {folder}. "
+                "See whether a filter, a remote or a signing key waits for an answer."
+            ) from None
+    if process.returncode not in ok:
+        words = (complaint or output).decode(errors="replace").strip()[-4000:]
+        raise GitError(f"{command} failed in {folder}: {words or f'exit status {process.returncode}'}")
+    return output
+
+
+def git(
+    folder: Path, *args: str, feed: str | bytes = b"", env: Mapping[str, str] | None = None, ok: tuple[int, ...] = (0,)
+) -> str:
+    """As `git_bytes`, but text in which file names survive, without the last line break."""
+    return os.fsdecode(git_bytes(folder, *args, feed=feed, env=env, ok=ok)).removesuffix("\n")
+
+
+def fields(output: str) -> list[str]:
+    """The items of output that was asked for with -z."""
+    return output.split("\0")[:-1]
+
+
+def readable(text: str) -> str:
+    """Text that can be stored and shown, even if a file's name in it is not UTF-8."""
+    return os.fsencode(text).decode(errors="replace")
+
+
+def require_git() -> str:
+    """The version of git, which must be new enough."""
+    cure = f"Install git {OLDEST[0]}.{OLDEST[1]} or newer, or run without worktrees: --set workspace=shared"
+    try:
+        said = git(Path("/"), "version")
+    except GitError as error:
+        raise Refusal(f"Git is missing or does not run ({error}). {cure}") from error
+    match = re.search(r"(\d+)\.(\d+)(\.\d+)?", said)
+    if not match or (int(match[1]), int(match[2])) < OLDEST:
+        raise Refusal(f"This git is too old ({said}). {cure}")
+    return match[0]
+
+
+def no_push_env(environ: Mapping[str, str]) -> dict[str, str]:
+    """The variables to add so that `git push` fails. It guards against a mistake, not against a will to push."""
+    # Rewriting URLs would miss a remote with its own pushurl. Only `git push` reads this key, and it quotes the value.
+    given = environ.get("GIT_CONFIG_COUNT", "")
+    count = int(given) if given.isdecimal() else 0
+    return {
+        "GIT_CONFIG_COUNT": str(count + 1),
+        f"GIT_CONFIG_KEY_{count}": "push.recurseSubmodules",
+        f"GIT_CONFIG_VALUE_{count}": "pushing is turned off here, because Conductor lands your work itself",
+    }

@@ -1,0 +1,309 @@
+"""A run's branch and refs.
+
+refs/heads/conductor/<name>         the branch, which only ever moves by compare-and-swap
+refs/conductor/<name>/marker        says that the branch is Conductor's; its parent is where the branch was cut
+refs/conductor/<name>/tasks/<id>    a task's work that has not landed
+"""
+
+import os
+import uuid
+from collections.abc import Callable, Collection, Mapping
+from functools import cached_property
+from pathlib import Path
+
+from conductor.refusal import Refusal
+from conductor.workspace import locks, trees
+from conductor.workspace.change import Candidate, Change, Conflict, Landing
+from conductor.workspace.git import GitError, fields, git, git_bytes, readable
+from conductor.workspace.naming import ref_part, trailer, trailers
+
+__all__ = ["Candidate", "Conflict", "Landing", "Repository"]
+
+Rewrite = Callable[[Callable[[str], bytes | None]], dict[str, bytes | None]]
+# Seconds. The user's own git takes this lock too, and for longer than a single ref's.
+_PACKED_REFS_STALE_AFTER = 15.0
+
+
+class Repository:
+    def __init__(self, root: Path, name: str) -> None:
+        self.root = root
+        self.name = name
+
+    @property
+    def branch(self) -> str:
+        return f"conductor/{self.name}"
+
+    @property
+    def branch_ref(self) -> str:
+        return f"refs/heads/{self.branch}"
+
+    @property
+    def marker_ref(self) -> str:
+        return f"{self._namespace}/marker"
+
+    def task_ref(self, task_id: str) -> str:
+        return f"{self._namespace}/tasks/{ref_part(task_id)}"
+
+    @property
+    def _namespace(self) -> str:
+        return f"refs/conductor/{ref_part(self.name)}"
+
+    @cached_property
+    def common_dir(self) -> Path:
+        """The git folder that all worktrees share."""
+        return Path(git(self.root, "rev-parse", "--path-format=absolute", "--git-common-dir")).resolve()
+
+    def own_dir(self, worktree: Path) -> Path | None:
+        """The folder in which git keeps a linked worktree's HEAD and index, even if the worktree is gone."""
+        wanted = os.path.realpath(worktree / ".git")
+        for pointer in self.common_dir.glob("worktrees/*/gitdir"):
+            if os.path.realpath(pointer.parent / _text(pointer)) == wanted:
+                return pointer.parent
+        return None
+
+    def git_dirs(self, worktree: Path) -> tuple[Path, ...]:
+        """The folders outside a worktree that git writes to when it commits there."""
+        own = self.own_dir(worktree)
+        return (own, self.common_dir) if own else (self.common_dir,)
+
+    def resolve_base(self, base: str) -> str:
+        if commit := self._resolve(f"{base}^{{commit}}"):
+            return commit
+        if base == "HEAD" or base == git(self.root, "symbolic-ref", "--short", "-q", "HEAD", ok=(0, 1)):
+            return self._commit(git(self.root, "mktree"), "Start from nothing\n")
+        raise Refusal(
+            f"The base {base!r} is not a commit in {self.root}. "
+            "Fetch it, or set `base` to a branch, tag or commit that exists."
+        )
+
+    def ours(self) -> bool:
+        if git(self.root, "check-ref-format", "--normalize", self.branch_ref, ok=(0, 1)) != self.branch_ref:
+            raise Refusal(f"Git does not allow a branch named {self.branch!r}. Give the plan a plainer `name`.")
+        refs = self._refs("refs/heads/conductor", self.marker_ref)
+        if self.branch_ref in refs and self.marker_ref in refs:
+            return True
+        for ref in refs:
+            if f"{ref}/".startswith(f"{self.branch_ref}/") or self.branch_ref.startswith(f"{ref}/"):
+                other = ref.removeprefix("refs/heads/")
+                raise Refusal(
+                    f"This run needs the branch {self.branch}, but the branch {other} is in the way and is not this "
+                    f"run's. Rename it (git branch -m {other} NEW-NAME)"
+                    + ("." if other == "conductor" else ", or give the plan another `name`.")
+                )
+        return False
+
+    def create_branch(self, base: str) -> None:
+        if self.ours():
+            return
+        commit = self.resolve_base(base)
+        # The marker comes first, or a crash would leave a branch that looks foreign. Its id tells runs of a name apart.
+        marker = trees.commit_tree(self.root, commit, f"Conductor's run {uuid.uuid4()} starts here", commit)
+        self.update_refs({self.marker_ref: marker})
+        self.update_refs({self.branch_ref: commit}, expecting="")
+
+    def base(self) -> str:
+        if commit := self._resolve(f"{self.marker_ref}^"):
+            return commit
+        raise Refusal(f"{self.marker_ref} is gone from {self.root}. Start again with --fresh.")
+
+    def tip(self) -> str:
+        if commit := self._resolve(self.branch_ref):
+            return commit
+        raise Refusal(
+            f"The branch {self.branch} is gone from {self.root}. "
+            f"Put it back (git branch {self.branch} COMMIT), or start again with --fresh."
+        )
+
+    def contains(self, commit: str) -> bool:
+        known = self._resolve(f"{commit}^{{commit}}")
+        return bool(known) and git(self.root, "merge-base", known, self.tip(), ok=(0, 1)) == known
+
+    def tree_of(self, commit: str) -> str:
+        return git(self.root, "rev-parse", "--verify", "--end-of-options", f"{commit}^{{tree}}")
+
+    def checked_out_at(self) -> Path | None:
+        """The worktree that has the branch checked out, or is rebasing it."""
+        with locks.exclusive(self.common_dir):  # git cannot list a worktree that is half made
+            listing = git(self.root, "worktree", "list", "--porcelain", "-z")
+        rebasing = {
+            name.parent.parent
+            for pattern in ("rebase-*/head-name", "worktrees/*/rebase-*/head-name")
+            for name in self.common_dir.glob(pattern)
+            if _text(name) == self.branch_ref
+        }
+        for block in listing.split("\0\0")[:-1]:
+            first, *facts = block.split("\0")
+            path = Path(first.removeprefix("worktree "))
+            holds = f"branch {self.branch_ref}" in facts or (rebasing and self.git_dirs(path)[0] in rebasing)
+            if holds and path.exists():
+                return path
+        return None
+
+    def stack(
+        self, change: Change, onto: str, subject: str, task_id: str, *, rewrite: Rewrite | None = None, note: str = ""
+    ) -> Candidate | Conflict:
+        """Makes the one commit that puts a change on `onto`. No ref moves."""
+        if change.obstacles:
+            return Conflict((), "\n".join(change.obstacles))
+        revisions = (onto, f"{onto}^{{tree}}", f"{change.commit}^{{tree}}")
+        parent, before, tree = git(self.root, "rev-parse", *revisions).split()
+        if change.commit == change.base:
+            tree = before
+        elif change.base != parent:
+            merged = trees.merge(self.root, change.base, change.commit, parent)
+            if merged.detail:
+                return Conflict(tuple(merged.sides), merged.detail)
+            tree = merged.tree
+        if rewrite:
+            tree = self._rewritten(tree, rewrite)
+        if tree == before:
+            return Candidate(parent, parent, tree)
+        text = subject.replace("\0", "").strip() or f"Task {task_id}"
+        ending = trailer("Task", task_id) + trailer("Run", self.name) + (trailer("Note", note) if note else "")
+        return Candidate(self._commit(tree, f"{text}\n\n{ending}", parent), parent, tree)
+
+    def advance(self, parent: str, commit: str) -> bool:
+        """Moves the branch from `parent` to `commit`. False if it is at neither."""
+        try:
+            self.update_refs({self.branch_ref: commit}, expecting=parent)
+        except GitError:
+            tip = self.tip()
+            if tip == parent:
+                raise
+            return tip == commit
+        return True
+
+    def landings(self) -> dict[str, Landing]:
+        found: dict[str, Landing] = {}
+        span = f"{self.base()}..{self.tip()}"
+        for item in fields(git(self.root, "log", "-z", "--topo-order", "--format=%H%n%B", span, "--")):
+            commit, _, message = item.partition("\n")
+            said = trailers(message)
+            if said.get("Run") == self.name and "Task" in said:
+                found.setdefault(said["Task"], Landing(commit, said.get("Note", "")))
+        return found
+
+    def reversal(self, commit: str, *, keep: Collection[str] = ()) -> Change:
+        """The change that undoes a commit, but for the paths in `keep`: later ticks in a plan would conflict."""
+        commit, before = git(self.root, "rev-parse", commit, f"{commit}^^{{tree}}").split()
+        changed = trees.differences(self.root, commit, before)
+        tree = trees.edited(self.root, before, {path: old for path, (old, _) in changed.items() if path in keep})
+        paths = tuple(path for path in changed if path not in keep)
+        return Change(commit, trees.commit_tree(self.root, tree, f"Undo {commit}", commit), paths)
+
+    def saved(self, task_id: str) -> str | None:
+        ref = self.task_ref(task_id)
+        return ref if self._resolve(ref) else None
+
+    def forget(self, task_id: str) -> None:
+        self.update_refs({self.task_ref(task_id): ""})
+
+    def rename(self, new_name: str) -> None:
+        """Gives the branch and its refs to another name. This object keeps its own, which is then free for a new run."""
+        renamed = Repository(self.root, new_name)
+        if self.branch_ref in self._refs(self.branch_ref) and not self.ours():
+            return
+        if where := self.checked_out_at():
+            raise Refusal(f"The branch {self.branch} is checked out in {where}. Switch to another branch there first.")
+        refs = self._refs(self._namespace, self.branch_ref)
+        tip = refs.pop(self.branch_ref, None)
+        if not refs:
+            return
+        if renamed.ours() and self._resolve(renamed.marker_ref) != refs.get(self.marker_ref):
+            raise Refusal(f"The branch {renamed.branch} belongs to another run. Choose another name.")
+        refs = {ref: commit for ref, commit in refs.items() if ref.startswith(f"{self._namespace}/")}
+        # In this order, a crash leaves every commit under a name, and no branch without its marker.
+        self.update_refs({ref.replace(self._namespace, renamed._namespace, 1): to for ref, to in refs.items()})
+        if tip:
+            self.update_refs({renamed.branch_ref: tip})
+            self.update_refs({self.branch_ref: ""}, expecting=tip)
+        self.update_refs({ref: "" for ref in refs if ref != self.marker_ref})
+        self.update_refs({self.marker_ref: ""})
+
+    def summary(self) -> str:
+        try:
+            base, tip = self.base(), self.tip()
+        except Refusal as refusal:
+            return str(refusal)
+        log = git(self.root, "log", "--format=  %h %s", f"{base}..{tip}", "--").splitlines()
+        lines = [f"Branch {self.branch} is at {tip[:12]}, {len(log)} commit(s) after its base {base[:12]}.", *log[:10]]
+        if saved := list(self._refs(f"{self._namespace}/tasks")):
+            lines += [f"Unlanded work of {len(saved)} task(s):", *(f"  {ref}" for ref in saved[:10])]
+        if where := self.checked_out_at():
+            lines.append(f"The branch is checked out in {where}, so nothing can land.")
+        return readable("\n".join(lines))
+
+    def diff(self, base: str, commit: str, *, stat: bool = False, limit: int = 60_000) -> str:
+        style = "--stat=120" if stat else "--patch"
+        output = git_bytes(self.root, "diff-tree", "-r", "-M", style, "--end-of-options", base, commit, "--")
+        text = output.decode(errors="replace")
+        if len(text) <= limit:
+            return text
+        notice = f"\n[Cut short. See all of it with: git diff {base[:12]} {commit[:12]}]\n"
+        return text[: max(0, limit - len(notice))] + notice
+
+    def update_refs(self, refs: Mapping[str, str], *, expecting: str | None = None) -> None:
+        """Points refs at commits. An empty text, as a target or as what is expected, stands for no ref."""
+        old = "" if expecting is None else f" {expecting}"
+        orders = [f"update {ref} {to}{old}\n" if to else f"delete {ref}{old}\n" for ref, to in refs.items()]
+        command = ("update-ref", "--no-deref", "-m", "conductor", "--stdin")
+        try:
+            git(self.root, *command, feed="".join(orders))
+        except GitError as error:
+            if "lock" not in str(error) or "but expected" in str(error):
+                raise
+            for ref in refs:
+                locks.outwait(self.common_dir / f"{ref}.lock")
+            if not all(refs.values()):
+                locks.outwait(self.common_dir / "packed-refs.lock", _PACKED_REFS_STALE_AFTER)
+            git(self.root, *command, feed="".join(orders))
+
+    def _resolve(self, revision: str) -> str:
+        return git(self.root, "rev-parse", "--verify", "--quiet", "--end-of-options", revision, ok=(0, 1))
+
+    def _refs(self, *prefixes: str) -> dict[str, str]:
+        lines = git(self.root, "for-each-ref", "--format=%(refname) %(objectname)", *prefixes).split("\n")
+        return {ref: commit for ref, _, commit in (line.partition(" ") for line in lines if line)}
+
+    def _rewritten(self, tree: str, rewrite: Rewrite) -> str:
+        entries = trees.entries_of(self.root, tree)
+
+        def read(path: str) -> bytes | None:
+            mode, _, blob = entries.get(path, trees.ABSENT).partition(" ")
+            return git_bytes(self.root, "cat-file", "blob", blob) if mode.startswith("100") else None
+
+        def store(path: str, content: bytes | None) -> str:
+            if content is None:
+                return trees.ABSENT
+            mode = "100755" if entries.get(path, "").startswith("100755") else "100644"
+            return f"{mode} {git(self.root, 'hash-object', '-w', '--stdin', feed=content)}"
+
+        return trees.edited(self.root, tree, {path: store(path, content) for path, content in rewrite(read).items()})
+
+    def _commit(self, tree: str, message: str, *parents: str) -> str:
+        """A commit as the user would make it. `commit-tree` does not sign unless it is told to."""
+        listing = git(self.root, "config", "-z", "--get-regexp", r"^(user\.(name|email)|commit\.gpgsign)$", ok=(0, 1))
+        config = {
+            key: value if valued else "true" for key, valued, value in (x.partition("\n") for x in fields(listing))
+        }
+        signs = config.get("commit.gpgsign", "").lower() not in ("", "false", "no", "off", "0")
+        name = config.get("user.name") or trees.NAME
+        email = config.get("user.email") or os.environ.get("EMAIL") or trees.EMAIL
+        options = [*(["-S"] if signs else []), *(word for parent in parents for word in ("-p", parent))]
+        try:
+            identity = ("-c", f"user.name={name}", "-c", f"user.email={email}")
+            return git(self.root, *identity, "commit-tree", *options, tree, feed=message)
+        except GitError as error:
+            if not signs:
+                raise
+            raise GitError(
+                f"{error}\nYour git signs commits. Unlock the key so that it signs without asking, "
+                "or turn signing off in this repository: git config commit.gpgsign false"
+            ) from error
+
+
+def _text(path: Path) -> str:
+    try:
+        return os.fsdecode(path.read_bytes()).removesuffix("\n")
+    except OSError:
+        return ""

@@ -1,0 +1,93 @@
+"""Builds, compares and merges git's trees without touching any checkout or its index."""
+
+import contextlib
+import tempfile
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from conductor.workspace.git import GitError, fields, git, readable
+
+# An entry is a file's "<mode> <object id>", or this for no file.
+ABSENT = ""
+SUBMODULE = "160000"
+NAME, EMAIL = "Conductor", "conductor@localhost"
+_IDENTITY = {
+    f"GIT_{who}_{key}": value for who in ("AUTHOR", "COMMITTER") for key, value in (("NAME", NAME), ("EMAIL", EMAIL))
+}
+
+
+@dataclass(frozen=True)
+class Merge:
+    tree: str  # with markers in the files that conflict
+    sides: dict[str, list[str]]  # for each path in conflict, the entries of the branch and of the change
+    detail: str
+
+
+def commit_tree(folder: Path, tree: str, message: str, *parents: str) -> str:
+    """An unsigned commit for Conductor's own use, which never goes on a branch."""
+    options = [word for parent in dict.fromkeys(parents) for word in ("-p", parent)]
+    return git(folder, "commit-tree", f"{tree}^{{tree}}", *options, feed=message, env=_IDENTITY)
+
+
+@contextlib.contextmanager
+def scratch_index() -> Iterator[dict[str, str]]:
+    """The environment in which git works on an index of its own, empty at first."""
+    with tempfile.TemporaryDirectory(prefix="conductor-index-") as folder:
+        yield {"GIT_INDEX_FILE": f"{folder}/index"}
+
+
+def set_entries(folder: Path, entries: Mapping[str, str], index: Mapping[str, str], *, like: str) -> None:
+    """Puts entries in an index. `like` is any object id: a removal needs as many zeros as it has digits."""
+    if entries:
+        lines = [f"{entry or '0 ' + '0' * len(like)}\t{path}\0" for path, entry in entries.items()]
+        git(folder, "update-index", "-z", "--index-info", feed="".join(lines), env=index)
+
+
+def edited(folder: Path, tree: str, entries: Mapping[str, str]) -> str:
+    """The tree with these entries replaced."""
+    if not entries:
+        return tree
+    with scratch_index() as index:
+        git(folder, "read-tree", tree, env=index)
+        set_entries(folder, entries, index, like=tree)
+        return git(folder, "write-tree", env=index)
+
+
+def entries_of(folder: Path, tree: str) -> dict[str, str]:
+    lines = (line.partition("\t") for line in fields(git(folder, "ls-tree", "-r", "-z", "--full-tree", tree)))
+    return {path: f"{about[:6]} {about.rpartition(' ')[2]}" for about, _, path in lines}
+
+
+def differences(folder: Path, old: str, new: str) -> dict[str, tuple[str, str]]:
+    """The old and the new entry of each path that differs."""
+    items = fields(git(folder, "diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", old, new))
+    found = {}
+    for about, path in zip(items[::2], items[1::2], strict=True):
+        old_mode, new_mode, old_id, new_id, status = about[1:].split()
+        found[path] = (
+            ABSENT if status == "A" else f"{old_mode} {old_id}",
+            ABSENT if status == "D" else f"{new_mode} {new_id}",
+        )
+    return found
+
+
+def merge(folder: Path, base: str, commit: str, onto: str) -> Merge:
+    """Applies the difference between `base` and its descendant `commit` to `onto`."""
+    # Git before 2.40 cannot be told the merge base, so `onto` is given a history in which it can only be `base`.
+    landed = commit_tree(folder, onto, "What has landed", base)
+    output = git(folder, "merge-tree", "--write-tree", "-z", landed, commit, ok=(0, 1))
+    if not output:
+        raise GitError(f"Git could not merge {commit} onto {onto} in {folder}. Check the repository: git fsck")
+    files, clashed, messages = output.partition("\0\0")
+    tree, *stages = files.rstrip("\0").split("\0")
+    sides: dict[str, list[str]] = {}
+    for line in stages:
+        about, _, path = line.partition("\t")
+        entry, _, stage = about.rpartition(" ")
+        both = sides.setdefault(path, [ABSENT, ABSENT])
+        if stage != "1":
+            both[int(stage) - 2] = entry
+    said = [text.strip() for text in messages.split("\0") if text.startswith("CONFLICT") and text.endswith("\n")]
+    detail = "\n".join(said).replace(landed, "the branch").replace(commit, "this task's work")
+    return Merge(tree, sides, readable(detail or "The changes conflict.") if clashed else "")
