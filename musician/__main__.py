@@ -1,0 +1,5 @@
+import sys
+
+from musician.cli import main
+
+sys.exit(main())

@@ -1,0 +1,82 @@
+"""What a session's own process writes to the database."""
+
+import sqlite3
+from collections.abc import Callable
+from contextlib import suppress
+
+from musician.processes import Identity
+from musician.protocol import Part, connect, is_busy, transaction
+from musician.spec import Exit, Spec
+from musician.states import AWAITING_ANSWER
+
+_PATIENCE = 1  # second, for a lock: while it waits, the process supervises nothing
+_TRIES_TO_ENTER = 3600
+
+
+class Ledger:
+    def __init__(self, spec: Spec) -> None:
+        self._spec = spec
+        self._db: sqlite3.Connection | None = None
+
+    def enter(self, identity: Identity, given_up: Callable[[], bool]) -> bool:
+        """Take the session's row and claim its task, both or neither. Without them the command must not run."""
+        if self._spec.db is None:
+            return True
+        for _ in range(_TRIES_TO_ENTER):
+            if given_up():
+                break
+            try:
+                self._db = self._db or connect(self._spec.db, patience=_PATIENCE)
+                return self._enter(self._db, identity)
+            except sqlite3.Error as error:
+                if not is_busy(error):
+                    raise
+        return False
+
+    def heartbeat(self) -> None:
+        if self._db:
+            with suppress(sqlite3.Error), transaction(self._db):
+                self._db.execute("UPDATE sessions SET beats = beats + 1 WHERE session_id = ?", (self._spec.session_id,))
+                if self._spec.claim:
+                    Part(self._db, self._spec.task_id, self._spec.session_id).heartbeat()
+
+    def awaits_answer(self) -> bool:
+        if self._db and self._spec.reports:
+            with suppress(sqlite3.Error):
+                rows = self._db.execute("SELECT state FROM orchestration_tasks WHERE task_id = ?", (self._spec.task_id,))
+                return any(state in AWAITING_ANSWER for (state,) in rows.fetchall())
+        return False
+
+    def leave(self, exit: Exit) -> None:
+        """For those who read the database while no daemon is up. The daemon itself goes by the record on disk."""
+        if self._db:
+            with suppress(sqlite3.Error):
+                self._db.execute(
+                    "UPDATE sessions SET outcome = ?, exit_status = ? WHERE session_id = ? AND ended_at IS NULL",
+                    (exit.how, exit.status, self._spec.session_id),
+                )
+
+    def _enter(self, db: sqlite3.Connection, identity: Identity) -> bool:
+        # The claim must outlast a power cut, or a task that may run only once could run again. Heartbeats need not.
+        db.execute("PRAGMA synchronous = FULL")
+        try:
+            with transaction(db):
+                # No row matches if a later daemon has voided it.
+                taken = db.execute(
+                    """UPDATE sessions SET pid = ?, pid_started = ?, boot = ?
+                        WHERE session_id = ? AND pid IS NULL AND ended_at IS NULL AND ending IS NULL""",
+                    (*identity, self._spec.session_id),
+                )
+                part = Part(db, self._spec.task_id, self._spec.session_id)
+                if taken.rowcount == 0 or (self._spec.claim and not part.claim()):
+                    raise _NotOurs
+                if self._spec.claim:
+                    db.execute("UPDATE orchestration_tasks SET pid = ? WHERE task_id = ?", (identity.pid, part.task_id))
+        except _NotOurs:
+            return False
+        db.execute("PRAGMA synchronous = NORMAL")
+        return True
+
+
+class _NotOurs(Exception):
+    pass

@@ -1,0 +1,162 @@
+"""Finding, identifying and ending processes: through /proc on Linux, and through psutil elsewhere."""
+
+import os
+import signal
+import sys
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from typing import NamedTuple
+
+# The variable lets Linux run the code that other systems depend on.
+PORTABLE = sys.platform != "linux" or bool(os.environ.get("CONDUCTOR_PORTABLE"))
+KILL_PATIENCE = 30  # seconds; only a process stuck in the kernel outlasts SIGKILL
+
+
+class Identity(NamedTuple):
+    """A pid alone is not one: pids are reused."""
+
+    pid: int
+    started: float
+    boot: str
+
+
+class Process(NamedTuple):
+    pid: int
+    started: float
+    parent: int
+    session: int
+    cpu: float  # seconds, those of its reaped children included
+
+
+@cache
+def boot() -> str:
+    if PORTABLE:
+        return ""  # there, a start time is absolute and tells boots apart by itself
+    with open("/proc/sys/kernel/random/boot_id") as file:
+        return file.read().strip()
+
+
+def before_this_boot(identity: Identity) -> bool:
+    if PORTABLE:
+        import psutil
+
+        return identity.started < psutil.boot_time()
+    return identity.boot != boot()
+
+
+def look_up(pid: int) -> Process | None:
+    """The process with this pid, unless it is gone or a zombie."""
+    return _from_psutil(pid) if PORTABLE else _from_proc(pid)
+
+
+def identify(pid: int) -> Identity | None:
+    process = look_up(pid)
+    return process and Identity(pid, process.started, boot())
+
+
+def is_alive(identity: Identity) -> bool:
+    return identify(identity.pid) == identity
+
+
+def send(target: Identity | Process, *signals: int) -> None:
+    """Signal a process, unless its pid has passed to another."""
+    present = look_up(target.pid)
+    if present and present.started == target.started:
+        with suppress(ProcessLookupError, PermissionError):
+            for number in signals:
+                os.kill(target.pid, number)
+
+
+def family(marker: str, leader: int | None) -> list[Process]:
+    """Every process that a session started, apart from the caller.
+
+    Those are the ones with its marker in their environment, those in its leader's process session, and all of their
+    descendants.
+    """
+    everyone = [process for pid in _pids() if (process := look_up(pid))]
+    children = defaultdict(list)
+    for process in everyone:
+        children[process.parent].append(process)
+    found: dict[int, Process] = {}
+    unvisited = [process for process in everyone if process.session == leader or _carries(process.pid, marker)]
+    while unvisited:
+        process = unvisited.pop()
+        if process.pid not in found:
+            found[process.pid] = process
+            unvisited += children[process.pid]
+    found.pop(os.getpid(), None)
+    return list(found.values())
+
+
+def end_all(find: Callable[[], list[Process]], grace: float) -> None:
+    """Ask, wait, kill: until `find` finds nothing and all that it once found is gone."""
+    began, pause = time.monotonic(), 0.002
+    known: dict[tuple[int, float], Process] = {}
+    while True:
+        newcomers = [process for process in find() if process[:2] not in known]
+        # One that has lost its parent may no longer be found, so each is remembered until it dies.
+        known = {key: old for key, old in known.items() if (now := look_up(old.pid)) and now[:2] == key}
+        known |= {process[:2]: process for process in newcomers}
+        waited = time.monotonic() - began
+        if not known or waited > grace + KILL_PATIENCE:
+            return
+        for process in known.values():
+            if waited >= grace:
+                send(process, signal.SIGKILL)
+            elif process in newcomers:
+                send(process, signal.SIGTERM, signal.SIGCONT)
+        time.sleep(pause)
+        pause = min(pause * 2, 0.1)
+
+
+def _pids() -> list[int]:
+    if PORTABLE:
+        import psutil
+
+        return psutil.pids()
+    return [int(name) for name in os.listdir("/proc") if name.isdigit()]
+
+
+def _carries(pid: int, marker: str) -> bool:
+    if PORTABLE:
+        import psutil
+
+        with suppress(psutil.Error, OSError):
+            return marker in psutil.Process(pid).environ()
+    else:
+        with suppress(OSError), open(f"/proc/{pid}/environ", "rb") as file:
+            return f"\0{marker}=".encode() in b"\0" + file.read()
+    return False
+
+
+def _from_proc(pid: int) -> Process | None:
+    try:
+        with open(f"/proc/{pid}/stat", "rb", buffering=0) as file:
+            # The name before these fields may hold anything, brackets too.
+            fields = file.read(4096).rpartition(b")")[2].split()
+    except OSError:
+        return None
+    # A zombie with threads left is a process whose first thread has ended.
+    if not fields or (fields[0] in b"ZX" and int(fields[17]) <= 1):
+        return None
+    cpu = sum(map(int, fields[11:15])) / os.sysconf("SC_CLK_TCK")
+    return Process(pid, float(fields[19]), parent=int(fields[1]), session=int(fields[3]), cpu=cpu)
+
+
+def _from_psutil(pid: int) -> Process | None:
+    import psutil
+
+    try:
+        process = psutil.Process(pid)
+        with process.oneshot():
+            if process.status() == psutil.STATUS_ZOMBIE:
+                return None
+            cpu = 0.0
+            with suppress(psutil.AccessDenied):  # another user's
+                cpu = sum(process.cpu_times()[:4])
+            return Process(pid, process.create_time(), process.ppid(), os.getsid(pid), cpu)
+    except (psutil.Error, OSError):
+        return None

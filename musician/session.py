@@ -1,0 +1,162 @@
+"""A session's own process: it runs one command, bounds it, ends all that it left, and records how it went."""
+
+import os
+import select
+import signal
+import sys
+from contextlib import suppress
+
+from musician import processes
+from musician.clock import AwakeClock
+from musician.ledger import Ledger
+from musician.signs import OUTPUT_LIMIT, Output, Stall
+from musician.spec import ERRORS, OUTPUT, PROMPT, Exit, How, Record, Spec, is_full, marker
+
+# Conductor asks with a signal of its own, since SIGTERM from anyone else is a crash.
+STOP = signal.SIGUSR1
+SIGNALS = {STOP, signal.SIGTERM, signal.SIGINT, signal.SIGHUP, signal.SIGCHLD}
+_CANNOT_START = 127
+_SET_NAME, _SET_CHILD_SUBREAPER = 15, 36
+
+if not processes.PORTABLE:
+    import ctypes
+
+    _prctl = ctypes.CDLL(None).prctl
+
+
+def supervise(spec: Spec) -> None:
+    """Runs in a new process that leads its own process session, with `SIGNALS` blocked."""
+    identity = processes.identify(os.getpid())
+    assert identity
+    session = _Session(spec)
+    Record(spec.task_id, identity).write(spec.folder)
+    entered = session.ledger.enter(identity, lambda: session.verdict is not None)
+    exit = session.run() if entered else Exit("unclaimed")
+    Record(spec.task_id, identity, exit).write(spec.folder)
+    session.ledger.leave(exit)
+
+
+class _Session:
+    def __init__(self, spec: Spec) -> None:
+        self.spec = spec
+        self.ledger = Ledger(spec)
+        self.verdict: How | None = None  # why the command is being ended
+        self._command: int | None = None
+        self._status: int | None = None
+        shortest = min(spec.heartbeat_every, spec.timeout / 10, spec.stall_after / 10)
+        self._clock = AwakeClock(max(0.02, min(shortest, 1)))
+        self._outputs = [
+            Output(os.path.join(spec.folder, name), spec) for name in ([OUTPUT, ERRORS] if spec.converses else [OUTPUT])
+        ]
+        for descriptor in (1, 2):
+            os.dup2(self._outputs[-1].descriptor, descriptor)
+        self._wakeups = self._catch_signals()
+        if not processes.PORTABLE:
+            _prctl(_SET_NAME, b"musician", 0, 0, 0)
+            _prctl(_SET_CHILD_SUBREAPER, 1, 0, 0, 0)  # orphans become our children, wherever they detached to
+
+    def run(self) -> Exit:
+        self._start()
+        self._watch()
+        # A command that had ended by itself before we were asked to stop has finished its work.
+        self._reap()
+        how: How = self.verdict if self.verdict and self._status is None else self._how_it_ended()
+        disk_full = is_full(self.spec.folder, self.spec.workspace)
+        processes.end_all(self._survivors, self.spec.grace)
+        self._reap()
+        for output in self._outputs:
+            with suppress(OSError):
+                output.trim()
+        status = self._status if self._status is None or self._status >= 0 else 128 - self._status
+        return Exit(how, status, round(self._clock.now(), 3), disk_full)
+
+    def _catch_signals(self) -> int:
+        def caught(number: int, _: object) -> None:
+            if number != signal.SIGCHLD:
+                self.verdict = self.verdict or ("stopped" if number == STOP else "signalled")
+
+        reader, writer = os.pipe()
+        os.set_blocking(writer, False)
+        signal.set_wakeup_fd(writer, warn_on_full_buffer=False)
+        for number in SIGNALS:
+            signal.signal(number, caught)
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, SIGNALS)
+        return reader
+
+    def _start(self) -> None:
+        spec = self.spec
+        folder = os.path.normpath(os.path.join(spec.workspace, spec.workdir))
+        env = {**os.environ, **spec.env, "PWD": folder, marker(spec.session_id): "1"}
+        os.environ["PATH"] = env.get("PATH", os.defpath)  # where the program is looked for
+        source = os.path.join(spec.folder, PROMPT) if spec.converses else os.devnull
+        try:
+            os.chdir(folder)
+            self._command = os.posix_spawnp(
+                spec.argv[0],
+                spec.argv,
+                env,
+                file_actions=[
+                    (os.POSIX_SPAWN_OPEN, 0, source, os.O_RDONLY, 0),
+                    (os.POSIX_SPAWN_DUP2, self._outputs[0].descriptor, 1),
+                ],
+                setpgroup=0,  # so that its `kill 0` spares this process
+                setsigdef=(signal.SIGPIPE, signal.SIGXFSZ, signal.SIGQUIT),
+            )
+        except (OSError, ValueError) as error:
+            print(f"musician: cannot start {spec.argv[0]}: {error}", file=sys.stderr, flush=True)
+            self._status = _CANNOT_START
+
+    def _watch(self) -> None:
+        spec, stall = self.spec, Stall(self.spec, self._cpu_used)
+        now = beat_at = worked = lingered = 0.0
+        pause = min(self._clock.tick, 0.25)
+        while self._reap() and self._status is None and not self.verdict:
+            if select.select([self._wakeups], [], [], pause)[0]:
+                os.read(self._wakeups, 4096)
+                if not self._reap() or self._status is not None:
+                    return
+            before, now = now, self._clock.now()
+            if now - beat_at >= spec.heartbeat_every:
+                self.ledger.heartbeat()
+                beat_at = now
+            if not self.ledger.awaits_answer():
+                worked += now - before
+            writing = [output for output in self._outputs if output.shows_work()]
+            if writing:
+                stall.saw_work(worked)
+            pause = min(self._clock.tick, 0.1 if writing else 1)  # a flood is noticed sooner
+            if self._outputs[0].final:
+                lingered += now - before
+                if lingered > spec.grace:
+                    self.verdict = "lingered"
+            elif sum(output.size for output in self._outputs) > OUTPUT_LIMIT:
+                self.verdict = "flooded"
+            elif worked >= spec.timeout:
+                self.verdict = "timeout"
+            elif stall.has_stalled(worked):
+                self.verdict = "stalled"
+
+    def _how_it_ended(self) -> How:
+        if sum(os.fstat(output.descriptor).st_size for output in self._outputs) > OUTPUT_LIMIT:
+            return "flooded"
+        return "signalled" if self._status is None or self._status < 0 else "exited"
+
+    def _reap(self) -> bool:
+        """Collect the children that have died, and say whether any is left."""
+        try:
+            while (child := os.waitpid(-1, os.WNOHANG))[0]:
+                if child[0] == self._command:
+                    self._status = os.waitstatus_to_exitcode(child[1])
+        except ChildProcessError:
+            return False
+        return True
+
+    def _survivors(self) -> list[processes.Process]:
+        # A subreaper with no child has no descendant, which spares most sessions a look at every process.
+        if not self._reap() and not processes.PORTABLE:
+            return []
+        return processes.family(marker(self.spec.session_id), os.getpid())
+
+    def _cpu_used(self) -> float:
+        own = os.times()
+        return own.children_user + own.children_system + sum(process.cpu for process in self._survivors())
