@@ -72,13 +72,25 @@ class Remark:
 class Health:
     version: str | None
     trouble: Trouble | None = None
+    logged_in: bool | None = None  # None where only a model call would tell
 
 
 class Adapter(Protocol):
-    final_line: str | None  # a regular expression for the line that ends a turn
-    idle_line: str | None  # one for lines that are no sign of work, such as retries
-    reads_only: bool  # whether `Turn.read_only` really holds; if not, a helper role gets a throwaway copy
-    prices: bool  # whether it reports what it cost
+    @property
+    def final_line(self) -> str | None:
+        """A regular expression for the line that ends a turn."""
+
+    @property
+    def idle_line(self) -> str | None:
+        """A regular expression for lines that are no sign of work, such as retries."""
+
+    @property
+    def reads_only(self) -> bool:
+        """Whether `Turn.read_only` really holds. If not, a helper role gets a throwaway copy."""
+
+    @property
+    def prices(self) -> bool:
+        """Whether it reports what it cost."""
 
     def invocation(self, agent: Agent, turn: Turn) -> Invocation: ...
 

@@ -5,26 +5,25 @@ import os
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from conductor.agents.adapter import Health, Invocation, Reading, Remark, Trouble, Turn, Usage
-from conductor.agents.events import Event, describe_call, end_of, events_in, spent_since
-from conductor.agents.troubles import Program, says_context_is_full
+from conductor.agents.adapter import Invocation, Reading, Remark, Trouble, Turn, Usage
+from conductor.agents.events import Event, describe_call, end_of, events_in, fullest, spent_since
+from conductor.agents.program import Program, says_context_is_full
 from conductor.plan.model import Agent
 
-PROGRAM = Program(
-    "claude", "@anthropic-ai/claude-code", "2.1.358", "Run `claude auth login`, or set ANTHROPIC_API_KEY."
-)
-
-# bypassPermissions would be shorter, but is refused to root, and would let the editing tools out of the workspace.
-_WORK = ("--permission-mode", "acceptEdits", "--allowedTools", "Bash,Read")
+# bypassPermissions is refused to root, and would let the editing tools out of the workspace, as EnterWorktree does.
+_WORK = ("--permission-mode", "acceptEdits", "--allowedTools", "Bash,Read", "--disallowedTools", "EnterWorktree")
 _READ = ("--permission-mode", "dontAsk", "--tools", "Read,Grep,Glob", "--allowedTools", "Read", "--strict-mcp-config")
 _NEEDED_TOOLS = ("Bash", "Edit", "Write")
 _INPUT = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
 
 
-class Claude:
-    # Inside a JSON string quotes are escaped, so no text that an event carries can match these.
-    final_line: str | None = r'"type":"result"'
-    idle_line: str | None = r'"subtype":"api_retry"|"type":"rate_limit_event"'
+class Claude(Program):
+    name = "claude"
+    package = "@anthropic-ai/claude-code@2.1.358"
+    login = "Run `claude auth login`, or set ANTHROPIC_API_KEY."
+    # `type` is not the first key of a result. Quotes in text are escaped, so no text can match these.
+    final_line = r'^\{(?!"type":"(?!result")).*"type": ?"result"'
+    idle_line = r'"subtype": ?"api_retry"|"type": ?"rate_limit_event"'
     reads_only = True
     prices = True
 
@@ -36,18 +35,41 @@ class Claude:
             argv += ["--resume", turn.conversation]
         if turn.schema:
             argv += ["--json-schema", json.dumps(turn.schema)]
-        return Invocation((*argv, *agent.args))
+        # Denials add up and outrank all else, so that no `args` meant for a musician can hand a helper role a pen.
+        denials = ("--disallowedTools", "Bash,Edit,Write,NotebookEdit") if turn.read_only else ()
+        return Invocation((*argv, *agent.args, *denials))
+
+    def logged_in(self) -> bool | None:
+        answer = Event.parse(self.ask("auth", "status").stdout)["loggedIn"].value
+        return answer if isinstance(answer, bool) else None
 
     def read(self, output: Path, errors: Path, before: Usage, now: float) -> Reading:
         log = _Log()
         for event in events_in(output):
             log.take(event)
-        if not log.init:
-            complaint = end_of(errors)
-            if "No conversation found" in complaint:
-                return Reading(finished=False, conversation_lost=True)
-            return Reading(trouble=PROGRAM.did_not_start(complaint), running_total=before)
-        return log.reading(before, now)
+        result = log.result
+        if not log.init and (not result or result["startup_failure_reason"]):
+            return self.without_events(end_of(errors), before)
+        reading = log.figures(before)
+        if not result or result["terminal_reason"].text.startswith("aborted"):
+            return replace(reading, trouble=self._waiting(log))
+        if not result["is_error"]:
+            denied = self.denied(log.refused_tools(), log.worked)
+            return replace(reading, finished=not denied, words=result["result"].text or log.words, trouble=denied)
+        message = result["result"].text or "; ".join(error.text for error in result["errors"])
+        if result["terminal_reason"].text == "prompt_too_long" or (log.error and says_context_is_full(message)):
+            return replace(reading, finished=False, context_full=True)
+        if log.error or result["api_error_status"] or result["subtype"].text == "success":
+            status = {"authentication_failed": 401, "billing_error": 402}.get(log.error)
+            trouble = self.failure(message, status or result["api_error_status"].number, log.limited_until)
+            return replace(reading, finished=False, trouble=trouble)
+        return replace(reading, finished=False, error=f"AgentFailed: {message or result['subtype'].text}")
+
+    def _waiting(self, log: "_Log") -> Trouble | None:
+        if log.retry:
+            message = f"it kept retrying after {log.retry['error'].text}"
+            return self.failure(message, log.retry["error_status"].number, log.limited_until)
+        return self.provider("no first reply came") if log.reply is None else None
 
     def narrate(self, line: str) -> list[Remark]:
         event = Event.parse(line)
@@ -59,13 +81,6 @@ class Claude:
             case "system", "compact_boundary":
                 return [Remark("notice", "Compacted the conversation")]
         return []
-
-    def health(self, agent: Agent) -> Health:
-        if not (version := PROGRAM.version(agent)):
-            return Health(None, PROGRAM.not_installed(agent))
-        status = PROGRAM.ask(agent, "auth", "status")
-        logged_out = status and Event.parse(status.stdout)["loggedIn"].value is False
-        return Health(version, PROGRAM.logged_out() if logged_out else None)
 
 
 def _remark(block: Event) -> Remark:
@@ -91,7 +106,8 @@ class _Log:
     context: int = 0
     tokens: int = 0
     calls: dict[str, str] = field(default_factory=dict)  # the tool of each call that awaits its result
-    tools_that_worked: set[str] = field(default_factory=set)
+    called: set[str] = field(default_factory=set)
+    worked: set[str] = field(default_factory=set)
 
     def take(self, event: Event) -> None:
         match event["type"].text, event["subtype"].text:
@@ -109,8 +125,9 @@ class _Log:
                 self._take_reply(event["message"], own=not event["parent_tool_use_id"])
             case "user", _:
                 for block in event["message"]["content"]:
-                    if (tool := self.calls.pop(block["tool_use_id"].text, None)) and not block["is_error"]:
-                        self.tools_that_worked.add(tool)
+                    tool = self.calls.pop(block["tool_use_id"].text, None)
+                    if tool and (not block["is_error"] or block["content"].text.startswith("Exit code")):
+                        self.worked.add(tool)
 
     def _take_reply(self, message: Event, own: bool) -> None:
         self.retry, self.error = Event(), ""
@@ -120,56 +137,44 @@ class _Log:
         if own:
             self.context = message["usage"].total(*_INPUT)
         for block in message["content"]:
-            if block["name"].text in _NEEDED_TOOLS:
-                self.calls[block["id"].text] = block["name"].text
+            if (tool := block["name"].text) in _NEEDED_TOOLS:
+                self.calls[block["id"].text] = tool
+                self.called.add(tool)
             elif own and block["text"].text:
                 self.words = block["text"].text
 
-    def reading(self, before: Usage, now: float) -> Reading:
-        result = self.result
-        cost = result["total_cost_usd"].number
-        total = before if cost is None else Usage(cost)
-        tokens = result["usage"].total(*_INPUT, "output_tokens") or self.tokens
-        window = result["modelUsage"][self.init["model"].text]["contextWindow"].number
-        reading = Reading(
+    @property
+    def limited_until(self) -> float | None:
+        return self.quota["resetsAt"].number if self.quota["status"].text == "rejected" else None
+
+    def figures(self, before: Usage) -> Reading:
+        """Only the cost runs on over resumes. A turn that was cut short prints none, and leaves it to the next."""
+        cost = self.result["total_cost_usd"].number
+        total = Usage(cost) if cost else before
+        tokens = self.result["usage"].total(*_INPUT, "output_tokens") or self.tokens
+        window = self.result["modelUsage"][self.init["model"].text]["contextWindow"].number
+        quotas = (self.quota, *self.quota["unifiedWindows"])
+        quota_used, quota_resets = fullest((quota["utilization"].number, quota["resetsAt"].number) for quota in quotas)
+        return Reading(
             words=self.words,
-            answer=result["structured_output"].object,
-            conversation=self.init["session_id"].text or None,
+            answer=self.result["structured_output"].object,
+            conversation=self.init["session_id"].text or self.result["session_id"].text or None,
             context_used=min(1, self.context / window) if window else None,
-            usage=Usage(None if cost is None else spent_since(before, total).cost_usd, tokens),
+            usage=Usage(cost and spent_since(before, total).cost_usd, tokens),
             running_total=total,
-            quota_used=self.quota["utilization"].number,
-            quota_resets=self.quota["resetsAt"].number,
+            quota_used=quota_used,
+            quota_resets=quota_resets,
         )
-        if not result or result["terminal_reason"].text.startswith("aborted"):
-            return replace(reading, trouble=self._waiting())
-        if not result["is_error"]:
-            denied = self._denied()
-            return replace(reading, finished=not denied, words=result["result"].text or self.words, trouble=denied)
-        message = result["result"].text or "; ".join(error.text for error in result["errors"])
-        if result["terminal_reason"].text == "prompt_too_long" or (self.error and says_context_is_full(message)):
-            return replace(reading, finished=False, context_full=True)
-        if self.error or result["api_error_status"] or result["subtype"].text == "success":
-            return replace(reading, finished=False, trouble=self._failure(message, now))
-        return replace(reading, finished=False, error=f"AgentFailed: {message or result['subtype'].text}")
 
-    def _waiting(self) -> Trouble | None:
-        if self.retry:
-            return PROGRAM.failure(f"it kept retrying ({self.retry['error'].text})", self.retry["error_status"].number)
-        return PROGRAM.provider("no first reply came") if self.reply is None else None
-
-    def _failure(self, message: str, now: float) -> Trouble:
-        if self.quota["status"].text == "rejected":
-            return PROGRAM.usage_limit(message, self.quota["resetsAt"].number)
-        status = {"authentication_failed": 401, "billing_error": 402}.get(self.error)
-        return PROGRAM.failure(message, status or self.result["api_error_status"].number)
-
-    def _denied(self) -> Trouble | None:
-        """A tool that never worked. One refused command among others, or an edit outside the workspace, is no fault."""
+    def refused_tools(self) -> set[str]:
+        """Leaves out what is refused by design: a helper role's pen, and an edit outside the workspace."""
+        offered = {tool.text for tool in self.init["tools"]}
+        if offered and offered.isdisjoint(_NEEDED_TOOLS):
+            return set()
+        refused = self.called - offered if offered else set()
         workspace = self.init["cwd"].text
         for denial in self.result["permission_denials"]:
-            tool = denial["tool_name"].text
             path = os.path.normpath(os.path.join(workspace, denial["tool_input"]["file_path"].text))
-            if tool in _NEEDED_TOOLS and tool not in self.tools_that_worked and Path(path).is_relative_to(workspace):
-                return PROGRAM.tool_denied(tool, "Allow it in Claude Code's `permissions`, or in the agent's `args`.")
-        return None
+            if denial["tool_name"].text in _NEEDED_TOOLS and Path(path).is_relative_to(workspace):
+                refused.add(denial["tool_name"].text)
+        return refused

@@ -4,8 +4,7 @@ import shlex
 from pathlib import Path
 
 from conductor.agents.adapter import Health, Invocation, Reading, Remark, Trouble, Turn, Usage
-from conductor.agents.events import LONGEST_LINE, Event, end_of
-from conductor.agents.troubles import brief
+from conductor.agents.events import LONGEST_LINE, Event, brief, end_of
 from conductor.plan.model import Agent
 
 _LAST_WORDS = 4000

@@ -1,8 +1,10 @@
 """Reading an agent's output, which may be huge, cut short or of a shape that no adapter expects."""
 
 import json
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -31,7 +33,9 @@ class Event:
         return Event(self.value.get(key) if isinstance(self.value, dict) else None)
 
     def __iter__(self) -> Iterator["Event"]:
-        return map(Event, self.value if isinstance(self.value, list) else ())
+        """The items of a list, or the values of an object."""
+        items = self.value.values() if isinstance(self.value, dict) else self.value
+        return map(Event, items if isinstance(self.value, dict | list) else ())
 
     def __bool__(self) -> bool:
         return bool(self.value)
@@ -75,6 +79,23 @@ def end_of(path: Path, size: int = 16 * 1024) -> str:
         return ""
 
 
+def written_last(path: Path, other: Path) -> bool:
+    """For a program that shows its retries on standard error: whether no event has followed them."""
+    try:
+        return path.stat().st_mtime >= other.stat().st_mtime
+    except OSError:
+        return False
+
+
+def plain(text: str) -> str:
+    return re.sub(r"\x1b\[[\d;]*m", "", text)
+
+
+def brief(text: str) -> str:
+    """One line, short enough for a status table."""
+    return " ".join(plain(text[:2000]).split())[:400].rstrip(".")
+
+
 def spent_since(before: Usage, total: Usage) -> Usage:
     """One turn's share of counts that run on over resumes. A count that fell has started again from nothing."""
     tokens = total.tokens - before.tokens if total.tokens >= before.tokens else total.tokens
@@ -82,6 +103,11 @@ def spent_since(before: Usage, total: Usage) -> Usage:
     if cost is not None and before.cost_usd is not None and cost >= before.cost_usd:
         cost -= before.cost_usd
     return Usage(cost, tokens)
+
+
+def fullest(windows: Iterable[tuple[float | None, float | None]]) -> tuple[float | None, float | None]:
+    """Of a quota's windows, each a share used and when it resets, the one nearest its end."""
+    return max((window for window in windows if window[0] is not None), key=itemgetter(0), default=(None, None))
 
 
 def describe_call(tool: str, arguments: Event) -> str:

@@ -1,0 +1,113 @@
+"""Gemini CLI."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from conductor.agents.adapter import Invocation, Reading, Remark, Trouble, Turn, Usage
+from conductor.agents.events import LONGEST_LINE, Event, describe_call, end_of, events_in, written_last
+from conductor.agents.program import Program, says_context_is_full
+from conductor.plan.model import Agent
+
+_NEEDED_TOOLS = ("run_shell_command", "write_file", "replace")
+_LOGINS = ("GEMINI_API_KEY", "GOOGLE_API_KEY", "GOOGLE_GENAI_USE_VERTEXAI", "GOOGLE_GENAI_USE_GCA")
+_WAIT = re.compile(r"(?:retry (?:in|after)|reset after) (?:(\d{1,6})h)?(?:(\d{1,6})m(?!s))?(?:(\d{1,9}(?:\.\d+)?)s)?")
+_RETRY = re.compile(r"^Attempt \d+ failed.*", re.M)
+
+
+class Gemini(Program):
+    name = "gemini"
+    package = "@google/gemini-cli@0.72.0"
+    login = "Run `gemini` and sign in, or set GEMINI_API_KEY."
+    final_line = r'^\{"type": ?"result"'
+    # Retries show only on standard error, with stack traces; all that is work is an event.
+    idle_line = r'^(?!\{"type": ?"(message|tool_use|tool_result|result)")'
+    reads_only = False  # a user's policies may allow what the default mode would not
+
+    def invocation(self, agent: Agent, turn: Turn) -> Invocation:
+        mode = "default" if turn.read_only else "yolo"
+        argv = ["gemini", "--output-format", "stream-json", "--skip-trust", "--approval-mode", mode]
+        if agent.model:
+            argv += ["--model", agent.model]
+        if turn.conversation:
+            argv += ["--resume", turn.conversation]
+        return Invocation((*argv, *agent.args))
+
+    def logged_in(self) -> bool | None:
+        """Gemini CLI has no command for this. With no trace of a login it has none."""
+        home = Path(self.env.get("GEMINI_CLI_HOME") or self.home)
+        files = (home / ".gemini" / "settings.json", home / ".gemini" / ".env", home / ".env", Path(".env"))
+        return None if any(map(self.env.get, _LOGINS)) or any(file.exists() for file in files) else False
+
+    def read(self, output: Path, errors: Path, before: Usage, now: float) -> Reading:
+        session = words = tool = notice = ""
+        replied, in_reply, result = False, False, Event()
+        calls: dict[str, str] = {}
+        outcomes: dict[str, set[str]] = {"": set(), "policy_violation": set(), "tool_not_registered": set()}
+        for event in events_in(output):
+            match event["type"].text:
+                case "init":
+                    session = event["session_id"].text
+                case "message" if event["role"].text == "assistant":  # a reply comes in pieces
+                    words = ((words if in_reply else "") + event["content"].text)[-LONGEST_LINE:]
+                    replied = in_reply = True
+                case "tool_use":
+                    replied, in_reply = True, False
+                    calls[event["tool_id"].text] = event["tool_name"].text
+                case "tool_result" if (tool := calls.pop(event["tool_id"].text, "")) in _NEEDED_TOOLS:
+                    outcomes.get(event["error"]["type"].text, set()).add(tool)
+                case "error":
+                    notice = event["message"].text
+                case "result":
+                    result = event
+        complaints = end_of(errors)
+        if not session:
+            return self.without_events(complaints, before)
+        reading = Reading(words=words, conversation=session, usage=Usage(None, result["stats"].total("total_tokens")))
+        if not result:
+            return replace(reading, trouble=self._waiting(replied, complaints, output, errors))
+        if result["status"].text == "success":
+            # Outside YOLO mode, which a helper role does not get, these tools are missing by design.
+            missing = outcomes["tool_not_registered"] if "YOLO mode is enabled" in complaints else set()
+            denied = self.denied(outcomes["policy_violation"] | missing, outcomes[""])
+            return replace(reading, finished=not denied, trouble=denied)
+        message = result["error"]["message"].text or notice
+        if says_context_is_full(message):
+            return replace(reading, finished=False, context_full=True)
+        if result["error"]["type"].text in ("FatalTurnLimitedError", "FatalToolExecutionError"):
+            return replace(reading, finished=False, error=f"AgentFailed: {message}")
+        return replace(
+            reading, finished=False, trouble=self.failure(message, _status(complaints), _reset(message, now))
+        )
+
+    def _waiting(self, replied: bool, complaints: str, output: Path, errors: Path) -> Trouble | None:
+        retries = _RETRY.findall(complaints)
+        if retries and written_last(errors, output):
+            return self.provider(retries[-1])
+        return None if replied else self.provider("no first reply came")
+
+    def narrate(self, line: str) -> list[Remark]:
+        event = Event.parse(line)
+        match event["type"].text:
+            case "message" if event["role"].text == "assistant":
+                return [Remark("says", event["content"].text)]
+            case "tool_use":
+                return [Remark("does", describe_call(event["tool_name"].text, event["parameters"]))]
+            case "tool_result" if event["output"]:
+                return [Remark("result", event["output"].text)]
+            case "error" | "result" if message := (event["error"] or event)["message"].text:
+                return [Remark("notice", message)]
+        return []
+
+
+def _status(complaints: str) -> int | None:
+    """The result leaves out the HTTP status. The error that ended the turn has it, on standard error."""
+    found = re.search(r"^  (?:status|code): (\d{3})\b", complaints.rpartition("Error when talking to")[2], re.M)
+    return int(found[1]) if found else None
+
+
+def _reset(message: str, now: float) -> float | None:
+    if not (found := _WAIT.search(message)) or not any(found.groups()):
+        return None
+    hours, minutes, seconds = (float(part or 0) for part in found.groups())
+    return now + hours * 3600 + minutes * 60 + seconds

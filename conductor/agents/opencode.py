@@ -1,0 +1,109 @@
+"""opencode."""
+
+import json
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from conductor.agents.adapter import Invocation, Reading, Remark, Trouble, Turn, Usage
+from conductor.agents.events import Event, describe_call, end_of, events_in, written_last
+from conductor.agents.program import Program
+from conductor.plan.model import Agent
+
+_NEEDED_TOOLS = ("bash", "edit", "write", "apply_patch")
+_READ = {"OPENCODE_PERMISSION": json.dumps({"edit": "deny", "bash": "deny", "task": "deny"})}
+_RETRY = re.compile(r'^timestamp=.*message="stream error".* session\.id=(\w+) .*error\.error="?(.*?)"?$', re.M)
+
+
+class Opencode(Program):
+    name = "opencode"
+    package = "opencode-ai@1.19.5"
+    login = "Run `opencode auth login`, or set the key of the model's provider."
+    final_line = None  # a step that ends in "stop" may be a compaction, after which the turn goes on
+    idle_line = r'^timestamp=|^\{"type": ?"(error|step_start)"'
+    reads_only = False  # a user's settings for an agent outrank ours
+    prices = True
+
+    def invocation(self, agent: Agent, turn: Turn) -> Invocation:
+        # opencode works in $PWD where that is set, whatever its current folder. A title saves the call that makes one
+        # up. Only its log shows retries.
+        argv = ["env", "-u", "PWD", "opencode", "run", "--format", "json", "--title", "Conductor"]
+        argv += ["--print-logs", "--log-level", "ERROR", "--auto"]
+        if agent.model:
+            argv += ["--model", agent.model]
+        if turn.conversation:
+            argv += ["--session", turn.conversation]
+        return Invocation((*argv, *agent.args), _READ if turn.read_only else {})
+
+    def read(self, output: Path, errors: Path, before: Usage, now: float) -> Reading:
+        session = words = reason = ""
+        cost, tokens, error = 0.0, 0, Event()
+        refused: set[str] = set()
+        worked: set[str] = set()
+        for event in events_in(output):
+            part = event["part"]
+            session = session or event["sessionID"].text
+            match event["type"].text:
+                case "step_start":
+                    reason = ""
+                case "text":
+                    words = part["text"].text
+                case "tool_use" if tool := _refused_tool(part):
+                    refused.add(tool)
+                case "tool_use" if part["tool"].text in _NEEDED_TOOLS:
+                    worked.add(part["tool"].text)
+                case "step_finish":
+                    reason, error = part["reason"].text, Event()
+                    cost += part["cost"].number or 0
+                    tokens += part["tokens"].total("input", "output", "reasoning")
+                    tokens += part["tokens"]["cache"].total("read", "write")
+                case "error":
+                    error = event["error"]
+        complaints = end_of(errors)
+        reading = Reading(words=words, conversation=session, usage=Usage(cost, tokens))
+        if error["name"].text == "ContextOverflowError":
+            return replace(reading, finished=False, context_full=True)
+        if error and error["name"].text != "MessageAbortedError":
+            return replace(reading, finished=False, trouble=self._failure(error, complaints, now))
+        if reason == "stop":
+            denied = self.denied(refused, worked)
+            return replace(reading, finished=not denied, trouble=denied)
+        if (retries := _RETRY.findall(complaints)) and written_last(errors, output):
+            return replace(reading, conversation=session or retries[-1][0], trouble=self.provider(retries[-1][1]))
+        if session:
+            return reading
+        if "opencode run [message..]" in complaints:  # its help, with no word on what was wrong
+            return Reading(trouble=self.lacks_flag("it printed its help"))
+        return self.without_events(complaints, before)
+
+    def _failure(self, error: Event, complaints: str, now: float) -> Trouble:
+        data = error["data"]
+        if missing := re.search(r"^timestamp=.*ModelNotFoundError:? ?([^\"\\\n]*)", complaints, re.M):
+            return self.set_up(missing[1] or "its model is unknown")
+        status = 401 if error["name"].text == "ProviderAuthError" else data["statusCode"].number
+        wait = Event.parse(data["responseHeaders"]["retry-after"].text).number if status == 429 else None
+        return self.failure(data["message"].text or error["name"].text, status, now + wait if wait else None)
+
+    def narrate(self, line: str) -> list[Remark]:
+        event = Event.parse(line)
+        part, state = event["part"], event["part"]["state"]
+        match event["type"].text:
+            case "text":
+                return [Remark("says", part["text"].text)]
+            case "tool_use":
+                call = Remark("does", describe_call(part["tool"].text, state["input"]))
+                result = state["output"].text or state["error"].text
+                return [call, Remark("result", result)] if result else [call]
+            case "error":
+                return [Remark("notice", event["error"]["data"]["message"].text or event["error"]["name"].text)]
+        return []
+
+
+def _refused_tool(part: Event) -> str | None:
+    tool, state = part["tool"].text, part["state"]
+    if tool == "invalid":
+        # A helper role is offered none of the needed tools, by design; and which tool edits depends on the model.
+        offered = re.findall(r"\w+", state["input"]["error"].text.partition("Available tools:")[2])
+        return "bash" if state["input"]["tool"].text == "bash" and set(offered) & set(_NEEDED_TOOLS) else None
+    is_refusal = state["error"].text.startswith(("The user has specified a rule", "The user rejected permission"))
+    return tool if is_refusal and tool in _NEEDED_TOOLS else None
