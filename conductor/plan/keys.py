@@ -15,7 +15,7 @@ MAX_TASKS = 100_000
 _TITLE_LENGTH = 72
 _NESTED: dict[str | int, type[Keys]] = {"agents": Agent, "fixes": FixRule, "alternatives": Alternative}
 # Words from other tools, which spelling alone would not lead to ours.
-_SYNONYMS = {
+SYNONYMS = {
     **dict.fromkeys(("depends_on", "dependsOn", "depends", "dependencies", "deps", "after"), "needs"),
     **dict.fromkeys(("command", "cmd", "script", "shell"), "run"),
     **dict.fromkeys(("parallel", "concurrency", "workers"), "jobs"),
@@ -67,9 +67,9 @@ def _complaint(model: type[Keys], error: ErrorDetails, problems: Problems) -> st
         key = str(location[-1])
         holder = _NESTED[location[0]] if len(location) > 1 else model
         known = typed_keys(holder) + (["tasks"] if holder is Settings else [])
-        if holder is Task and key in typed_keys(Settings) and key not in _SYNONYMS:
+        if holder is Task and key in typed_keys(Settings) and key not in SYNONYMS:
             return f"{quoted(key)} is a setting of the whole plan; move it to the top"
-        meant = _SYNONYMS[key] if _SYNONYMS.get(key) in known else key
+        meant = SYNONYMS[key] if SYNONYMS.get(key) in known else key
         return f"unknown key {quoted(key)}" + problems.suggestion(meant, known, "remove it")
     words = _COMPLAINTS.get(error["type"]) or _COMPLAINTS.get(error["type"].split("_")[0])
     name = ".".join(step for step in location if isinstance(step, str) and step != "[key]")

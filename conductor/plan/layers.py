@@ -3,16 +3,16 @@
 import os
 import re
 import shutil
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 from platformdirs.unix import Unix
 
 from conductor.plan.consistency import check_chain
-from conductor.plan.files import read_text, shown
+from conductor.plan.files import default_name, read_text, relative, shown
 from conductor.plan.keys import sound_part
-from conductor.plan.model import BUILT_IN_AGENTS, ROLES, Agent, Settings, Task
+from conductor.plan.model import BUILT_IN_AGENTS, ROLES, Agent, Alternative, Plan, Settings, Task
 from conductor.plan.problems import PlanError, Problems, quoted
 from conductor.plan.syntax import Document, parse
 from conductor.plan.values import safe_name
@@ -29,19 +29,28 @@ class Layers:
         configs = _config_files(root, problems)
         documents = [*configs, plan, *(_override(word, problems) for word in overrides)]
         self._layers = [(document, _sound_keys(document)) for document in documents]  # weakest first
-        own = _merged(keys for _, keys in self._layers[len(configs) :])
-        self.named_roles = {role for role in ROLES if own.get(role)}
+        self._own_keys = _merged(keys for _, keys in self._layers[len(configs) :])
         # Also those with a faulty entry, so that one slip is not reported again wherever the name is used.
         self.agent_names = [
             name for each in documents if isinstance(each.data.get("agents"), dict) for name in each.data["agents"]
         ]
 
-    def settings(self, name: str, tasks: Iterable[Task], *, prose: bool = False) -> Settings:
+    def sets(self, key: str) -> bool:
+        return any(key in keys for _, keys in self._layers)
+
+    def plan(self, path: Path, format: str, tasks: Collection[Task], name: str = "") -> Plan:
+        """The plan with these settings. Raises PlanError if any problem was found, here or earlier."""
+        settings = self.settings(name or default_name(path, self._root), tasks)
+        self._problems.refuse()
+        names_agent, sources = bool(self._own_keys.get("agent")), (relative(path, self._root),)
+        return Plan(path, self._root, format, settings, tuple(tasks), names_agent, self._own_keys, sources=sources)
+
+    def settings(self, name: str, tasks: Collection[Task], *, prose: bool = False) -> Settings:
         """The settings with every default worked out. `name` serves if no layer gives one."""
         keys = _merged(keys for _, keys in self._layers)
-        work = [way for task in tasks for way in (task, *task.alternatives)]
+        work: list[Task | Alternative] = [*tasks, *(way for task in tasks for way in task.alternatives)]
         has_prompts = prose or "task_pool" in keys or any(way.prompt for way in work)
-        if not (has_prompts or self.named_roles or any(way.agent for way in work)):
+        if not (has_prompts or any(map(self._own_keys.get, ROLES)) or any(way.agent for way in work)):
             keys = {key: value for key, value in keys.items() if key not in ROLES}
         for role in ROLES:
             check_chain(keys.get(role) or (), self.agent_names, (role,), self._problems, self._source(role).report)
@@ -115,7 +124,7 @@ def _sound_keys(document: Document) -> dict[str, Any]:
     if data.pop("tasks", None) is not None:
         document.report(("tasks",), "tasks belong in the plan itself; move them there")
     settings = sound_part(Settings, data, document.problems, document.report)
-    return settings.model_dump(exclude_unset=True) if settings else {}
+    return settings.model_dump(mode="json", exclude_unset=True) if settings else {}
 
 
 def _merged(layers: Iterable[dict[str, Any]]) -> dict[str, Any]:
@@ -128,5 +137,7 @@ def _merged(layers: Iterable[dict[str, Any]]) -> dict[str, Any]:
             weaker = agents.get(name, {})
             if entry.keys() & {"type", "command"}:
                 weaker = {key: value for key, value in weaker.items() if key not in ("type", "command")}
-            agents[name] = weaker | entry | {"env": weaker.get("env", {}) | entry.get("env", {})}
-    return merged | {"agents": agents}
+            agents[name] = weaker | entry
+            if "env" in entry:
+                agents[name]["env"] = weaker.get("env", {}) | entry["env"]
+    return merged | {"agents": agents} if agents else merged

@@ -25,11 +25,17 @@ def project_root(cwd: Path) -> Path:
     return next((each for each in (folder, *folder.parents) if os.path.exists(each / ".git")), folder)
 
 
-def load_plan(path: Path, root: Path, options: Options = Options()) -> "Plan":  # noqa: B008 (it is frozen)
+def load_plan(path: Path, root: Path, options: Options = Options()) -> "Plan":
     """Raises PlanError with every problem at once, or Prose for a text that only the Copyist can read."""
-    # Imported here, so that commands which only look for the project do not pay for pydantic.
+    # Imported here, so that a command pays only for what it reads.
     from conductor.plan.files import read_text
-    from conductor.plan.native import native_plan
+    from conductor.plan.native import is_native, native_plan
 
-    path, root = path.resolve(), root.resolve()
-    return native_plan(path, read_text(path), root, options.overrides)
+    path, root = Path(os.path.realpath(path)), root.resolve()
+    text = "" if os.path.isdir(path) and options.format != "native" else read_text(path)
+    if options.format == "native" or (options.format is None and is_native(path, text)):
+        return native_plan(path, text, root, options)
+
+    from conductor.plan.importing import imported_plan
+
+    return imported_plan(path, text, root, options)

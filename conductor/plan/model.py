@@ -1,8 +1,9 @@
 """The keys of a plan, with their types, defaults and meanings."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -172,9 +173,11 @@ class Plan:
     settings: Settings
     tasks: tuple[Task, ...]
     names_agent: bool = False  # `agent` comes from the plan or a flag, not from a config file or the PATH
+    own_keys: Mapping[str, Any] = field(default_factory=dict)  # the settings that come from the plan or a flag
     done: frozenset[str] = frozenset()  # ticked in the file
     notes: tuple[str, ...] = ()  # what a reader assumed or left out
     sources: tuple[str, ...] = ()  # the files that the plan was read from, relative to the root
     documents: tuple[str, ...] = ()  # the files beside them that musicians should see
-    tag: str | None = None  # with `group`, how it was read: a tick has to find its task the same way
-    group: str | None = None
+    left_out: tuple[tuple[Task, str], ...] = ()  # in the file but not to be run, each with the reason
+    tag: str | None = None  # the Task Master tag that was read
+    origins: Mapping[str, tuple[tuple[str, str], ...]] = field(default_factory=dict)  # (file, id there) to tick

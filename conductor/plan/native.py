@@ -1,19 +1,48 @@
 """Conductor's own format: settings and tasks in YAML, JSON or TOML."""
 
-from collections.abc import Sequence
+import json
+import re
 from dataclasses import replace
 from pathlib import Path
 
 from conductor.plan.consistency import check_tasks
-from conductor.plan.files import default_name, relative, shown
+from conductor.plan.files import shown
 from conductor.plan.keys import tasks_from
 from conductor.plan.layers import Layers
+from conductor.plan.loading import Options
 from conductor.plan.model import Plan
-from conductor.plan.problems import Location, Problems
+from conductor.plan.problems import Location, PlanError, Problems
 from conductor.plan.syntax import error_at, parse
 
 
-def native_plan(path: Path, text: str, root: Path, overrides: Sequence[str]) -> Plan:
+def is_native(path: Path, text: str) -> bool:
+    suffix = path.suffix.lower()
+    if suffix == ".json":
+        return not _is_foreign_json(text)
+    if suffix in (".md", ".markdown", ".jsonl"):
+        return False
+    return suffix in (".yaml", ".yml", ".toml") or bool(re.search(r"^(tasks|task_pool):", text, re.MULTILINE))
+
+
+def _is_foreign_json(text: str) -> bool:
+    """Ralph's and Task Master's files are JSON too, and the latter also has a list of `tasks`."""
+    try:
+        data = json.loads(text)
+    except (ValueError, RecursionError):
+        return False
+    if not isinstance(data, dict):
+        return False
+    if not isinstance(data.get("tasks"), list):
+        tagged = any(isinstance(tag, dict) and isinstance(tag.get("tasks"), list) for tag in data.values())
+        return tagged or "userStories" in data
+    keys = {key for task in data["tasks"] if isinstance(task, dict) for key in task}
+    theirs = {"status", "dependencies", "details", "subtasks", "testStrategy"}
+    return bool(keys & theirs) and not keys & {"prompt", "run", "external"}
+
+
+def native_plan(path: Path, text: str, root: Path, options: Options) -> Plan:
+    if options.tag or options.group:
+        raise PlanError(f"{shown(path)}: is a native plan, which has no tags or sections; drop --tag and --group")
     problems = Problems()
     document = parse(text, path.suffix.lower(), shown(path), problems)
     if not isinstance(document.data, dict):
@@ -23,13 +52,10 @@ def native_plan(path: Path, text: str, root: Path, overrides: Sequence[str]) -> 
         document.report(("tasks", *location), message)
 
     keys = {key: value for key, value in document.data.items() if key not in ("tasks", "$schema")}
-    layers = Layers(replace(document, data=keys), root, overrides, problems)
+    layers = Layers(replace(document, data=keys), root, options.overrides, problems)
     entries = document.data.get("tasks") or []
     tasks = tasks_from(entries if isinstance(entries, list) else [entries], problems, report)
-    settings = layers.settings(default_name(path, root), tasks.values())
-    if not entries and not settings.task_pool:
+    if not entries and not layers.sets("task_pool"):
         report((), "the plan has no tasks; list them under 'tasks', each with an id, and a prompt or run")
     check_tasks(tasks, layers.agent_names, problems, report)
-    problems.refuse()
-    names_agent = "agent" in layers.named_roles
-    return Plan(path, root, "native", settings, tuple(tasks.values()), names_agent, sources=(relative(path, root),))
+    return layers.plan(path, "native", tasks.values())

@@ -1,0 +1,115 @@
+"""Readers for the plans of other tools.
+
+Each format is a module of that name with `read(source) -> Reading` and `tick(text, mark) -> str`, the file's new text.
+A reader only says what its file states. `conductor.plan.importing` turns that into tasks.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from importlib import import_module
+from pathlib import Path
+from typing import Protocol, cast
+
+from conductor.plan.files import shown
+from conductor.plan.problems import PlanError, located
+
+FORMATS = (
+    "speckit",
+    "taskmaster",
+    "ccpm",
+    "lattice",
+    "kiro",
+    "superpowers",
+    "ralph",
+    "beads",
+    "openspec",
+    "checklist",
+)
+
+
+@dataclass(frozen=True)
+class Source:
+    path: Path
+    root: Path
+    text: str  # empty for a folder
+    tag: str | None = None
+
+    def error(self, message: str, line: int = 0) -> PlanError:
+        return PlanError(located(shown(self.path), line, message))
+
+
+@dataclass
+class Entry:
+    """A task as its format states it. Nothing in `text` depends on what is ticked."""
+
+    id: str
+    title: str
+    text: str
+    done: bool = False
+    needs: list[str] = field(default_factory=list)
+    files: list[str] = field(default_factory=list)
+    priority: float = 0
+    optional: bool = False
+    expect_red: bool = False
+    parallel: bool = False  # in a plan that runs in order, it may run beside its neighbours
+    section: str = ""  # what `--group phase` makes one task of
+    context: str = ""  # the headings above it, and what they say
+    phase: int | None = None
+    left_out: str = ""  # why it is not to be run
+    file: Path | None = None  # in a plan that is a folder
+    line: int = 0
+
+
+@dataclass
+class Reading:
+    entries: list[Entry]
+    header: str = ""  # applies to every task
+    in_order: bool = False
+    name: str = ""
+    tag: str | None = None
+    notes: list[str] = field(default_factory=list)
+    documents: list[Path] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Mark:
+    """Which entries of a file to tick, or to untick."""
+
+    ids: frozenset[str]
+    done: bool
+    tag: str | None = None
+
+
+class Format(Protocol):
+    read: Callable[[Source], Reading]
+    tick: Callable[[str, Mark], str]
+
+
+def format_named(name: str) -> Format:
+    return cast(Format, import_module(f"{__name__}.{name}"))
+
+
+def number_repeats(entries: list[Entry]) -> list[str]:
+    """Gives each repeat of an id its own, and says so."""
+    taken = {entry.id for entry in entries}
+    uses: dict[str, int] = {}
+    notes = []
+    for entry in entries:
+        typed = entry.id
+        uses[typed] = uses.get(typed, 0) + 1
+        if uses[typed] > 1:
+            while f"{typed}-{uses[typed]}" in taken:
+                uses[typed] += 1
+            entry.id = f"{typed}-{uses[typed]}"
+            taken.add(entry.id)
+            notes.append(f"The id {typed} is used again; that task is called {entry.id}.")
+    return notes
+
+
+def paragraphs(*parts: str) -> str:
+    return "\n\n".join(part.strip("\n").rstrip() for part in parts if part.strip())
+
+
+def some(names: list[str]) -> str:
+    """A list for a note, which stays short in any size of plan."""
+    return ", ".join(names[:8]) + (f" and {len(names) - 8} more" if len(names) > 8 else "")

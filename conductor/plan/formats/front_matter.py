@@ -1,0 +1,60 @@
+"""The YAML block at the top of a Markdown file, and the folders of such files that some tools keep."""
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from conductor.plan.files import MAX_BYTES, read_text, shown
+from conductor.plan.problems import PlanError, Problems
+from conductor.plan.syntax import parse
+
+FRONT_MATTER = re.compile(r"\s*+---[ \t]*\r?\n(?=\s*+[\w-]+:)(.*?\n)---[ \t]*(?=\r?\n|\Z)", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Page:
+    path: Path
+    keys: dict[str, Any]
+    body: str
+
+
+def split_front_matter(text: str) -> tuple[str, str]:
+    found = FRONT_MATTER.match(text)
+    return (found[1], text[found.end() :]) if found else ("", text)
+
+
+def page_of(path: Path, text: str) -> Page:
+    front, body = split_front_matter(text)
+    keys = _keys(front)
+    if keys is None:
+        # Agents write `name: Step 1: parse`, and these tools read line by line, so one such key spoils no other.
+        keys = {}
+        for block in re.split(r"\n(?=[\w-]+:)", front):
+            key, _, value = block.partition(":")
+            keys |= _keys(block) or {key: value.strip()}
+    return Page(path, keys, body.strip())
+
+
+def _keys(text: str) -> dict[str, Any] | None:
+    try:
+        data = parse(text, ".yaml", "", Problems()).data
+    except PlanError:
+        return None
+    return data if isinstance(data, dict) else None
+
+
+def markdown_files(folder: Path) -> list[Path]:
+    """Those in and under a folder, leaving out hidden folders but Lattice's `.closed`."""
+    found: list[Path] = []
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if name == ".closed" or not name.startswith((".", "node_modules"))]
+        found += [Path(parent, name) for name in names if name.lower().endswith(".md")]
+    return sorted(path for path in found if path.is_file())
+
+
+def read_pages(paths: list[Path]) -> list[Page]:
+    if sum(path.stat().st_size for path in paths) > MAX_BYTES:
+        raise PlanError(f"{shown(Path(os.path.commonpath(paths)))}: is over the limit of 32 MB; name a smaller folder")
+    return [page_of(path, read_text(path)) for path in paths]

@@ -1,0 +1,204 @@
+"""The outline of a Markdown file: its headings, checkboxes and fences, by line."""
+
+import re
+import textwrap
+from bisect import bisect_right
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cache, lru_cache
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock, html_block
+
+from conductor.plan.files import with_newlines
+from conductor.plan.formats import paragraphs
+from conductor.plan.formats.front_matter import split_front_matter
+from conductor.plan.problems import PlanError
+from conductor.plan.syntax import MAX_DEPTH, TOO_DEEP
+
+_BOX = re.compile(r"(\s*+)(?:[-*+]|\d{1,9}[.)])\s++\[([ xX~/-]?)\](?![(\[]\S*[/.#])(\\?\*(?=\s))?\s*+(?=\S)")
+_FENCE = re.compile(r"\s*+(`{3,}+|~{3,}+)([^`]*)$")
+_MAX_INTRO = 4000  # characters; it is repeated in the prompt of each task below it
+
+
+@dataclass
+class Heading:
+    line: int
+    level: int
+    text: str
+    parent: "Heading | None"
+    body: int  # the line after it
+    intro_end: int = 0  # the next heading or checkbox
+
+
+@dataclass
+class Box:
+    """A list item that starts with a checkbox."""
+
+    line: int
+    end: int
+    text: str  # the rest of its first line
+    done: bool
+    starred: bool
+    heading: Heading | None
+    parent: "Box | None"
+    children: list["Box"] = field(default_factory=list)
+
+    def with_descendants(self) -> list["Box"]:
+        boxes = [self]
+        for box in boxes:
+            boxes += box.children
+        return boxes
+
+
+@dataclass(frozen=True)
+class Fence:
+    line: int
+    language: str
+    content: str
+
+
+class Outline:
+    """Lines count from 0."""
+
+    def __init__(self, text: str) -> None:
+        body = split_front_matter(text)[1]
+        self.lines = [""] * (text.count("\n") - body.count("\n")) + body.split("\n")
+        self.headings: list[Heading] = []
+        self.boxes: list[Box] = []
+        self.fences: list[Fence] = []
+        self.notes: list[str] = []
+        self._scan()
+        self._box_lines = {box.line for box in self.boxes}
+        starts = sorted([*self._box_lines, *(heading.line for heading in self.headings), len(self.lines)])
+        for heading in self.headings:
+            heading.intro_end = starts[bisect_right(starts, heading.line)]
+        self._contexts: dict[int, str] = {}
+
+    def _scan(self) -> None:
+        tokens = _parser().parse("\n".join(_without_inner_fences(self.lines)))
+        heading: Heading | None = None
+        enclosing: list[Box | None] = [None]  # for each open list item, the nearest box
+        for index, token in enumerate(tokens):
+            line, end = token.map or (0, 0)
+            if token.level >= 2 * MAX_DEPTH:
+                raise PlanError(f"line {line + 1} {TOO_DEEP}")
+            if token.type == "heading_open" and enclosing[-1] is None:
+                level = int(token.tag[1])
+                while heading and heading.level >= level:
+                    heading = heading.parent
+                heading = Heading(line, level, " ".join(tokens[index + 1].content.split()), heading, end)
+                self.headings.append(heading)
+            elif token.type == "list_item_open":
+                enclosing.append(self._box(line, end, heading, enclosing[-1]) or enclosing[-1])
+            elif token.type == "list_item_close":
+                enclosing.pop()
+            elif token.type == "fence":
+                self.fences.append(Fence(line, token.info.strip().lower(), token.content))
+                if end >= len(self.lines) - 1 and not _FENCE.match(self.lines[end - 1]):
+                    self.notes.append(f"The code fence on line {line + 1} never closes; no task is read after it.")
+
+    def _box(self, line: int, end: int, heading: Heading | None, parent: Box | None) -> Box | None:
+        if not (found := _BOX.match(self.lines[line])):
+            return None
+        text = self.lines[line][found.end() :].strip()
+        box = Box(line, end, text, found[2] in ("x", "X"), bool(found[3]), heading, parent)
+        self.boxes.append(box)
+        if parent:
+            parent.children.append(box)
+        return box
+
+    @property
+    def outermost(self) -> list[Box]:
+        return [box for box in self.boxes if box.parent is None]
+
+    def text(self, start: int, end: int) -> str:
+        """These lines without their checkboxes, so that a tick changes no prompt."""
+        lines = (
+            _BOX.sub(r"\1- ", line, count=1) if number in self._box_lines else line
+            for number, line in enumerate(self.lines[start:end], start)
+        )
+        return textwrap.dedent("\n".join(lines)).strip("\n").rstrip().removesuffix("\n---").rstrip()
+
+    def item(self, box: Box) -> str:
+        return f"{box.text}\n{self.text(box.line + 1, box.end)}".rstrip()
+
+    def header(self, line: int, heading: Heading | None) -> str:
+        """All that comes before the section of the first task, which is at `line` under `heading`."""
+        return self.text(0, min([line, *(above.line for above in trail(heading))]))
+
+    def context(self, heading: Heading | None) -> str:
+        """The headings down to this one, each with the text that opens it."""
+        if heading is None:
+            return ""
+        if heading.line not in self._contexts:
+            self._contexts[heading.line] = paragraphs(
+                *(
+                    paragraphs(f"{'#' * each.level} {each.text}", self.text(each.body, each.intro_end)[:_MAX_INTRO])
+                    for each in trail(heading)
+                )
+            )
+        return self._contexts[heading.line]
+
+
+def trail(heading: Heading | None) -> list[Heading]:
+    """A heading and those above it, outermost first, but for the file's title."""
+    headings = []
+    while heading and heading.level > 1:
+        headings.append(heading)
+        heading = heading.parent
+    return headings[::-1]
+
+
+def sections(headings: list[Heading | None]) -> list[str]:
+    """For each task's heading, its section: the outermost heading that does not hold every task."""
+    trails = [trail(heading) for heading in headings]
+    depth = 0
+    while all(len(each) > depth + 1 and each[depth] is trails[0][depth] for each in trails) and trails:
+        depth += 1
+    return [each[depth].text if each else own.text if own else "" for each, own in zip(trails, headings, strict=True)]
+
+
+@lru_cache(maxsize=1)  # finding the format and reading it look at the same text
+def outline_of(text: str) -> Outline:
+    return Outline(with_newlines(text))
+
+
+def with_boxes(text: str, boxes: Iterable[Box], done: bool, sign: str = "x") -> str:
+    """The text with these boxes ticked or cleared, and nothing else changed."""
+    pieces = re.split(r"(\r\n|\r|\n)", text)
+    for box in boxes:
+        line = pieces[2 * box.line]
+        if box.done != done and (found := _BOX.match(line)):
+            pieces[2 * box.line] = line[: found.start(2)] + (sign if done else " ") + line[found.end(2) :]
+    return "".join(pieces)
+
+
+@cache
+def _parser() -> MarkdownIt:
+    # Without indented code and HTML but for comments, since people indent their lists and wrap them in <details>.
+    parser = MarkdownIt("commonmark", {"maxNesting": 2 * MAX_DEPTH + 4}).disable(["inline", "code", "reference"])
+    parser.block.ruler.at("html_block", _comment, {"alt": ["paragraph", "blockquote"]})
+    return parser
+
+
+def _comment(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+    return state.src.startswith("<!--", state.bMarks[line] + state.tShift[line]) and html_block(
+        state, line, end, silent
+    )
+
+
+def _without_inner_fences(lines: list[str]) -> list[str]:
+    """Plans nest ``` in ```, which Markdown does not allow. Where such fences pair up, they are read as meant."""
+    mended = list(lines)
+    marker, depth = "", 0
+    for number, line in enumerate(lines):
+        if not (fence := _FENCE.match(line)):
+            continue
+        if depth == 0:
+            marker, depth = fence[1], 1
+        elif fence[1] == marker:
+            depth += 1 if fence[2].strip() else -1
+            if depth:
+                mended[number] = ""
+    return lines if depth else mended
