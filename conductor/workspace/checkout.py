@@ -32,6 +32,7 @@ class Record:
     made: list[str] = field(default_factory=list)  # the files and folders that setup added, ignored or not
     made_entries: dict[str, list[str]] = field(default_factory=dict)  # those that git sees, before and after setup
     made_in_submodules: dict[str, str] = field(default_factory=dict)
+    set_up_on_leftovers: bool = False  # setup found a musician's files in place, and may rely on them
     tree_before_setup: str | None = None
     files_before_setup: list[str] = field(default_factory=list)
 
@@ -58,9 +59,7 @@ class Checkout:
 
     @classmethod
     def create(cls, repository: Repository, path: Path, commit: str) -> Self:
-        """An empty worktree. What was at that path is moved aside."""
-        if path.is_dir() and set(os.listdir(path)) - {".git"}:
-            files.set_aside(path)
+        """An empty worktree, in the place of a broken one if need be."""
         discard(repository, path)
         path.parent.mkdir(parents=True, exist_ok=True)
         with locks.exclusive(repository.common_dir):
@@ -136,7 +135,7 @@ class Checkout:
             return git(self.path, "write-tree", env=index), {name: modules[name] for name in modules if name in real}
 
     def _real_submodules(self, base: str) -> set[str]:
-        return submodules.declared(self.path) | submodules.among(trees.entries_of(self.path, base)).keys()
+        return submodules.declared(self.path).keys() | submodules.among(trees.entries_of(self.path, base)).keys()
 
     def _open_up(self, repositories: Collection[str], index: dict[str, str], like: str) -> None:
         """Makes git take the files of nested repositories, rather than a pointer to a commit that nobody has."""
@@ -168,8 +167,20 @@ class Checkout:
 
 
 def discard(repository: Repository, path: Path) -> None:
-    """Deletes one worktree and git's record of it. `git worktree prune` would take the user's records too."""
+    """Deletes one worktree and git's record of it. Files that may be unsaved work are moved aside instead."""
+    git_dir = repository.own_dir(path)
+    if repository.root.resolve().is_relative_to(path.resolve()):
+        raise GitError(f"{path} holds your checkout, so it cannot be a task's worktree. Use another state folder.")
+    if path.is_dir() and set(os.listdir(path)) - {".git"} and not (git_dir and _is_vacant(git_dir)):
+        files.set_aside(path)
     files.delete(path)
-    with locks.exclusive(repository.common_dir):
-        if git_dir := repository.own_dir(path):
-            files.delete(git_dir)
+    if git_dir:
+        with locks.exclusive(repository.common_dir):
+            files.delete(git_dir)  # `git worktree prune` would take the user's own records too
+
+
+def _is_vacant(git_dir: Path) -> bool:
+    try:
+        return json.loads((git_dir / _RECORD).read_bytes())["task"] is None
+    except (OSError, ValueError):
+        return False

@@ -4,6 +4,7 @@ import contextlib
 import itertools
 import os
 import shutil
+import tempfile
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
@@ -31,6 +32,15 @@ def with_folders(names: Iterable[str]) -> set[str]:
     while level := {name.rpartition("/")[0] for name in level} - {""}:
         found |= level
     return found
+
+
+def strangers(root: Path, present: set[str], wanted: Iterable[str]) -> set[str]:
+    """Those of a worktree's files and folders that are not wanted, and hold nothing that is."""
+    known = with_folders(wanted)
+    if not (root / ".GIT").exists():
+        return present - known
+    folded = {name.casefold() for name in known}  # this file system ignores letter case
+    return {name for name in present - known if name.casefold() not in folded}
 
 
 def delete(path: Path) -> None:
@@ -92,4 +102,8 @@ def _visible(source: Path) -> list[str]:
     with contextlib.suppress(GitError):
         if names := fields(git(source, *command)):
             return names
+    # Outside a repository, an empty one lets git read the .gitignore files all the same.
+    with contextlib.suppress(GitError), tempfile.TemporaryDirectory() as empty:
+        git(Path(empty), "init", "--quiet", "--template=")
+        return fields(git(source, *command, env={"GIT_DIR": f"{empty}/.git", "GIT_WORK_TREE": "."}))
     return sorted(listing(source, _PRIVATE))

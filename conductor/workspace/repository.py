@@ -199,7 +199,7 @@ class Repository:
         self.update_refs({self.task_ref(task_id): ""})
 
     def rename(self, new_name: str) -> None:
-        """Gives the branch and its refs to another name. This object keeps its own, which is then free for a new run."""
+        """Gives the branch and its refs to another name. This object keeps its own, now free for a new run."""
         renamed = Repository(self.root, new_name)
         if self.branch_ref in self._refs(self.branch_ref) and not self.ours():
             return

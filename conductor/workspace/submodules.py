@@ -1,6 +1,7 @@
 """Fills a worktree's submodules, and finds work inside them, which no commit of the project can hold."""
 
 import contextlib
+import re
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -13,11 +14,12 @@ def among(entries: Mapping[str, str]) -> dict[str, str]:
     return {name: entry[7:] for name, entry in entries.items() if entry.startswith(trees.SUBMODULE)}
 
 
-def declared(folder: Path) -> set[str]:
+def declared(folder: Path) -> dict[str, str]:
+    """For each path in .gitmodules, the section of settings that is about it."""
     if not (folder / ".gitmodules").is_file():
-        return set()
+        return {}
     listing = git(folder, "config", "-z", "--file", ".gitmodules", "--get-regexp", r"^submodule\..*\.path$", ok=(0, 1))
-    return {item.partition("\n")[2] for item in fields(listing)}
+    return {path: key.removesuffix(".path") for key, _, path in (item.partition("\n") for item in fields(listing))}
 
 
 def check_out(folder: Path, original: Path, entries: Mapping[str, str]) -> set[str]:
@@ -25,27 +27,49 @@ def check_out(folder: Path, original: Path, entries: Mapping[str, str]) -> set[s
     tracked = set()
     for name, commit in among(entries).items():
         module = folder / name
-        if not _from_nearby(module, original / name, commit):
-            if name not in declared(folder):
-                continue
-            git(folder, "submodule", "update", "--init", "--force", "--checkout", "--", name)
-        inner = trees.entries_of(module, commit)
-        tracked |= {f"{name}/{path}" for path in (".git", *inner, *check_out(module, original / name, inner))}
+        if _from_nearby(module, original / name, commit) or _from_remote(folder, original, name):
+            inner = trees.entries_of(module, commit)
+            tracked |= {f"{name}/{path}" for path in (".git", *inner, *check_out(module, original / name, inner))}
     return tracked
 
 
 def _from_nearby(module: Path, original: Path, commit: str) -> bool:
     """The user's own copy needs no network and no login, and has the commits that they have not pushed."""
+    local = ("-c", "protocol.file.allow=always")
     if not (module / ".git").exists():
         if not (original / ".git").exists() or any(module.iterdir()):
             return False
-        git(module, "-c", "protocol.file.allow=always", "clone", "--quiet", "--no-checkout", str(original), ".")
+        git(module, *local, "clone", "--quiet", "--origin=origin", "--no-checkout", str(original), ".")
         if url := git(original, "config", "remote.origin.url", ok=(0, 1)):
             git(module, "config", "remote.origin.url", url)
+    own = {"GIT_DIR": ".git"}  # if that is damaged, git must not look further up
     with contextlib.suppress(GitError):
-        git(module, "--git-dir=.git", "checkout", "--quiet", "--force", "--detach", commit)
+        if not git(module, "rev-parse", "--verify", "--quiet", f"{commit}^{{commit}}", env=own, ok=(0, 1)):
+            git(module, *local, "fetch", "--quiet", "--no-recurse-submodules", str(original), commit, env=own)
+        git(module, "checkout", "--quiet", "--force", "--detach", commit, env=own)
         return True
     return False
+
+
+def _from_remote(folder: Path, original: Path, name: str) -> bool:
+    """False if the project gives no address for it, or says not to fetch it."""
+    section = declared(folder).get(name)
+
+    def setting(key: str) -> str:
+        return git(folder, "config", key, ok=(0, 1)) or git(folder, "config", "--file=.gitmodules", key, ok=(0, 1))
+
+    if not section or setting(f"{section}.update") == "none" or not (url := setting(f"{section}.url")):
+        return False
+    if url.startswith(("./", "../")):
+        address = (setting("remote.origin.url") or str(original)).rstrip("/") + "/"
+        while step := re.match(r"\.\.?/", url):
+            address = re.sub(r"[^/:]+/$", "", address) if step[0] == "../" else address
+            url = url[step.end() :]
+        url = address + url
+    # `--init` would write these into the user's own settings.
+    options = ("-c", f"{section}.url={url}", "-c", f"{section}.active=true")
+    git(folder, *options, "submodule", "update", "--force", "--checkout", "--", name)
+    return True
 
 
 def holds_work(module: Path, expected: str | None) -> bool:

@@ -61,7 +61,9 @@ def entries_of(folder: Path, tree: str) -> dict[str, str]:
 
 def differences(folder: Path, old: str, new: str) -> dict[str, tuple[str, str]]:
     """The old and the new entry of each path that differs."""
-    items = fields(git(folder, "diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", old, new))
+    with scratch_index() as index:  # git reads the index even for this, and the real one may be large or damaged
+        options = ("-r", "-z", "--no-renames", "--ignore-submodules=none")
+        items = fields(git(folder, "diff-tree", *options, old, new, env=index))
     found = {}
     for about, path in zip(items[::2], items[1::2], strict=True):
         old_mode, new_mode, old_id, new_id, status = about[1:].split()

@@ -68,7 +68,8 @@ class Worktrees:
             snapshot = refs.snapshot
             checkout = Checkout.find(self.repository, path)
             held = checkout if checkout and _holds(checkout, task_id, refs) else None
-            if held and (afresh or (catch_up and held.record.base != tip)):
+            behind = held and catch_up and {held.record.base, snapshot.base if snapshot else tip} != {tip}
+            if held and (afresh or behind):
                 snapshot = self._save(task_id, held, refs)[0]
 
             before = snapshot
@@ -77,7 +78,7 @@ class Worktrees:
                 snapshot = snapshots.write(self.repository, task_id, blank, snapshot)
             elif snapshot and catch_up and snapshot.base != tip and not (held and snapshot.obstacles):
                 snapshot = self._carry(task_id, snapshot, tip)
-            moves = snapshot is not before if snapshot else afresh or (held and catch_up and held.record.base != tip)
+            moves = snapshot is not before if snapshot else afresh or behind
 
             if held and not moves:
                 checkout = held
@@ -88,7 +89,7 @@ class Worktrees:
                 stale = None if afresh or not held else self._paths(before)
                 self._fill(checkout, snapshot.base if snapshot else tip, snapshot, only_remove=stale)
                 checkout.record.task, checkout.record.run = task_id, refs.run
-            needs_setup = self._prepare_setup(checkout)
+            needs_setup = self._prepare_setup(checkout, swept=afresh or not held)
             checkout.write_record()
             return Opened(needs_setup, snapshot.unresolved if snapshot else (), rebuilt=afresh or not held)
 
@@ -97,7 +98,7 @@ class Worktrees:
         with _refusing(path):
             checkout = self._vacate(Checkout.find(self.repository, path), path, commit)
             self._fill(checkout, commit, None, exact=True)
-            needs_setup = self._prepare_setup(checkout)
+            needs_setup = self._prepare_setup(checkout, swept=True)
             checkout.write_record()
             return Opened(needs_setup, rebuilt=True)
 
@@ -195,9 +196,11 @@ class Worktrees:
 
         closed = {".git", *(name for name in inner if name.endswith("/.git"))}
         present = files.listing(path, closed)
-        unwanted = present - files.with_folders([*entries, *inner, *record.made, ".git"])
+        unwanted = files.strangers(path, present, [*entries, *inner, *record.made, ".git"])
         if only_remove is not None:
             unwanted &= {*only_remove, *record.copies}
+        elif record.set_up_on_leftovers:
+            record.recipe = None
         for name in sorted(unwanted):
             files.delete(path / name)
 
@@ -212,9 +215,9 @@ class Worktrees:
         """Undoes edits to what setup made, as far as git can see them. If more is missing, setup must run again."""
         path, record = checkout.path, checkout.record
         # Where the project has since changed a file itself, its version counts.
-        record.made_entries = {
-            name: both for name, both in record.made_entries.items() if entries.get(name, trees.ABSENT) == both[0]
-        }
+        for name in [name for name, (old, _) in record.made_entries.items() if entries.get(name, trees.ABSENT) != old]:
+            del record.made_entries[name]
+            record.recipe = None
         wanted = {name: new for name, (_, new) in record.made_entries.items() if new}
         for name in record.made_entries.keys() - wanted.keys():
             files.delete(path / name)
@@ -230,13 +233,14 @@ class Worktrees:
         entries, _, others = checkout.index("--others", "--exclude-standard")
         return manifests.recipe(checkout.path, {*entries, *others} - {*checkout.record.made}, self._setup)
 
-    def _prepare_setup(self, checkout: Checkout) -> bool:
+    def _prepare_setup(self, checkout: Checkout, *, swept: bool) -> bool:
         """Whether setup has to run. If so, notes how things stand, to tell afterwards what it made."""
         record = checkout.record
         if not self._setup or record.recipe == self._recipe(checkout):
             return False
         record.recipe = None
         if not record.tree_before_setup:
+            record.set_up_on_leftovers = not swept
             record.tree_before_setup = checkout.store_files(record.base)[0]
             record.files_before_setup = sorted(files.listing(checkout.path) - {*record.made})
         return True

@@ -1,0 +1,58 @@
+"""A project in a scratch repository, with one run on it."""
+
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+from conductor.workspace.change import Candidate
+from conductor.workspace.repository import Repository
+from conductor.workspace.worktrees import Worktrees
+
+LINES = "".join(f"line {number}\n" for number in range(20))
+
+
+def sh(folder, script):
+    done = subprocess.run(["sh", "-ec", script], cwd=folder, capture_output=True, text=True, input="")
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout.strip()
+
+
+@dataclass
+class Project:
+    root: Path
+    repository: Repository
+    worktrees: Worktrees
+
+    @classmethod
+    def start(cls, root, **settings):
+        repository = Repository(root, "run")
+        repository.create_branch("HEAD")
+        return cls(root, repository, Worktrees(repository, **settings))
+
+    def path(self, slot):
+        return self.root.parent / "state folder" / slot
+
+    def open(self, task, slot=None, *, catch_up=False, afresh=False):
+        return self.worktrees.open_for_task(task, self.path(slot or task), catch_up=catch_up, afresh=afresh)
+
+    def save(self, task, slot=None):
+        return self.worktrees.save(task, self.path(slot or task))
+
+    def work(self, task, script, slot=None):
+        self.open(task, slot)
+        sh(self.path(slot or task), script)
+        return self.save(task, slot)
+
+    def land(self, task, change, **options):
+        candidate = self.repository.stack(change, self.repository.tip(), "Do it", task, **options)
+        assert isinstance(candidate, Candidate), candidate
+        assert self.repository.advance(candidate.parent, candidate.commit)
+        self.repository.forget(task)
+        return candidate
+
+    def landed(self, name):
+        return sh(self.root, f"git show 'conductor/run:{name}'")
+
+    def history(self, task):
+        """Every change that the task's ref keeps reachable."""
+        return sh(self.root, f"git log -p -m {self.repository.saved(task)}")
