@@ -82,7 +82,7 @@ def end_of(path: Path, size: int = 16 * 1024) -> str:
 def written_last(path: Path, other: Path) -> bool:
     """For a program that shows its retries on standard error: whether no event has followed them."""
     try:
-        return path.stat().st_mtime >= other.stat().st_mtime
+        return not other.exists() or path.stat().st_mtime >= other.stat().st_mtime
     except OSError:
         return False
 

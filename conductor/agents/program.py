@@ -90,8 +90,8 @@ class Program:
             return Reading(finished=False, conversation_lost=True)
         if flag := _UNKNOWN_FLAG.search(errors):
             trouble = self.lacks_flag(flag[0])
-        elif _LOGGED_OUT.search(errors):
-            trouble = self.logged_out(errors)
+        elif line := next(filter(_LOGGED_OUT.search, errors.splitlines()), None):
+            trouble = self.logged_out(line)
         elif error := re.search(r"^(error|invalid|fatal)\b.*", errors, re.I | re.M | re.S):
             trouble = self.set_up(error[0])
         else:
