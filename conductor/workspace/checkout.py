@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import shutil
 from collections.abc import Collection
 from dataclasses import dataclass, field
@@ -10,12 +9,11 @@ from pathlib import Path
 from typing import Self
 
 from conductor.workspace import files, locks, submodules, trees
-from conductor.workspace.git import GitError, fields, git
+from conductor.workspace.git import OBJECT_ID, GitError, fields, git
 from conductor.workspace.repository import Repository
 
 _RECORD = "conductor.json"
 _UNFINISHED = ("rebase-merge", "rebase-apply", "sequencer")
-_OBJECT_ID = re.compile(r"[0-9a-f]{40}([0-9a-f]{24})?")
 
 
 @dataclass
@@ -55,7 +53,7 @@ class Checkout:
         except (OSError, ValueError, TypeError):
             return None
         linked = back == (path / ".git").resolve() and common == repository.common_dir
-        return cls(path, git_dir, record) if linked and (head[:10] == "ref: refs/" or _OBJECT_ID.match(head)) else None
+        return cls(path, git_dir, record) if linked and (head[:10] == "ref: refs/" or OBJECT_ID.match(head)) else None
 
     @classmethod
     def create(cls, repository: Repository, path: Path, commit: str) -> Self:
@@ -150,7 +148,7 @@ class Checkout:
     def head(self) -> tuple[str, str]:
         """HEAD's commit and its branch's ref. Either may be empty."""
         text = (self.git_dir / "HEAD").read_text().strip()
-        if _OBJECT_ID.fullmatch(text):
+        if OBJECT_ID.fullmatch(text):
             return text, ""
         commit = git(self.path, "rev-parse", "--verify", "--quiet", "HEAD", ok=(0, 1))
         return commit, git(self.path, "symbolic-ref", "--quiet", "HEAD", ok=(0, 1))
@@ -159,7 +157,7 @@ class Checkout:
         """The commits that HEAD has been at since the worktree was filled."""
         log = self.git_dir / "logs/HEAD"
         lines = log.read_text(errors="replace").split("\n") if log.exists() else []
-        return {word for line in lines for word in line.split()[:2] if _OBJECT_ID.fullmatch(word) and word.strip("0")}
+        return {word for line in lines for word in line.split()[:2] if OBJECT_ID.fullmatch(word) and word.strip("0")}
 
     def is_replaying(self) -> bool:
         """Whether a rebase or the like has commits still to apply, which the files therefore lack."""

@@ -13,6 +13,7 @@ from conductor.refusal import Refusal
 OLDEST = (2, 38)  # the first that merges without a worktree
 # Seconds. Lower cuts off a large checkout or LFS download; higher lets a hung filter or signer hold a task longer.
 TIMEOUT = 900.0
+OBJECT_ID = re.compile(r"[0-9a-f]{40}([0-9a-f]{24})?")
 
 _SETTINGS = (
     f"core.hooksPath={os.devnull}",

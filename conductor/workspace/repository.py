@@ -14,7 +14,7 @@ from pathlib import Path
 from conductor.refusal import Refusal
 from conductor.workspace import locks, trees
 from conductor.workspace.change import Candidate, Change, Conflict, Landing
-from conductor.workspace.git import GitError, fields, git, git_bytes, readable
+from conductor.workspace.git import OBJECT_ID, GitError, fields, git, git_bytes, readable
 from conductor.workspace.naming import ref_part, trailer, trailers
 
 __all__ = ["Candidate", "Conflict", "Landing", "Repository"]
@@ -107,7 +107,8 @@ class Repository:
         raise Refusal(f"{self.marker_ref} is gone from {self.root}. Start again with --fresh.")
 
     def tip(self) -> str:
-        if commit := self._resolve(self.branch_ref):
+        loose = _text(self.common_dir / self.branch_ref)  # it is asked for often, and this spares a process
+        if commit := loose if OBJECT_ID.fullmatch(loose) else self._resolve(self.branch_ref):
             return commit
         raise Refusal(
             f"The branch {self.branch} is gone from {self.root}. "

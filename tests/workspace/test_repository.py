@@ -100,6 +100,7 @@ def test_a_foreign_branch_in_the_way_is_refused(root, branch):
 
 def test_a_branch_is_known_as_ours_without_any_database(project):
     tip = project.land("t", project.work("t", "echo 1 > one")).commit
+    sh(project.root, "git pack-refs --all")
     again = Repository(project.root, "run")
     assert again.ours()
     again.create_branch("HEAD")
