@@ -9,6 +9,7 @@ from conductor.plan.consistency import check_tasks
 from conductor.plan.files import default_name, read_text, relative, shown
 from conductor.plan.formats import FORMATS, Entry, Reading, Source, format_named, paragraphs
 from conductor.plan.formats.detection import detect, plan_file_in
+from conductor.plan.formats.markdown import NestingError
 from conductor.plan.keys import MAX_TASKS, short_title, tasks_from
 from conductor.plan.layers import Layers
 from conductor.plan.loading import Options
@@ -22,8 +23,11 @@ def imported_plan(path: Path, text: str, root: Path, options: Options) -> Plan:
     if path.is_dir() and options.format not in ("ccpm", "lattice") and (file := plan_file_in(path)):
         path, text = file, read_text(file)
     source = Source(path, root, text, options.tag)
-    name = _format_of(source, options)
-    reading = format_named(name).read(source)
+    try:
+        name = _format_of(source, options)
+        reading = format_named(name).read(source)
+    except NestingError as error:
+        raise source.error(str(error), error.line) from None
     if not reading.entries:
         raise source.error(f"has no tasks when read as {name}; add some, or name another format with --format")
     if len(reading.entries) > MAX_TASKS:

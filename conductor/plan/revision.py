@@ -39,7 +39,7 @@ def _check(revision: Revision, tasks: Mapping[str, Task], settings: Settings, pr
             report((), f"there is no task {quoted(task_id)} to remove" + problems.suggestion(task_id, tasks))
         elif task_id in replaced:
             report((), f"task {quoted(task_id)} is both changed and removed; choose one")
-    gone = replaced.union(revision.remove)
+    gone = set() if revision.origin == "pool" else replaced.union(revision.remove)  # a pool only adds
     result = [*(task for task in tasks.values() if task.id not in gone), *revision.put]
     check_tasks(dict(enumerate(result)), settings.agents, problems, report)
 

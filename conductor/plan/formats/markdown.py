@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import cache, lru_cache
 
 from markdown_it import MarkdownIt
-from markdown_it.rules_block import StateBlock, html_block
+from markdown_it.rules_block import StateBlock, html_block, list_block
 
 from conductor.plan.files import with_newlines
 from conductor.plan.formats import paragraphs
@@ -19,6 +19,12 @@ from conductor.plan.syntax import MAX_DEPTH, TOO_DEEP
 _BOX = re.compile(r"(\s*+)(?:[-*+]|\d{1,9}[.)])\s++\[([ xX~/-]?)\](?![(\[]\S*[/.#])(\\?\*(?=\s))?\s*+(?=\S)")
 _FENCE = re.compile(r"\s*+(`{3,}+|~{3,}+)([^`]*)$")
 _MAX_INTRO = 4000  # characters; it is repeated in the prompt of each task below it
+
+
+class NestingError(PlanError):
+    def __init__(self, line: int) -> None:
+        super().__init__(TOO_DEEP)
+        self.line = line
 
 
 @dataclass
@@ -81,8 +87,8 @@ class Outline:
         enclosing: list[Box | None] = [None]  # for each open list item, the nearest box
         for index, token in enumerate(tokens):
             line, end = token.map or (0, 0)
-            if token.level >= 2 * MAX_DEPTH:
-                raise PlanError(f"line {line + 1} {TOO_DEEP}")
+            if token.level > 2 * MAX_DEPTH:
+                raise NestingError(line + 1)
             if token.type == "heading_open" and enclosing[-1] is None:
                 level = int(token.tag[1])
                 while heading and heading.level >= level:
@@ -179,7 +185,16 @@ def _parser() -> MarkdownIt:
     # Without indented code and HTML but for comments, since people indent their lists and wrap them in <details>.
     parser = MarkdownIt("commonmark", {"maxNesting": 2 * MAX_DEPTH + 4}).disable(["inline", "code", "reference"])
     parser.block.ruler.at("html_block", _comment, {"alt": ["paragraph", "blockquote"]})
+    parser.block.ruler.at("list", _list, {"alt": ["paragraph", "blockquote"]})
     return parser
+
+
+def _list(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+    """Markdown takes the second item of a deeply indented list for more text of the first. People do not."""
+    indent, state.listIndent = state.listIndent, -1
+    found = list_block(state, line, end, silent)
+    state.listIndent = indent
+    return found
 
 
 def _comment(state: StateBlock, line: int, end: int, silent: bool) -> bool:

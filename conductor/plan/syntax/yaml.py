@@ -76,7 +76,7 @@ class _Builder:
         location: Location
         if isinstance(holder.value, list):
             location = () if holder.value is self.documents else (*holder.location, len(holder.value))
-            if not location and self.documents and value:
+            if not location and self.documents and value != "":
                 raise error_at(self.source, line, "starts a second YAML document; a plan is one")
             holder.value.append(value)
             self.lines.setdefault(location, line)
@@ -117,6 +117,8 @@ def parse_yaml(text: str, source: str, problems: Problems) -> Document:
         mark = error.context_mark if "quoted scalar" in (error.context or "") else error.problem_mark
         lines = text.rstrip().split("\n")
         line = min(mark.line + 1, len(lines)) if mark else 1
+        if "nesting depth" in (error.problem or ""):  # libyaml looks ahead, and may reach its own limit first
+            raise error_at(source, line, TOO_DEEP) from None
         cure = "indent with spaces, not tabs" if "\t" in lines[line - 1] else f"check the indentation; {_QUOTE_IT}"
         raise error_at(source, line, f"is not valid YAML: {error.problem}; {cure}") from None
     except (yaml.YAMLError, ValueError):
