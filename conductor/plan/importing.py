@@ -94,7 +94,7 @@ def _plan(name: str, reading: Reading, source: Source, options: Options) -> Plan
 
     footer = (
         f"This task is from the plan `{relative(path, root)}`; the documents that it refers to are beside it. "
-        "Steps that the plan marks as finished need no more work. Conductor ticks the plan, so leave it as it is."
+        "Steps that the plan marks as finished need no more work. Do not edit or tick the plan."
     )
     tasks = tasks_from([_keys(entry, footer) for entry in entries], problems, report)
     layers = Layers(

@@ -1,6 +1,9 @@
 """From a path and some flags to a plan that is ready to run."""
 
+import gc
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -25,6 +28,19 @@ def project_root(cwd: Path) -> Path:
     return next((each for each in (folder, *folder.parents) if os.path.exists(each / ".git")), folder)
 
 
+@contextmanager
+def _without_garbage_collection() -> Iterator[None]:
+    """A large plan is millions of live objects, which the collector would otherwise walk again and again."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_without_garbage_collection()
 def load_plan(path: Path, root: Path, options: Options = Options()) -> "Plan":
     """Raises PlanError with every problem at once, or Prose for a text that only the Copyist can read."""
     # Imported here, so that a command pays only for what it reads.

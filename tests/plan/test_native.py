@@ -89,6 +89,8 @@ def test_lines_are_right_in_every_syntax(name, text, lines):
     ("text", "words"),
     [
         ("", "has no tasks"),
+        ("```yaml\n" + RUN, "Markdown fence"),
+        ("jobs:\xa02\n" + RUN, "no-break space"),
         ("- id: a", "under the key 'tasks'"),
         ("tasks: [{id: a}]", "has nothing to do"),
         ("tasks: [{run: x}]", "'id' is missing"),

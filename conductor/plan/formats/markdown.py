@@ -87,7 +87,7 @@ class Outline:
         enclosing: list[Box | None] = [None]  # for each open list item, the nearest box
         for index, token in enumerate(tokens):
             line, end = token.map or (0, 0)
-            if token.level > 2 * MAX_DEPTH:
+            if token.level > 2 * MAX_DEPTH and token.nesting == 1:
                 raise NestingError(line + 1)
             if token.type == "heading_open" and enclosing[-1] is None:
                 level = int(token.tag[1])

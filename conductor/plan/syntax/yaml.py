@@ -12,6 +12,11 @@ from conductor.plan.syntax import MAX_DEPTH, TOO_DEEP, Document, error_at, typed
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _NULLS = ("", "~", "null", "Null", "NULL")
 _QUOTE_IT = "text that holds ': ' or starts with a sign such as ! * & [ { needs quotes"
+_CURES = {
+    "\t": "indent with spaces, not tabs",
+    "\xa0": "replace the no-break space on this line or the one above with a plain one",
+    "```": "take out the Markdown fence",
+}
 
 
 @dataclass(slots=True)
@@ -119,7 +124,8 @@ def parse_yaml(text: str, source: str, problems: Problems) -> Document:
         line = min(mark.line + 1, len(lines)) if mark else 1
         if "nesting depth" in (error.problem or ""):  # libyaml looks ahead, and may reach its own limit first
             raise error_at(source, line, TOO_DEEP) from None
-        cure = "indent with spaces, not tabs" if "\t" in lines[line - 1] else f"check the indentation; {_QUOTE_IT}"
+        nearby = "\n".join(lines[max(line - 2, 0) : line])
+        cure = next((cure for sign, cure in _CURES.items() if sign in nearby), f"check the indentation; {_QUOTE_IT}")
         raise error_at(source, line, f"is not valid YAML: {error.problem}; {cure}") from None
     except (yaml.YAMLError, ValueError):
         bad = yaml.reader.Reader.NON_PRINTABLE.search(text)
