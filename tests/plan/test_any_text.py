@@ -7,12 +7,14 @@ from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
+from rich.cells import cell_len
 
 from conductor.plan.formats import FORMATS
 from conductor.plan.graph import waits
 from conductor.plan.preview import preview_lines
 from conductor.plan.problems import PlanError
 from conductor.plan.ticks import tick
+from conductor.views.text import plain
 from tests.plan.samples import PATHS, reload, sample, write
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "250"))
@@ -75,7 +77,7 @@ def test_a_damaged_plan_gives_tasks_or_a_refusal(seed):
             assert len(set(ids)) == len(ids)
             assert all(need in ids for task in plan.tasks for need in task.needs)
             TopologicalSorter(waits(plan.tasks)).prepare()
-            assert all(len(line) <= 80 for line in preview_lines(plan, str))
+            assert [line for line in preview_lines(plan, plain) if cell_len(line) > 80] == []
             for task_id in ids[-1:]:
                 tick(plan, task_id, lambda name: Path(name).read_bytes() if Path(name).is_file() else None)
         write(name, originals[name])

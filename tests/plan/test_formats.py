@@ -156,6 +156,9 @@ def test_a_file_that_two_formats_read_differently_needs_a_choice():
 @pytest.mark.parametrize(
     ("name", "text", "words"),
     [
+        ("prd.json", "", "the file is empty"),
+        ("prd.json", "// Ours\n{}", "take out the comment"),
+        ("prd.json", '{"userStories": [],\n}', "comma"),
         ("a.md", " \n", "is empty"),
         ("issues.jsonl", "", "has no tasks"),
         ("issues.jsonl", '{"id": "a"}\n{', "issues.jsonl:2: is not valid JSON"),

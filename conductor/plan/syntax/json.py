@@ -56,7 +56,7 @@ def parse_json(text: str, source: str, problems: Problems, first_line: int = 1) 
         data = json.loads(text, object_pairs_hook=to_dict, parse_int=str, parse_float=str, parse_constant=str)
         deep = text.count("[") + text.count("{") > MAX_DEPTH and too_deep(data)
     except json.JSONDecodeError as error:
-        message = f"is not valid JSON: {error.msg.removesuffix(' at')} at column {error.colno}"
+        message = f"is not valid JSON: {error.msg.removesuffix(' at')} at column {error.colno}{_cure(text, error.pos)}"
         raise error_at(source, first_line - 1 + error.lineno, message) from None
     except RecursionError:
         deep = True
@@ -66,6 +66,16 @@ def parse_json(text: str, source: str, problems: Problems, first_line: int = 1) 
     if repeats:
         _report_repeats(text, source, problems, first_line - 1)
     return Document(source, data, problems, lambda: {span.location: first_line - 1 + span.line for span in spans(text)})
+
+
+def _cure(text: str, offset: int) -> str:
+    if not text.strip():
+        return "; the file is empty"
+    if text.startswith(("`", "/", "#"), offset):
+        return "; take out the comment or Markdown fence"
+    if text.startswith(("]", "}"), offset) and text[:offset].rstrip().endswith(","):
+        return "; take out the comma before the bracket"
+    return ""
 
 
 def _report_repeats(text: str, source: str, problems: Problems, lines_before: int) -> None:
