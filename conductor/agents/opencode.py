@@ -13,6 +13,14 @@ from conductor.plan.model import Agent
 _NEEDED_TOOLS = ("bash", "edit", "write", "apply_patch")
 _READ = {"OPENCODE_PERMISSION": json.dumps({"edit": "deny", "bash": "deny", "task": "deny"})}
 _RETRY = re.compile(r'^timestamp=.*message="stream error".* session\.id=(\w+) .*error\.error="?(.*?)"?$', re.M)
+# opencode resumes a session in the folder where it began, which may be another task's by now. So a conversation's id
+# ends in a checksum of that folder, and anywhere else it is lost. The shell also corrects $PWD, which opencode trusts.
+_STAY = """here=$(pwd -P | cksum | tr -dc 0-9)
+[ "${1:-$here}" = "$here" ] || { echo "Session not found in this folder" >&2; exit 1; }
+echo "{\\"type\\":\\"folder\\",\\"checksum\\":\\"$here\\"}"
+shift
+exec "$@"
+"""
 
 
 class Opencode(Program):
@@ -25,18 +33,18 @@ class Opencode(Program):
     prices = True
 
     def invocation(self, agent: Agent, turn: Turn) -> Invocation:
-        # opencode works in $PWD where that is set, whatever its current folder. A title saves the call that makes one
-        # up. Only its log shows retries.
-        argv = ["env", "-u", "PWD", "opencode", "run", "--format", "json", "--title", "Conductor"]
+        session, _, folder = (turn.conversation or "").partition("@")
+        # A title saves the model call that makes one up. Only its log shows retries.
+        argv = ["sh", "-c", _STAY, "sh", folder, "opencode", "run", "--format", "json", "--title", "Conductor"]
         argv += ["--print-logs", "--log-level", "ERROR", "--auto"]
         if agent.model:
             argv += ["--model", agent.model]
-        if turn.conversation:
-            argv += ["--session", turn.conversation]
+        if session:
+            argv += ["--session", session]
         return Invocation((*argv, *agent.args), _READ if turn.read_only else {})
 
     def read(self, output: Path, errors: Path, before: Usage, now: float) -> Reading:
-        session = words = reason = ""
+        session = folder = words = reason = ""
         cost, tokens, error = 0.0, 0, Event()
         refused: set[str] = set()
         worked: set[str] = set()
@@ -44,6 +52,8 @@ class Opencode(Program):
             part = event["part"]
             session = session or event["sessionID"].text
             match event["type"].text:
+                case "folder":
+                    folder = event["checksum"].text
                 case "step_start":
                     reason = ""
                 case "text":
@@ -60,7 +70,11 @@ class Opencode(Program):
                 case "error":
                     error = event["error"]
         complaints = end_of(errors)
-        reading = Reading(words=words, conversation=session, usage=Usage(cost, tokens))
+        retries = _RETRY.findall(complaints)
+        session = session or (retries[-1][0] if retries else "")
+        reading = Reading(
+            words=words, conversation=f"{session}@{folder}" if session else None, usage=Usage(cost, tokens)
+        )
         if error["name"].text == "ContextOverflowError":
             return replace(reading, finished=False, context_full=True)
         if error and error["name"].text != "MessageAbortedError":
@@ -68,8 +82,8 @@ class Opencode(Program):
         if reason == "stop":
             denied = self.denied(refused, worked)
             return replace(reading, finished=not denied, trouble=denied)
-        if (retries := _RETRY.findall(complaints)) and written_last(errors, output):
-            return replace(reading, conversation=session or retries[-1][0], trouble=self.provider(retries[-1][1]))
+        if retries and written_last(errors, output):
+            return replace(reading, trouble=self.provider(retries[-1][1]))
         if session:
             return reading
         if "opencode run [message..]" in complaints:  # its help, with no word on what was wrong

@@ -46,7 +46,7 @@ def read_lines(kind, folder, output, errors=()):
 def test_a_turn_that_went_well_gives_its_words_its_id_and_what_it_cost(kind):
     reading = replay(kind, "done")
     assert (reading.finished, reading.words, reading.trouble, reading.error) == (True, "All done.", None, None)
-    assert f'"{reading.conversation}"' in lines(kind, "done")[0]
+    assert json.dumps(reading.conversation.partition("@")[0]) in "".join(lines(kind, "done"))
     assert reading.usage == Usage(pytest.approx(0.0075) if adapter_of(kind).prices else None, 2100)
 
 
@@ -121,7 +121,7 @@ def test_a_retry_that_work_has_followed_is_forgotten(kind, tmp_path):
     assert read(kind, tmp_path / "output", tmp_path / "errors").trouble is None
 
 
-@pytest.mark.parametrize(("kind", "opening"), [("claude", 1), ("codex", 2), ("gemini", 2), ("opencode", 0)])
+@pytest.mark.parametrize(("kind", "opening"), [("claude", 1), ("codex", 2), ("gemini", 2), ("opencode", 1)])
 def test_an_agent_that_never_got_a_first_reply_is_the_providers_fault(kind, opening, tmp_path):
     reading = read_lines(kind, tmp_path, lines(kind, "done")[:opening])
     assert (reading.finished, reading.trouble.kind) == (None, "provider")

@@ -73,3 +73,12 @@ def test_codexs_quota_and_context_come_from_its_own_record(stage, model):
     reading = stage.turn("codex")
     assert (reading.quota_used, reading.quota_resets) == (0.92, 4_000_000_000)
     assert 0 < reading.context_used < 0.01
+
+
+def test_opencode_never_goes_back_to_a_folder_that_its_task_has_left(stage, model):
+    stage.env["PWD"] = str(stage.folder)
+    model.script = in_turn("echo once >> file", Say("Done."))
+    first, conversation = stage.workspace, stage.turn("opencode").conversation
+    stage.workspace = stage.folder
+    assert stage.turn("opencode", conversation=conversation).conversation_lost
+    assert (first / "file").read_text() == "once\n"
