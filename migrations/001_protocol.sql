@@ -45,7 +45,7 @@ CREATE TABLE orchestration_tasks (
 CREATE INDEX tasks_by_state ON orchestration_tasks (state, position);
 CREATE INDEX tasks_ready ON orchestration_tasks (external, phase, claims = 0, priority, chain DESC, position)
  WHERE state IN ('pending', 'watching', 'fix_proposed', 'exit_requested') AND unmet = 0 AND session_id IS NULL
-   AND position IS NOT NULL;
+   AND position IS NOT NULL AND (external = 0 OR state = 'pending');
 CREATE INDEX tasks_unsettled ON orchestration_tasks (phase) WHERE settled = 0 AND position IS NOT NULL;
 CREATE INDEX tasks_unverified ON orchestration_tasks (forced) WHERE state = 'complete' AND verified = 0;
 CREATE INDEX tasks_by_workspace ON orchestration_tasks (workspace) WHERE workspace IS NOT NULL;
@@ -65,7 +65,9 @@ CREATE TABLE repetiteur_conversation (
     task_id   TEXT,
     sender    TEXT NOT NULL,
     message   TEXT NOT NULL,
-    timestamp TEXT DEFAULT (strftime('%Y-%m-%d %H:%M:%f', 'now'))
+    timestamp TEXT DEFAULT (strftime('%Y-%m-%d %H:%M:%f', 'now')),
+
+    turn      TEXT UNIQUE -- so that a consultation which is adopted is not written down twice
 );
 
 CREATE TABLE sessions (
@@ -91,6 +93,7 @@ CREATE TABLE sessions (
     purpose       TEXT NOT NULL DEFAULT '',   -- with the episode, how a later daemon finds it again
     adapter       TEXT,                       -- what reads its log; NULL for a plain command
     claims_itself INTEGER NOT NULL DEFAULT 0,
+    waiting       TEXT,                       -- why no machine has taken it yet
     ending        TEXT,                       -- why Conductor is ending it
     exit_status   INTEGER,
     tokens        INTEGER NOT NULL DEFAULT 0,

@@ -83,7 +83,10 @@ def _parser() -> argparse.ArgumentParser:
 
     action("claim", "take a task that is offered")
     action("heartbeat", "say that the task is still being worked on")
-    for name, purpose in [("error", "report an error, and print the fix"), ("review", "ask for a review, and print it")]:
+    for name, purpose in [
+        ("error", "report an error, and print the fix"),
+        ("review", "ask for a review, and print it"),
+    ]:
         asking = action(name, purpose)
         asking.add_argument("text")
         asking.add_argument("--no-wait", action="store_true", help="do not wait for the answer")

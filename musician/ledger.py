@@ -43,7 +43,9 @@ class Ledger:
     def awaits_answer(self) -> bool:
         if self._db and self._spec.reports:
             with suppress(sqlite3.Error):
-                rows = self._db.execute("SELECT state FROM orchestration_tasks WHERE task_id = ?", (self._spec.task_id,))
+                rows = self._db.execute(
+                    "SELECT state FROM orchestration_tasks WHERE task_id = ?", (self._spec.task_id,)
+                )
                 return any(state in AWAITING_ANSWER for (state,) in rows.fetchall())
         return False
 

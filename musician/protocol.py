@@ -89,7 +89,8 @@ class Part:
 
     def newest_message(self) -> str:
         rows = self.db.execute(
-            "SELECT message FROM orchestration_messages WHERE task_id = ? AND from_session = ? ORDER BY id DESC LIMIT 1",
+            """SELECT message FROM orchestration_messages WHERE task_id = ? AND from_session = ?
+                ORDER BY id DESC LIMIT 1""",
             (self.task_id, CONDUCTOR),
         ).fetchall()
         return rows[0][0] if rows else ""

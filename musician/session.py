@@ -10,10 +10,8 @@ from musician import processes
 from musician.clock import AwakeClock
 from musician.ledger import Ledger
 from musician.signs import OUTPUT_LIMIT, Output, Stall
-from musician.spec import ERRORS, OUTPUT, PROMPT, Exit, How, Record, Spec, is_full, marker
+from musician.spec import ERRORS, OUTPUT, PROMPT, STOP, Exit, How, Record, Spec, is_full, marker
 
-# Conductor asks with a signal of its own, since SIGTERM from anyone else is a crash.
-STOP = signal.SIGUSR1
 SIGNALS = {STOP, signal.SIGTERM, signal.SIGINT, signal.SIGHUP, signal.SIGCHLD}
 _CANNOT_START = 127
 _SET_NAME, _SET_CHILD_SUBREAPER = 15, 36

@@ -3,6 +3,7 @@
 import json
 import math
 import os
+import signal
 from dataclasses import asdict, dataclass, field
 from typing import Literal
 
@@ -10,6 +11,8 @@ from musician.processes import Identity
 
 PROMPT, OUTPUT, ERRORS, RECORD = "prompt.md", "output.log", "errors.log", "record.json"
 _RECORD_SIZE = 2048
+# Conductor asks a session to end with a signal of its own, since SIGTERM from anyone else is a crash.
+STOP = signal.SIGUSR1
 
 How = Literal[
     "exited",  # by itself, with a status
@@ -64,7 +67,9 @@ class Record:
 
     def write(self, folder: str) -> None:
         # Padded, and overwritten in place, so that the last write needs no room on a disk that has filled up.
-        descriptor = os.open(os.path.join(folder, RECORD), os.O_WRONLY | os.O_CREAT, 0o600)
+        # Only one process gets to make the first.
+        flags = os.O_WRONLY | os.O_CREAT | (0 if self.exit else os.O_EXCL)
+        descriptor = os.open(os.path.join(folder, RECORD), flags, 0o600)
         try:
             os.write(descriptor, json.dumps(asdict(self), ensure_ascii=False).encode().ljust(_RECORD_SIZE))
         finally:

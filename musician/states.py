@@ -65,6 +65,9 @@ TRANSITIONS = (
     Transition(_only(State.NEEDS_REVIEW, State.ERROR), State.REVIEW_FAILED, "conductor", "change course"),
     Transition(FAILED | {State.NEEDS_REVIEW}, State.FIX_PROPOSED, "conductor", "retry, relaunch or correction"),
     Transition(FAILED | {State.NEEDS_REVIEW}, State.ESCALATED, "conductor", "counts spent"),
+    Transition(
+        _only(State.ESCALATED, State.AWAITING_OPERATOR, State.SKIPPED), State.ESCALATED, "conductor", "outdated"
+    ),
     Transition(FAILED | {State.ESCALATED, State.NEEDS_REVIEW}, State.AWAITING_OPERATOR, "conductor", "asks"),
     Transition(_only(State.AWAITING_OPERATOR, State.SKIPPED), State.AWAITING_OPERATOR, "conductor", "asks again"),
     Transition(_only(State.VERIFYING), State.COMPLETE, "conductor", "checked and landed"),

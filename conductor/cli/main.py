@@ -1,0 +1,65 @@
+"""The `conductor` command."""
+
+import importlib
+import os
+import sqlite3
+import sys
+
+import click
+
+from conductor.refusal import Refusal
+from conductor.views.text import plain
+
+# Each command and its module, in the order of the help.
+COMMANDS = {
+    "init": "init",
+    "plan": "plan",
+    "start": "start",
+    **dict.fromkeys(("status", "watch", "show", "logs", "errors", "report", "web"), "look"),
+    **dict.fromkeys(("answer", "retry", "skip", "tell", "revert", "pause", "resume", "stop", "amend"), "steer"),
+    "clean": "clean",
+    "doctor": "doctor",
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = getattr(importlib.import_module(f"conductor.cli.{COMMANDS[cmd_name]}"), cmd_name)
+        return command
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="conductor")
+def conductor() -> None:
+    """Start a plan, walk away, and come back to a verified branch or to one precise question.
+
+    Example: conductor init && conductor start plan.yaml
+    """
+
+
+def main() -> None:
+    try:
+        conductor(prog_name="conductor", standalone_mode=False)
+    except click.ClickException as error:
+        error.show()
+        sys.exit(error.exit_code)
+    except click.Abort:
+        sys.exit(130)
+    except Refusal as refusal:
+        _fail(str(refusal), refusal.status)
+    except sqlite3.Error as error:
+        _fail(f"The run's database cannot be used: {error}. If it is damaged, `conductor start` recovers it.", 2)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit would fail as well
+    except OSError as error:
+        _fail(f"{error.filename or 'conductor'}: {error.strerror or error}. Mend that, and run the command again.", 2)
+
+
+def _fail(message: str, status: int) -> None:
+    click.echo(plain(message), err=True)
+    sys.exit(status)

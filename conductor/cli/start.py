@@ -1,0 +1,203 @@
+"""`conductor start`."""
+
+import os
+import shlex
+import signal
+import sqlite3
+import sys
+from collections.abc import Callable
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from conductor.cli.options import db_option, plan_options, read_plan
+from conductor.plan.loading import Options
+from conductor.refusal import Refusal
+from conductor.store.files import RunFiles
+from musician.protocol import connect
+
+if TYPE_CHECKING:
+    from conductor.plan.model import Plan
+
+
+@click.command()
+@click.argument("path", metavar="PLAN", type=click.Path(path_type=Path))
+@plan_options
+@db_option
+@click.option("--json", "as_json", is_flag=True, help="Print progress as JSON Lines.")
+@click.option("--detach", is_flag=True, help="Return once the daemon is up.")
+@click.option("--fresh", is_flag=True, help="Set the earlier run aside, and begin anew.")
+@click.option("--from", "redo", metavar="TASK", help="Give a task fresh counts; if it was complete, run it again.")
+@click.option("--force", is_flag=True, help="With --from: land that task despite its checks.")
+@click.option("--yes", is_flag=True, help="Accept a changed goal or running task, and the Copyist's tasks.")
+@click.option("--ray", metavar="ADDRESS", help="Place musicians and checks on this Ray cluster.")
+@click.option("--debug", is_flag=True, help="Also print the daemon's own log.")
+def start(
+    path: Path,
+    options: Options,
+    db: Path | None,
+    as_json: bool,
+    detach: bool,
+    fresh: bool,
+    redo: str | None,
+    force: bool,
+    yes: bool,
+    ray: str | None,
+    debug: bool,
+) -> None:
+    """Run a plan, or go on with it.
+
+    Example: conductor start plan.yaml --set jobs=2
+    """
+    if force and not redo:
+        raise click.UsageError("--force needs --from TASK, which names the task to land.")
+    if fresh and redo:
+        raise click.UsageError("--from goes on with a run, and --fresh begins a new one. Give only one.")
+    plan = read_plan(path, options)
+    files = RunFiles(db.resolve()) if db else RunFiles.named(plan.root, plan.settings.name)
+    _refuse_early(plan, files, redo, fresh, ray)
+    copyist_cost = _accept_copy(plan, yes)
+
+    from conductor.cli.carry_out import reread, stop_sessions
+    from conductor.daemon import lifetime, logs, preflight
+    from conductor.daemon.turn import Effects, Opening
+    from conductor.views.progress import Progress
+
+    notices = preflight.notices(plan)
+    files.create()
+    if fresh:
+        with files.lock():
+            stop_sessions(files)
+            if old := lifetime.set_aside(plan, files):
+                notices.append(f"the earlier run is now named {old}")
+        files.create()
+    report_ready = _detach() if detach else None
+    signal.signal(signal.SIGHUP, signal.SIG_IGN)
+    with files.lock(), Progress(files, as_json=as_json, live=not (detach or debug)) as progress:
+        logs.log_to(files.log, debug=debug)
+
+        def on_turn(effects: Effects) -> None:
+            nonlocal report_ready
+            progress.show(effects.entries)
+            if report_ready and effects.prepared and not effects.finish:
+                progress.detach(os.getpid())
+                report_ready()
+                report_ready = None
+
+        command = _command(plan, options, db, ray, as_json)
+        opening = Opening(command, yes, redo, force, notices, copyist_cost=copyist_cost)
+        finish = lifetime.conduct(
+            lifetime.Engagement(plan, files, lambda: reread(plan, options), opening, on_turn, ray)
+        )
+        progress.end(finish.status, finish.why)
+    sys.exit(finish.status)
+
+
+def _refuse_early(plan: "Plan", files: RunFiles, redo: str | None, fresh: bool, ray: str | None) -> None:
+    """Before anything is created."""
+    from importlib.util import find_spec
+
+    from conductor.daemon.notify import is_url
+    from conductor.store import plans, run, schema, sessions
+    from conductor.workspace.git import require_git
+    from conductor.workspace.repository import Repository
+
+    settings = plan.settings
+    if not settings.agent and (lone := next((t for t in plan.tasks if t.prompt and not (t.agent or t.external)), None)):
+        raise Refusal(
+            f"{plan.path.name}: task {lone.id!r} has a prompt, but no agent is named, and none of claude, codex, "
+            "gemini and opencode is on the PATH. Install one, or name your own under `agents`."
+        )
+    if any(map(is_url, settings.notify)) and not find_spec("apprise"):
+        raise Refusal(f"`notify` has a URL, which needs Apprise: {sys.executable} -m pip install apprise")
+    if settings.workspace == "worktree":
+        if not (plan.root / ".git").exists():
+            raise Refusal(
+                f"`workspace: worktree` needs a git repository. Run `git init` in {plan.root}, or use `shared`."
+            )
+        require_git()
+        repository = Repository(plan.root, settings.name)
+        if not repository.ours() or fresh:
+            repository.resolve_base(settings.base)
+    if ray:
+        from conductor.cluster.preflight import check_cluster
+
+        check_cluster(ray, plan)
+    if not files.db.exists() and redo and all(task.id != redo for task in plan.tasks):
+        raise Refusal(f"--from: {plan.path.name} has no task {redo!r}. `conductor plan` lists the ids.")
+    if files.db.exists() and not fresh:
+        with suppress(schema.Damaged, sqlite3.Error):  # the daemon recovers it
+            schema.version_of(files.db)
+            with closing(connect(files.db, mode="ro")) as connection:
+                earlier, command = plans.stored(connection), run.get(connection, "command", [])
+                if "--ray" in command and not ray and sessions.live(connection):
+                    raise Refusal(f"This run has sessions on a cluster. Go on with: {shlex.join(command)}")
+                if earlier and earlier.path != plan.path and earlier.path.exists():
+                    raise Refusal(
+                        f"The run in {files.db} belongs to {earlier.path}. "
+                        "Give this plan another `name`, or set that run aside with --fresh."
+                    )
+
+
+def _accept_copy(plan: "Plan", yes: bool) -> tuple[float, int]:
+    """The Copyist's tasks run only once the user has seen them. Returns what they cost."""
+    if plan.format != "prose":
+        return 0, 0
+    from conductor.daemon.copying import StoredCopy
+    from conductor.views.text import plain
+
+    copy = StoredCopy.read(plan.root, plan.settings.name)
+    assert copy
+    if not copy.accepted:
+        for task in plan.tasks:
+            after = f" (after {', '.join(task.needs)})" if task.needs else ""
+            click.echo(plain(f"{task.id}{after}\n  " + (task.prompt or "").strip().replace("\n", "\n  ")), err=True)
+        if not yes and not (sys.stdin.isatty() and click.confirm("Run these tasks?", err=True)):
+            raise Refusal(
+                "Nothing was started. Add --yes to run these, or edit them first: conductor plan PLAN --write FILE"
+            )
+        copy.accepted = True
+        copy.write(plan.root, plan.settings.name)
+    return copy.cost_usd, copy.tokens
+
+
+def _command(plan: "Plan", options: Options, db: Path | None, ray: str | None, as_json: bool) -> list[str]:
+    """The words that go on with this run. They are stored, so overrides that may be secrets are left out."""
+    words = ["conductor", "start", str(plan.path)]
+    for override in options.overrides:
+        key = override.partition("=")[0].strip().lower().split(".")
+        if key[0] != "notify" and not (key[0] == "agents" and "env" in override):
+            words += ["--set", override]
+    for flag, value in (
+        ("--format", options.format),
+        ("--tag", options.tag),
+        ("--group", options.group),
+        ("--ray", ray),
+    ):
+        words += [flag, value] if value else []
+    return words + (["--db", str(db.resolve())] if db else []) + (["--json"] if as_json else [])
+
+
+def _detach() -> Callable[[], None]:
+    """Goes on in a new process, which calls what this returns once it is up. Until then the user sees what it says."""
+    reader, writer = os.pipe()
+    sys.stdout.flush()
+    if child := os.fork():
+        os.close(writer)
+        signal.signal(signal.SIGINT, lambda *_: os.kill(child, signal.SIGTERM))
+        is_up = os.read(reader, 1)
+        sys.exit(0 if is_up else os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
+    os.close(reader)
+    os.setsid()
+
+    def report_ready() -> None:
+        nothing = os.open(os.devnull, os.O_RDWR)
+        for descriptor in (0, 1, 2):
+            os.dup2(nothing, descriptor)
+        with suppress(OSError):
+            os.write(writer, b"1")
+        os.close(writer)
+
+    return report_ready

@@ -1,0 +1,100 @@
+"""Runs `setup` and checks."""
+
+import itertools
+import zlib
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from anyio import to_thread
+
+from conductor.daemon.context import Context
+from conductor.daemon.jobs import Job, failed_command, shell
+from conductor.daemon.turn import Errand
+from conductor.plan.model import Task
+from conductor.policy import classify
+from conductor.policy.events import Checked
+from conductor.policy.facts import Failure, Outcome
+from conductor.store import run, schedule
+
+ROOT = "root"  # stands for the tree, in the shared workspace
+
+
+async def set_up(context: Context, errand: Errand, workspace: Path) -> Failure | None:
+    commands = context.settings.setup
+    outcome = await context.sessions.run(errand, "setup", Job("setup", workspace, shell(*commands)))
+    failure = _failure("SetupFailed", commands, outcome)
+    if not failure and not context.shared:
+        await to_thread.run_sync(context.worktrees.mark_set_up, workspace)
+    return failure
+
+
+@dataclass
+class Trial:
+    """Checks on one tree. A worktree is made ready only for a check that has no result yet."""
+
+    context: Context
+    errand: Errand
+    commit: str
+    tree: str
+    workspace: Path | None = None
+
+    async def check(self, commands: Sequence[str], task: Task | None) -> Checked:
+        if not commands:
+            return Checked(self.tree, None)
+        purpose = f"check {self.tree} {zlib.crc32(repr((commands, task and task.workdir)).encode()):08x}"
+        outcome = await self.context.sessions.earlier(self.errand, purpose)
+        if not outcome:
+            if not self.workspace and (failure := await self.prepare()):
+                return Checked(self.tree, failure)
+            assert self.workspace
+            outcome = await self.context.sessions.run(
+                self.errand, purpose, Job("check", self.workspace, shell(*commands), task=task)
+            )
+        return Checked(self.tree, _failure("CheckFailed", commands, outcome), outcome.exit.seconds)
+
+    async def check_plan(self) -> Checked:
+        if not self.context.shared and (await self.context.db.read(run.memory)).green == self.tree:
+            return Checked(self.tree, None)
+        return await self.check(self.context.settings.check, None)
+
+    async def prepare(self) -> Failure | None:
+        context = self.context
+        if context.shared:
+            self.workspace = context.plan.root
+            return None
+        # A check that was adopted, or is still being ended, keeps its worktree.
+        taken = await context.db.read(schedule.workspaces_in_use) | context.leased
+        paths = (context.files.worktrees / f"check-{number}" for number in itertools.count(1))
+        self.workspace = next(path for path in paths if str(path) not in taken)
+        context.leased.add(str(self.workspace))
+        opened = await to_thread.run_sync(context.worktrees.open_for_check, self.workspace, self.commit)
+        return await set_up(context, self.errand, self.workspace) if opened.needs_setup else None
+
+
+@asynccontextmanager
+async def trial(context: Context, errand: Errand, commit: str = ROOT, tree: str = ROOT) -> AsyncIterator[Trial]:
+    async with context.check_slots:
+        opened = Trial(context, errand, commit, tree)
+        try:
+            yield opened
+        finally:
+            context.leased.discard(str(opened.workspace))
+
+
+async def gate(context: Context, errand: Errand) -> Checked:
+    """The plan's check, at the end of a phase or of the run."""
+    commit = tree = ROOT
+    if not context.shared:
+        commit = await to_thread.run_sync(context.repository.tip)
+        tree = await to_thread.run_sync(context.repository.tree_of, commit)
+    if errand.run.memory.green == tree:
+        return Checked(tree, None)
+    async with trial(context, errand, commit, tree) as checks:
+        return await checks.check_plan()
+
+
+def _failure(name: str, commands: Sequence[str], outcome: Outcome) -> Failure | None:
+    failure = classify.of_outcome(outcome, failed_command(commands, outcome))
+    return failure and replace(failure, name=name, type="recoverable")

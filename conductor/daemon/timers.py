@@ -1,0 +1,48 @@
+"""What a daemon knows of time. None of it is stored: time when no daemon was up counts against nobody."""
+
+import heapq
+import math
+
+
+class Timers:
+    def __init__(self) -> None:
+        self._heap: list[tuple[float, str]] = []
+        self._due: dict[str, float] = {}
+
+    def set(self, key: str, when: float) -> None:
+        """The earliest time stands. Whoever is woken early asks again."""
+        if when < self._due.get(key, math.inf):
+            self._due[key] = when
+            heapq.heappush(self._heap, (when, key))
+
+    def drop(self, key: str) -> None:
+        self._due.pop(key, None)
+        if len(self._heap) > 2 * len(self._due) + 1000:
+            self._heap = sorted((when, key) for key, when in self._due.items())
+
+    def pop_due(self, now: float) -> list[str]:
+        due = []
+        while self._heap and self._heap[0][0] <= now:
+            when, key = heapq.heappop(self._heap)
+            if self._due.get(key) == when:
+                del self._due[key]
+                due.append(key)
+        return due
+
+    def next(self) -> float | None:
+        return self._heap[0][0] if self._heap else None
+
+
+class Stopwatches:
+    """How long something has been seen to stay the same."""
+
+    def __init__(self) -> None:
+        self._seen: dict[str, tuple[object, float]] = {}
+
+    def read(self, key: str, value: object, now: float) -> float:
+        if key not in self._seen or self._seen[key][0] != value:
+            self._seen[key] = (value, now)
+        return now - self._seen[key][1]
+
+    def drop(self, key: str) -> None:
+        self._seen.pop(key, None)

@@ -1,0 +1,55 @@
+"""Duties beside the run: backups, old logs, and an eye on the machine's room."""
+
+import os
+import shutil
+import sqlite3
+import time
+from collections.abc import Iterable
+from pathlib import Path
+
+import anyio
+import psutil
+import structlog
+
+from conductor.daemon.context import Context
+from conductor.store import backup, sessions
+from conductor.store.files import RunFiles
+
+LOW_DISK, LOW_MEMORY = 500_000_000, 200_000_000  # bytes, or LOW_SHARE of the whole if that is less
+LOW_SHARE = 0.05
+KEPT_SESSIONS = 2000  # in a run with a task pool, which has no end
+_SHORTEST_PAUSE = 5
+log = structlog.get_logger()
+
+
+async def keep_up(context: Context) -> None:
+    backed_up, pause = 0, _SHORTEST_PAUSE
+    while True:
+        await anyio.sleep(pause)
+        if (cursor := context.engine.cursor) != backed_up:
+            began = time.monotonic()
+            await back_up(context.files)
+            # However large the database, backups take a hundredth of the time.
+            backed_up, pause = cursor, max(_SHORTEST_PAUSE, min(100 * int(time.monotonic() - began + 0.5), 600))
+        if context.settings.task_pool:
+            for session_id in await context.db.transact(sessions.prune, KEPT_SESSIONS):
+                await anyio.to_thread.run_sync(shutil.rmtree, context.files.sessions / session_id, True)
+
+
+async def back_up(files: RunFiles) -> None:
+    """A backup that cannot be written is no reason to stop. One that shows damage is."""
+    try:
+        await anyio.to_thread.run_sync(backup.back_up, files)
+    except (OSError, sqlite3.OperationalError) as error:
+        log.warning("no backup could be taken", error=str(error))
+
+
+def shortage(folders: Iterable[Path]) -> str | None:
+    for folder in folders:
+        disk = shutil.disk_usage(next(path for path in (folder, *folder.parents) if os.path.exists(path)))
+        if disk.free < min(LOW_DISK, LOW_SHARE * disk.total):
+            return f"low disk: {disk.free / 1e6:.1f} MB is left for {folder}. Nothing new starts until there is room."
+    memory = psutil.virtual_memory()
+    if memory.available < min(LOW_MEMORY, LOW_SHARE * memory.total):
+        return f"low memory: {memory.available / 1e6:.0f} MB is left. Nothing new starts until there is more."
+    return None

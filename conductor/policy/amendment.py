@@ -1,0 +1,92 @@
+"""Takes in a plan file that has changed, without redoing finished work."""
+
+import shlex
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
+from conductor.plan.model import Plan, Settings, Task
+from conductor.plan.problems import quoted
+from conductor.plan.revision import Revision
+from conductor.policy.events import Event, Rewritten, Settled
+from conductor.refusal import Refusal
+from musician.states import FINISHED, State
+
+_AT_REST = FINISHED | {State.PENDING, State.AWAITING_OPERATOR}
+
+
+@dataclass(frozen=True)
+class Known:
+    """A task that the run already has."""
+
+    source: Task | None  # as the file last had it; None if it came from elsewhere
+    state: State
+    ticked: bool = False
+
+
+@dataclass(frozen=True)
+class Amendment:
+    revision: Revision
+    events: tuple[tuple[str, Event], ...]  # for tasks, once the revision is applied
+
+
+def amend(
+    plan: Plan, known: Mapping[str, Known], before: Settings | None, yes: bool, redo: Collection[str]
+) -> Amendment:
+    """`before` is None until the run has begun. `redo` holds the tasks that are to run again anyway."""
+    present = {task.id for task in plan.tasks}
+    new = [task for task in plan.tasks if task.id not in known]
+    changed = [task for task in plan.tasks if task.id in known and known[task.id].source != task]
+    gone = [id for id, old in known.items() if old.source and id not in present and old.state is not State.COMPLETE]
+    new_goal = before is not None and before.goal != plan.settings.goal
+    running = [task_id for task_id, old in known.items() if old.state not in _AT_REST]
+
+    if before:
+        _refuse_what_cannot_change(plan, changed, known, before, redo)
+    touched = {task.id for task in changed}.union(gone)
+    losses = [
+        f"{task_id} is running, and would be interrupted" for task_id in running if new_goal or task_id in touched
+    ]
+    if before and new_goal:
+        finished = sum(old.state is State.COMPLETE for old in known.values())
+        losses.insert(0, f"the goal changes from {quoted(before.goal)}; {finished} finished task(s) stay as they are")
+    if losses and not yes:
+        lines = "".join(f"\n  {loss}" for loss in losses)
+        raise Refusal(
+            f"{plan.path.name} has changed:{lines}\nFiles are kept, conversations are not. Add --yes to go on."
+        )
+
+    events: dict[str, Event] = {task_id: Rewritten("the goal changed", True) for task_id in running if new_goal}
+    for task in changed:
+        old = known[task.id]
+        if old.state is not State.COMPLETE and (old.state is not State.SKIPPED or not _same_work(old.source, task)):
+            events[task.id] = Rewritten("the plan changed", True)
+    for task_id in plan.done:
+        ticked = known.get(task_id)
+        if not ticked or not (ticked.ticked or ticked.state is State.COMPLETE):
+            events[task_id] = Settled("complete", "ticked in the plan")
+    counts = {"added": len(new), "changed": len(changed), "removed": len(gone)}
+    summary = ", ".join(f"{count} task(s) {what}" for what, count in counts.items() if count)
+    return Amendment(Revision("plan", summary, (*changed, *new), tuple(gone)), tuple(events.items()))
+
+
+def _refuse_what_cannot_change(
+    plan: Plan, changed: list[Task], known: Mapping[str, Known], before: Settings, redo: Collection[str]
+) -> None:
+    problems = [
+        f"{plan.path.name}: task {task.id!r} is complete, but its {'command' if task.run else 'prompt'} has changed. "
+        f"Undo the edit, run it again with --from {shlex.quote(task.id)}, or begin anew with --fresh."
+        for task in changed
+        if known[task.id].state is State.COMPLETE
+        and task.id not in redo
+        and task.id not in plan.done
+        and not _same_work(known[task.id].source, task)
+    ]
+    for key in ("workspace", "base"):
+        if (old := getattr(before, key)) != getattr(plan.settings, key):
+            problems.append(f"This run began with `{key}: {old}`, which cannot change. Set it so, or use --fresh.")
+    if problems:
+        raise Refusal("\n".join(problems))
+
+
+def _same_work(old: Task | None, new: Task) -> bool:
+    return old is not None and (old.prompt, old.run) == (new.prompt, new.run)

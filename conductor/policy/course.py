@@ -1,0 +1,191 @@
+"""The course of the whole run: its preparation, its phases, the task pool, and when and how it ends."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from conductor.plan.model import Task
+from conductor.plan.revision import Revision
+from conductor.policy import agents, limits, messages, operator, verification
+from conductor.policy.actions import (
+    Action,
+    Close,
+    Cover,
+    Finish,
+    Lift,
+    Note,
+    Place,
+    Remember,
+    Reply,
+    Revise,
+    Start,
+    Wake,
+)
+from conductor.policy.admission import Admission
+from conductor.policy.events import Broke, Checked, CheckedOut, Event, Examined, Failed, Pooled, Prepared, Request
+from conductor.policy.facts import LANDING, RUN, Failure, Hold, Question, Run
+
+RUN_ACTIONS = ("pause", "resume", "stop", "amend")
+REPAIRS = 3
+LONGEST_POOL_PAUSE = 60
+# Holds that end the run, with its exit status. The last two let work that is underway finish first.
+ENDINGS = {"halt": 3, "refusal": 2, "stop": 130, "red": 1, "drain": 130}
+
+
+@dataclass(frozen=True)
+class Overview:
+    unsettled: bool  # some task has yet to finish
+    moving: bool  # some task is underway, or waits for the Repetiteur or for an answer
+    at_work: bool  # a session, an errand or an external musician is doing something
+    live: bool  # an errand is left, or a session that is being ended
+    questions: Sequence[Question] = ()
+    parked: Collection[Sequence[str]] = ()  # chains that helper roles are waiting for
+
+
+def begin(run: Run, questions: Sequence[Question], after_crash: bool) -> list[Action]:
+    """To start a run that was ended is the operator's word to try again. After a crash, all stands as it was."""
+    over = [hold for hold in run.holds if hold.reason in ENDINGS or hold.scope == LANDING]
+    if not after_crash:
+        over += [hold for hold in run.holds if hold.scope not in (RUN, LANDING) and hold.until is None]
+    lapsed = [] if after_crash else [Close(question.id) for question in questions if not question.answer]
+    fresh: dict[str, object] = {"gated": False, "examined": False, "pool_after": 0}
+    if not after_crash:
+        fresh |= {"starts": run.memory.starts + 1, "rounds": run.memory.rounds + 1, "corrections_since": run.now}
+    return [*map(Lift, over), *lapsed, Remember(fresh)]
+
+
+def is_open(run: Run) -> bool:
+    """Whether tasks may start at all."""
+    return run.attending and run.memory.prepared and run.memory.examined
+
+
+def turn_phase(run: Run, lowest: float | None) -> list[Action]:
+    memory, settings = run.memory, run.settings
+    if lowest is None or lowest == memory.phase:
+        return []
+    onward = memory.phase is not None and lowest > memory.phase
+    if onward and settings.check and settings.check_at == "phase" and not memory.gated:
+        return [Start("gate")] if is_open(run) and not run.hold(*ENDINGS) else []
+    return [Remember({"phase": lowest, "gated": False})]
+
+
+def steer(run: Run, overview: Overview, admission: Admission) -> list[Action]:
+    """What follows once the free slots are filled."""
+    if stopping := run.stopping:
+        return [] if overview.live else [Finish(ENDINGS[stopping.reason], stopping.detail)]
+    if not run.attending:
+        return [] if overview.live else [Finish(0, "")]
+    if not is_open(run):
+        return [Start("examine" if run.memory.prepared else "prepare")]
+    pool = bool(run.settings.task_pool)
+    wanting = admission.waiting or bool(overview.parked)
+    starved = [*admission.starved, *overview.parked]
+    if questions := limits.review_questions(run, overview.questions, wanting or pool, starved):
+        return questions
+
+    draining = run.hold("red", "drain")
+    if draining and (overview.unsettled or pool or draining.reason == "red"):
+        return [] if overview.at_work else [Finish(ENDINGS[draining.reason], draining.detail)]
+    actions = _timers(run, overview.questions)
+    if pool and admission.free and not admission.waiting and not any(hold.scope == RUN for hold in run.holds):
+        pause = run.memory.pool_after - run.now
+        actions.append(Start("pool") if pause <= 0 or pause > LONGEST_POOL_PAUSE else Wake(pause))
+    if overview.moving or overview.at_work or admission.actions:
+        return actions
+    if wanting or pool:
+        question = limits.gives_up(run, overview.questions)
+        return [Finish(1, f"question {question.id} had no answer")] if question else actions
+    if overview.unsettled:
+        return [Finish(1, "work remains: a question had no answer")]
+    if run.settings.check and not run.memory.gated:
+        return [Start("gate")]
+    return [Finish(0, "every task is finished")]
+
+
+def _timers(run: Run, questions: Sequence[Question]) -> list[Action]:
+    waits = [hold.until - run.now for hold in run.holds if hold.until]
+    waits += [run.settings.operator_wait - question.age for question in questions]
+    return [Wake(wait) for wait in waits if wait > 0]
+
+
+def react(event: Event, run: Run) -> list[Action]:
+    match event:
+        case Request():
+            return _request(event, run)
+        case Prepared(check, warnings):
+            notes = [Note("warning", warning) for warning in warnings]
+            return [Remember({"prepared": True}), *verification.remember_check(check, run), *notes]
+        case Examined(troubles):
+            return [Remember({"examined": True}), *(agents.rest(name, trouble, run) for name, trouble in troubles)]
+        case CheckedOut(None):
+            return [Lift(hold) for hold in run.holds if hold.scope == LANDING]
+        case CheckedOut(where):
+            detail = f"landing waits: the run's branch is checked out in {where}. Switch to another branch there."
+            return [Place(Hold(LANDING, "checked_out", detail, run.now))]
+        case Pooled(tasks):
+            return _pooled(tasks, run)
+        case Failed(failure):
+            why = f"hard failure in the task pool: {messages.account(failure)}"
+            return [Remember({"pool_round": run.memory.pool_round + 1}), *operator.halt(run, why)]
+        case Broke(problem) if not run.memory.prepared:
+            return [Place(Hold(RUN, "refusal", problem, run.now))]
+        case Broke(problem):
+            return operator.halt(run, f"hard failure: {problem}")
+        case _:
+            return []
+
+
+def gated(check: Checked, run: Run, at_end: bool, taken: Collection[str]) -> list[Action]:
+    """The plan's check ran at the end of a phase, or of the run. `taken` holds the ids that tasks have."""
+    memory = run.memory
+    counted = Remember({"rounds": memory.rounds + 1})
+    if not check.failure:
+        return [counted, Remember({"gated": True}), *verification.remember_check(check, run), Cover()]
+    if memory.red and not at_end:
+        return [counted, Remember({"gated": True})]
+    if run.settings.agent and memory.repairs < REPAIRS:
+        repair = _repair(check.failure, None if at_end else memory.phase, memory.repairs + 1, taken)
+        revision = Revision("repair", f"the plan's check fails, so {repair.id} is added", (repair,))
+        return [counted, Remember({"repairs": memory.repairs + 1}), Revise(revision)]
+    why = f"the plan's check fails: {messages.account(check.failure)}"
+    return [counted, Note("failed", why), Place(Hold(RUN, "red", why, run.now))]
+
+
+def _repair(failure: Failure, phase: float | None, number: int, taken: Collection[str]) -> Task:
+    task_id = f"repair-{number}"
+    while task_id in taken:
+        task_id += "+"
+    prompt = messages.paragraphs(
+        "The plan's check fails on the work that has landed. Find the cause and mend it, with the smallest change that "
+        "is right. Do not weaken, skip or delete a test.",
+        messages.account(failure),
+    )
+    return Task(id=task_id, title="Make the plan's check pass", prompt=prompt, phase=phase)
+
+
+def _pooled(tasks: tuple[Task, ...], run: Run) -> list[Action]:
+    memory = run.memory
+    pause = 0 if tasks else min(max(memory.pool_pause * 2, run.settings.backoff / 2, 0.05), LONGEST_POOL_PAUSE)
+    remembered = Remember({"pool_round": memory.pool_round + 1, "pool_pause": pause, "pool_after": run.now + pause})
+    summary = f"the pool gave {', '.join(task.id for task in tasks[:5])}{' and more' if tasks[5:] else ''}"
+    return [remembered, *([Revise(Revision("pool", summary, tasks))] if tasks else [])]
+
+
+def _request(asked: Request, run: Run) -> list[Action]:
+    match asked.action:
+        case "amend":
+            return [Start("amend", asked)]
+        case "pause":
+            paused = Place(Hold(RUN, "pause", "paused by the operator; `conductor resume` goes on", run.now))
+            return [paused, Reply(asked, "paused: running tasks go on, and nothing new starts")]
+        case "resume":
+            held = [hold for hold in (run.hold("pause"), run.hold("drain")) if hold]
+            return [*map(Lift, held), Reply(asked, "resumed" if held else "the run was not paused")]
+        case "stop" if asked.argument.strip("-") == "drain":
+            drained = Place(Hold(RUN, "drain", "drained on request", run.now))
+            return [drained, Reply(asked, "draining: running tasks finish, and then the run stops")]
+        case "stop":
+            stopped = Place(Hold(RUN, "stop", "stopped on request", run.now))
+            return [stopped, Reply(asked, "stopping: sessions are ended, and their work is kept")]
+        case _:
+            known = "retry, skip, tell, revert, " + ", ".join(RUN_ACTIONS)
+            return [Reply(asked, f"there is no action {asked.action!r}; use one of {known}", refused=True)]

@@ -1,0 +1,37 @@
+"""The telling part of a command's output, and whether two failures are the same one."""
+
+import re
+from collections.abc import Sequence
+from itertools import takewhile
+
+from conductor.policy.facts import Failure
+
+_TELLING = re.compile(r"error|fail|exception|traceback|panic|fatal|assert|denied|not found|no such|not ok", re.I)
+_COLOUR = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
+_NOISE = re.compile(r"0x[0-9a-f]+|\b[0-9a-f]{7,}\b|/tmp/\S+|\d+")
+_LINE, _LAST_LINES, _EARLIER_LINES = 300, 40, 20
+
+
+def excerpt(output: str) -> str:
+    """The last lines, and the first earlier ones that look like errors: the cause often comes long before the end."""
+    lines = [clip(line.rstrip(), _LINE) for line in _COLOUR.sub("", output).replace("\0", "").strip().splitlines()]
+    earlier, last = lines[:-_LAST_LINES], lines[-_LAST_LINES:]
+    if not earlier:
+        return "\n".join(last)
+    telling = list(dict.fromkeys(line for line in earlier if _TELLING.search(line)))
+    return "\n".join([*telling[:_EARLIER_LINES], "[...]", *last])
+
+
+def clip(text: str, limit: int) -> str:
+    return text if len(text) <= limit else f"{text[: limit // 2]} [...] {text[-limit // 2 :]}"
+
+
+def gist(text: str) -> str:
+    """Without the times, counts and addresses that differ between two runs of one mistake."""
+    return _NOISE.sub("#", text)
+
+
+def repeats(failures: Sequence[Failure]) -> int:
+    """How many times running the last of these failures has happened."""
+    gists = [gist(failure.summary + failure.evidence) for failure in reversed(failures) if failure.type != "agent"]
+    return len(list(takewhile(lambda other: other == gists[0], gists)))

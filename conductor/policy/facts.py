@@ -1,0 +1,199 @@
+"""What the policy is shown: a task and the run, as they stand."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Literal
+
+from conductor.agents.adapter import Reading
+from conductor.plan.model import Settings, Task
+from conductor.plan.revision import Revision
+from musician.spec import Exit
+from musician.states import State
+
+# The scopes of holds, beside one for each agent.
+RUN, LANDING = "run", "landing"
+
+# The first four are the ladder's. The others are no fault of the task's work, or have a count of their own.
+FailureType = Literal["transient", "crash", "recoverable", "critical", "review", "handoff", "context", "agent"]
+Ending = Literal["stopped", "left", "stale", "claim_blocked"]
+
+
+class Response(StrEnum):
+    """What follows a failure. A count is the number of a task's failures that had one response."""
+
+    RETRY = "retry"
+    RELAUNCH = "relaunch"
+    CORRECT = "correct"
+    RESOLVE = "resolve"  # a conflict goes back, and spends no correction
+    REWORK = "rework"  # a rejection goes back
+    HAND_OFF = "hand_off"
+    ADVISE = "advise"  # on a context warning
+    WAIT = "wait"  # for an agent
+    ESCALATE = "escalate"
+    ASK = "ask"
+    HALT = "halt"
+
+
+@dataclass(frozen=True)
+class Failure:
+    name: str
+    type: FailureType
+    message: str
+    evidence: str = ""
+    session_id: str | None = None
+    reported: bool = False  # by the musician itself
+    output: str = ""  # more than the evidence holds, for rules to match; it is not stored
+    # The ladder fills in the rest.
+    response: Response | None = None
+    delay: float = 0
+    rule: int | None = None
+    matched: str = ""
+    fix: str = ""
+    episode: int = 0
+
+    @property
+    def summary(self) -> str:
+        return f"{self.name}: {self.message}" if self.message else self.name
+
+
+@dataclass(frozen=True)
+class Session:
+    id: str
+    task_id: str
+    role: str
+    agent: str | None = None
+    adapter: str | None = None
+    claims_itself: bool = False
+    ending: Ending | None = None
+    episode: int = 0
+    slot: int = 0
+    workspace: str = ""
+    total_usd: float | None = None  # what its conversation had spent before it
+    total_tokens: int = 0
+
+    @property
+    def built_in(self) -> bool:
+        return self.adapter not in (None, "command")
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How a session went."""
+
+    session: Session
+    exit: Exit
+    output: str = ""  # its end
+    reading: Reading = field(default_factory=Reading)
+
+
+@dataclass(frozen=True)
+class Question:
+    id: int
+    subject: str
+    answer: str | None = None
+    note: str = ""
+    age: float = 0
+
+
+@dataclass(frozen=True)
+class Hold:
+    scope: str
+    reason: str
+    detail: str
+    since: float
+    until: float | None = None
+    strikes: int = 0
+
+
+@dataclass(frozen=True)
+class Standing:
+    """One task. Its times are in seconds for which the daemon was awake."""
+
+    spec: Task
+    state: State
+    episode: int = 0  # changes with every move
+    previous: State | None = None
+    why: str = ""  # Conductor last moved it
+    owner: str | None = None
+    musician: Session | None = None  # Conductor's own, until all of its processes are gone
+    agent: str | None = None
+    last_error: str = ""
+    retry_count: int = 0
+    report: str | None = None  # the musician's message about the present state
+    failures: tuple[Failure, ...] = ()  # since counts last started afresh
+    question: Question | None = None
+    proposal: Revision | None = None  # one that waits for approval
+    skip_reason: str | None = None
+    started: bool = False
+    on_trial: bool = False
+    rerun: bool = False
+    forced: bool = False
+    landing: str | None = None  # its commit, once recorded; empty if it has none to land
+    accept_due: bool = False
+    age: float = 0  # in this state
+    silence: float = 0  # since its heartbeat was seen to change
+    owner_died: bool = False  # by the pid that it gave
+
+    @property
+    def failure(self) -> Failure | None:
+        """The one that the present state is about."""
+        return self.failures[-1] if self.failures and self.failures[-1].episode == self.episode else None
+
+    def count(self, response: Response) -> int:
+        return sum(failure.response is response for failure in self.failures)
+
+
+@dataclass(frozen=True)
+class Memory:
+    """What the run remembers across restarts."""
+
+    prepared: bool = False  # setup and the plan's check have passed on the base
+    examined: bool = False  # the agents, since this daemon started
+    phase: float | None = None  # the one that is open
+    green: str | None = None  # the tree on which the plan's check last passed
+    red: bool = False  # the plan's check is expected to fail
+    gated: bool = False  # the plan's check has had its say, and nothing has started since
+    check_seconds: float | None = None  # what the plan's check usually takes
+    repairs: int = 0
+    starts: int = 0  # by the operator, so not those after a crash
+    rounds: int = 0  # of the run's own errands, so that none takes an earlier one's result for its own
+    pool_round: int = 0
+    pool_pause: float = 0
+    pool_after: float = 0
+    cost_usd: float = 0
+    tokens: int = 0
+    extended: dict[str, float] = field(default_factory=dict)  # budgets that the operator raised
+    warned: dict[str, float] = field(default_factory=dict)  # limits, each as it was when the warning was given
+    corrections_since: float = 0  # earlier ones no longer count against the error budget
+
+
+@dataclass(frozen=True)
+class Run:
+    settings: Settings
+    now: float = 0  # seconds since the epoch
+    holds: tuple[Hold, ...] = ()
+    memory: Memory = field(default_factory=Memory)
+    names_agent: bool = False
+    attending: bool = True  # False for a command that only carries out a request
+
+    def hold(self, *reasons: str) -> Hold | None:
+        """The hold on the whole run that has the first of these reasons."""
+        own = {hold.reason: hold for hold in self.holds if hold.scope == RUN}
+        return next((own[reason] for reason in reasons if reason in own), None)
+
+    @property
+    def stopping(self) -> Hold | None:
+        return self.hold("halt", "refusal", "stop")
+
+    @property
+    def shared(self) -> bool:
+        return self.settings.workspace == "shared"
+
+
+def count_of(key: Literal["corrections", "retries", "relaunches"], task: Task, settings: Settings) -> int:
+    own: int | None = getattr(task, key)
+    return own if own is not None else int(getattr(settings, key))
+
+
+def timeout_of(task: Task | None, settings: Settings) -> float:
+    return task.timeout if task and task.timeout is not None else settings.timeout

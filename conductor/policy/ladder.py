@@ -1,0 +1,216 @@
+"""The response to a failure: retry, relaunch or correct; then the Repetiteur; then the operator.
+
+A response is chosen once, from the task's earlier failures, and recorded with the failure. Each later step carries it
+a little further, so a daemon may die at any point in between.
+"""
+
+import re
+import zlib
+from dataclasses import replace
+
+from conductor.plan.model import FixRule
+from conductor.policy import agents, context, messages, operator
+from conductor.policy.actions import (
+    Action,
+    End,
+    FreshConversation,
+    Mark,
+    Move,
+    Record,
+    RecordFix,
+    Say,
+    Start,
+    Wake,
+)
+from conductor.policy.events import Advised
+from conductor.policy.evidence import gist, repeats
+from conductor.policy.facts import Failure, Response, Run, Standing, count_of
+from musician.states import CONDUCTOR, State
+
+FREE_CONFLICTS = 3
+FREE_HANDOFFS = 10
+SAME_FAILURES = 3  # in a row, after which an agent starts afresh
+LONGEST_BACKOFF = 3600
+_BEYOND_CORRECTION = {
+    "NeedsOperator": Response.ASK,
+    "NoCapableAgent": Response.ASK,
+    "Interrupted": Response.ASK,
+    "GaveUp": Response.ESCALATE,
+    "ReviewerFailed": Response.ESCALATE,
+}
+
+
+def fail(task: Standing, failure: Failure, run: Run) -> list[Action]:
+    """For a failure that Conductor saw. A musician that reports one has already written the state and the message."""
+    return [
+        Mark({"last_error": failure.summary}),
+        Say("error", messages.account(failure), failure.session_id or CONDUCTOR),
+        Move(State.ERROR, failure.summary, release=task.musician is None),
+        *record(task, failure, run),
+    ]
+
+
+def record(task: Standing, failure: Failure, run: Run) -> list[Action]:
+    failure = _with_rule(failure, task, run.settings.fixes)
+    response = _response(failure, task, run)
+    failure = replace(failure, response=response, delay=_delay(failure, response, task, run))
+    if response is Response.HALT:
+        severity = "critical error" if failure.type == "critical" else "hard failure"
+        return [Record(failure), *operator.halt(run, f"{severity} in {task.spec.id}: {failure.summary}")]
+    return [Record(failure)]
+
+
+def _response(failure: Failure, task: Standing, run: Run) -> Response:
+    settings = run.settings
+
+    def within(response: Response, limit: int) -> bool:
+        return task.count(response) < limit
+
+    if failure.type == "critical":
+        return Response.HALT
+    if failure.type == "context":
+        return Response.ADVISE
+    if task.spec.once or (task.on_trial and failure.type != "agent"):
+        return Response.ASK
+    if failure.type == "agent":
+        return Response.WAIT
+    if failure.name in _BEYOND_CORRECTION:
+        return _BEYOND_CORRECTION[failure.name]
+    if failure.name == "ClaimBlocked":
+        return Response.ASK if any(f.name == failure.name for f in task.failures) else Response.HAND_OFF
+    if failure.type == "review":
+        return Response.REWORK if within(Response.REWORK, settings.review_cycles) else Response.ESCALATE
+    if failure.type == "handoff" and within(Response.HAND_OFF, FREE_HANDOFFS):
+        return Response.HAND_OFF
+    if failure.type == "transient" and within(Response.RETRY, count_of("retries", task.spec, settings)):
+        return Response.RETRY
+    crashed = failure.type in ("crash", "handoff")
+    if crashed and within(Response.RELAUNCH, count_of("relaunches", task.spec, settings)):
+        return Response.RELAUNCH
+    if settings.strict and (crashed or failure.name == "MergeConflict"):
+        return Response.HALT
+    if failure.name == "MergeConflict" and not failure.reported and within(Response.RESOLVE, FREE_CONFLICTS):
+        return Response.RESOLVE
+    if within(Response.CORRECT, count_of("corrections", task.spec, settings)):
+        return Response.CORRECT
+    return Response.ESCALATE
+
+
+def _with_rule(failure: Failure, task: Standing, rules: tuple[FixRule, ...]) -> Failure:
+    """The first rule that matches and has a type gives it. The first that has an untried fix gives that."""
+    if failure.type in ("agent", "context", "review", "handoff"):
+        return failure
+    text = f"{failure.summary}\n{failure.output or failure.evidence}"
+    matches = [
+        (index, gist(m[0])[:500]) for index, rule in enumerate(rules) if (m := re.search(rule.match, text, re.M))
+    ]
+    tried = {(earlier.rule, earlier.matched) for earlier in task.failures if earlier.response is Response.CORRECT}
+    untried = (match for match in matches if match not in tried and (rules[match[0]].fix or rules[match[0]].run))
+    rule, matched = next(untried, (None, ""))
+    kind = next((kind for index, _ in matches if (kind := rules[index].type)), failure.type)
+    return replace(failure, type=kind, rule=rule, matched=matched)
+
+
+def _delay(failure: Failure, response: Response, task: Standing, run: Run) -> float:
+    if response not in (Response.RETRY, Response.RELAUNCH):
+        return 0
+    earlier = task.count(response) - (response is Response.RELAUNCH)  # the first relaunch is immediate
+    wait = backoff(run.settings.backoff, earlier, f"{task.spec.id} {task.episode}") if earlier >= 0 else 0
+    return min(max(wait, failure.delay), LONGEST_BACKOFF)
+
+
+def backoff(first: float, earlier: int, seed: str) -> float:
+    """With up to a tenth more, so that tasks which failed together do not all return together."""
+    jitter = 1 + zlib.crc32(seed.encode()) / 2**32 / 10
+    return min(first * 2.0 ** min(earlier, 30) * jitter, LONGEST_BACKOFF)
+
+
+def carry_out(task: Standing, failure: Failure, run: Run) -> list[Action]:
+    if task.age < failure.delay:
+        return [Wake(failure.delay - task.age)]
+    match failure.response:
+        case Response.ADVISE:
+            return context.answer(task, failure)
+        case Response.RETRY:
+            return _propose(task, "resumption", messages.resumption(failure), "retry")
+        case Response.RELAUNCH | Response.HAND_OFF:
+            text = messages.paragraphs(messages.handoff(failure), context.caution_for_successor(task, failure))
+            afresh = [FreshConversation(task.agent)] if failure.type == "handoff" or failure.name == "Handoff" else []
+            return [*afresh, *_propose(task, "handoff", text, "relaunch")]
+        case Response.REWORK:
+            text = messages.paragraphs("The reviewer sent the work back.", failure.evidence)
+            if task.state is State.NEEDS_REVIEW and task.owner:
+                return [Say("rejection", text), Move(State.REVIEW_FAILED, failure.summary)]
+            return _propose(task, "rejection", text, "sent back by the reviewer")
+        case Response.CORRECT if needs_errand(task, failure, run):
+            return [Start("correct")]
+        case Response.CORRECT | Response.RESOLVE:
+            return correct(task, failure, Advised(), run)
+        case Response.WAIT:
+            return [Move(State.PENDING, failure.summary, release=True)]
+        case Response.ESCALATE:
+            return escalate(task, failure.summary)
+        case Response.ASK:
+            return end_musician(task) if task.musician else operator.ask_about(task, failure, run)
+        case _:
+            return end_musician(task)
+
+
+def rule_for(failure: Failure, run: Run) -> FixRule | None:
+    rules = run.settings.fixes
+    # The plan may have lost the rule since.
+    return rules[failure.rule] if failure.rule is not None and failure.rule < len(rules) else None
+
+
+def advisors(task: Standing, failure: Failure, run: Run) -> tuple[str, ...]:
+    """An agent can usually read its own first failure, so the advisor's time is kept for the rest."""
+    first = not any(earlier.type not in ("agent", "context") for earlier in task.failures[:-1])
+    if rule_for(failure, run) or (first and not failure.reported):
+        return ()
+    return agents.for_role("advisor", task.spec, run.settings)
+
+
+def menders(task: Standing, failure: Failure, run: Run) -> tuple[str, ...]:
+    """A command cannot act on a fix, so an agent that the plan itself names does it."""
+    if not task.spec.run or rule_for(failure, run) or not (run.names_agent or task.spec.agent):
+        return ()
+    return agents.built_in(task.spec.agent or run.settings.agent, run.settings)
+
+
+def needs_errand(task: Standing, failure: Failure, run: Run) -> bool:
+    rule = rule_for(failure, run)
+    return bool((rule and rule.run) or advisors(task, failure, run) or menders(task, failure, run))
+
+
+def correct(task: Standing, failure: Failure, advice: Advised, run: Run) -> list[Action]:
+    if advice.escalate:
+        reason = f"the advisor says that the fix lies outside the task: {advice.root_cause} {advice.fix}".strip()
+        return [RecordFix(reason, Response.ESCALATE)]
+    if failure.response is Response.CORRECT and (rule := rule_for(failure, run)):
+        advice = replace(advice, fix=rule.fix or "The plan's own remedy was run. Try again.")
+    limit = count_of("corrections", task.spec, run.settings)
+    text = messages.fix_proposal(task, failure, advice, limit)
+    actions = [
+        RecordFix(messages.cure(failure, advice)),
+        Mark({"corrections": task.count(Response.CORRECT)}),
+        *_propose(task, "fix_proposal", text, text.partition("\n")[0]),
+    ]
+    if task.spec.prompt and repeats(task.failures) % SAME_FAILURES == 0:
+        successor = agents.next_in_chain(task.agent, task.spec, run.settings)
+        actions.append(FreshConversation(successor))
+        # A program that speaks SQL and has no conversation to be stuck in goes on, unless another is to take over.
+        if task.musician and (task.musician.built_in or successor != task.agent):
+            actions += end_musician(task)
+    return actions
+
+
+def escalate(task: Standing, why: str) -> list[Action]:
+    return end_musician(task) if task.musician else [Move(State.ESCALATED, why, release=True)]
+
+
+def end_musician(task: Standing) -> list[Action]:
+    return [End("stopped")] if task.musician and not task.musician.ending else []
+
+
+def _propose(task: Standing, message_type: str, text: str, why: str) -> list[Action]:
+    return [Say(message_type, text), Move(State.FIX_PROPOSED, why, release=task.state is State.EXITED)]

@@ -1,0 +1,112 @@
+"""The last rung of the ladder: one question about a task, and what each answer does."""
+
+import math
+
+from conductor.plan.revision import Revision, with_work
+from conductor.policy import agents, messages
+from conductor.policy.actions import (
+    Action,
+    Ask,
+    Close,
+    FreshCounts,
+    Mark,
+    Move,
+    Note,
+    Place,
+    Revise,
+    Say,
+    Wake,
+)
+from conductor.policy.facts import RUN, Failure, Hold, Question, Run, Standing
+from musician.states import State
+
+CHOICES = ("retry", "fix_applied", "use_alternative", "skip", "abort")
+
+
+def ask_about(task: Standing, failure: Failure, run: Run) -> list[Action]:
+    if failure.name == "NoCapableAgent":
+        return ask(task, failure.message, run, subject="requires")
+    reason = " It is marked `once`, so it is not run again without your word." if task.spec.once else ""
+    return ask(task, f"{failure.summary}.{reason}" if reason else failure.summary, run)
+
+
+def ask(task: Standing, problem: str, run: Run, subject: str = "failure") -> list[Action]:
+    headline = problem.partition("\n")[0]
+    if task.spec.optional:
+        return [*skip(task, "optional", headline), Note("failed", headline)]
+    if run.settings.strict:
+        # It waits with no question, which is how the next start knows to give it fresh counts.
+        hard_failure = halt(run, f"hard failure in {task.spec.id}: {headline}")
+        return [*close_question(task), Move(State.AWAITING_OPERATOR, headline, release=True), *hard_failure]
+    choices = CHOICES if subject == "failure" else ("approve", *CHOICES)
+    wait = run.settings.operator_wait
+    text = messages.question(task, problem, choices, "" if math.isinf(wait) else messages.duration(wait))
+    return [*close_question(task), Move(State.AWAITING_OPERATOR, headline, release=True), Ask(subject, text, choices)]
+
+
+def wait_for_answer(task: Standing, run: Run) -> list[Action]:
+    if not task.question or run.stopping:
+        return []
+    if task.age < run.settings.operator_wait:
+        return [Wake(run.settings.operator_wait - task.age)]
+    why = f"question {task.question.id} had no answer"
+    return [Move(State.SKIPPED, why, skip_reason="unanswered"), Note("failed", task.last_error or why)]
+
+
+def act_on_answer(task: Standing, question: Question, run: Run) -> list[Action]:
+    spec, note = task.spec, question.note.strip()
+    closed = Close(question.id)
+    match question.answer:
+        case "retry":
+            return retry(task, "the operator said to retry", note)
+        case "skip" | "skip_task":
+            return skip(task, "operator", note or "the operator said to skip it")
+        case "fix_applied":
+            again = State.PENDING if spec.run and not spec.once else State.VERIFYING
+            return [closed, Mark({"on_trial": True}), Move(again, "the operator applied a fix")]
+        case "use_alternative" if note:
+            other = with_work(spec, run=note) if spec.run else with_work(spec, prompt=note)
+            revision = Revision("operator", "the operator gave another way to do it", (other,))
+            return [closed, FreshCounts(consultations=True), Revise(revision)]
+        case "approve" if question.subject == "revision" and task.proposal:
+            return [closed, Revise(task.proposal)]
+        case "approve" if question.subject == "requires":
+            closest = agents.closest(spec, run.settings)
+            other = spec.model_copy(update={"requires": (), "agent": (closest,)})
+            return [closed, Revise(Revision("operator", f"the operator lets {closest} try", (other,)))]
+        case "abort":
+            stays = Move(State.AWAITING_OPERATOR, "the operator said to abort")
+            return [closed, stays, *halt(run, f"the operator aborted the run at {spec.id}")]
+        case _:
+            return ask(task, f"The answer {question.answer} needs a note with the new work.", run, question.subject)
+
+
+def retry(task: Standing, why: str, note: str = "") -> list[Action]:
+    told = [Say("fix_proposal", messages.OPERATOR_SAYS + note)] if note else []
+    return [*start_again(task, why, consultations=True), *told]
+
+
+def start_again(task: Standing, why: str, *, consultations: bool) -> list[Action]:
+    return [
+        *close_question(task),
+        FreshCounts(consultations),
+        *([Say("handoff", messages.fresh_start(why, task.failures))] if task.started else []),
+        *([Mark({"rerun": True})] if task.state is State.COMPLETE else []),
+        Move(State.PENDING, why, release=True),
+    ]
+
+
+def skip(task: Standing, reason: str, why: str) -> list[Action]:
+    return [
+        *close_question(task),
+        Move(State.SKIPPED, why, release=True, skip_reason=reason),
+        Note("degraded", f"the run goes on without {task.spec.id}"),
+    ]
+
+
+def halt(run: Run, why: str) -> list[Action]:
+    return [Note("failed", why), *([] if run.hold("halt") else [Place(Hold(RUN, "halt", why, run.now))])]
+
+
+def close_question(task: Standing) -> list[Action]:
+    return [Close(task.question.id)] if task.question else []

@@ -1,0 +1,98 @@
+"""What the operator asks for, of one task, and what `conductor start` does for tasks that were stuck."""
+
+from conductor.policy import ladder, messages, operator, verification
+from conductor.policy.actions import Action, FreshCounts, Mark, Move, Reply, Say, Start, TellDependants
+from conductor.policy.events import Request, Reverted, Rewritten
+from conductor.policy.facts import Response, Run, Standing
+from musician.states import FINISHED, OFFERED, REVIEWED, State
+
+TASK_ACTIONS = ("retry", "skip", "tell", "revert", "from", "force")
+
+
+def request(task: Standing, asked: Request, run: Run) -> list[Action]:
+    name, state = task.spec.id, task.state
+    if problem := _obstacle(task, asked, run):
+        return [Reply(asked, problem, refused=True)]
+    match asked.action:
+        case "revert":
+            return [Start("revert", asked)]
+        case "skip":
+            skipped = operator.skip(task, "operator", "the operator said to skip it")
+            return [*ladder.end_musician(task), *skipped, Reply(asked, f"{name} is skipped, and its work is kept")]
+        case "tell":
+            return _tell(task, asked)
+        case "force":
+            forced: list[Action] = [
+                Move(State.VERIFYING, "forced by the operator", release=True),
+                Mark({"forced": True}),
+            ]
+            reply = Reply(asked, f"{name} lands despite its checks")
+            return [*ladder.end_musician(task), *operator.close_question(task), *forced, reply]
+        case "from" if task.musician or state is State.VERIFYING:
+            return [FreshCounts(consultations=True), Reply(asked, f"{name} goes on with fresh counts")]
+        case _:
+            again = operator.retry(task, "the operator said to retry", asked.argument)
+            others = [TellDependants(Rewritten(f"{name} is run again", True))] if state is State.COMPLETE else []
+            return [*ladder.end_musician(task), *again, *others, Reply(asked, f"{name} starts again with fresh counts")]
+
+
+def _obstacle(task: Standing, asked: Request, run: Run) -> str | None:
+    name, state, action = task.spec.id, task.state, asked.action
+    if state is State.REMOVED:
+        return f"{name} was taken out of the plan"
+    if state is State.VERIFYING and task.landing is not None:
+        return f"{name} is landing at this moment; try again"
+    if action == "revert":
+        if run.shared:
+            return "in the shared workspace nothing is committed, so there is nothing to revert"
+        return None if state is State.COMPLETE and task.landing else f"{name} has landed no commit ({state})"
+    if state is State.COMPLETE and action != "from":
+        return f"{name} is complete; to run it again, use conductor start with --from"
+    if action == "force" and not task.started:
+        return f"{name} has not run yet, so it has no work to land"
+    if action == "retry" and task.owner and state is State.WORKING:
+        return f"{name} is at work; use conductor tell to steer it"
+    if action == "tell":
+        if not asked.argument.strip():
+            return "there are no words to tell it"
+        if state in FINISHED or state is State.AWAITING_OPERATOR:
+            return f"{name} is {state}; use conductor retry with --note"
+        if task.spec.once and task.started:
+            return f"{name} is marked `once`, so it cannot be interrupted and resumed"
+    return None
+
+
+def _tell(task: Standing, asked: Request) -> list[Action]:
+    name, words = task.spec.id, messages.OPERATOR_SAYS + asked.argument
+    told: list[Action] = [Say("instruction", words), *ladder.end_musician(task)]
+    if task.state is State.WORKING or task.state in REVIEWED:
+        return [*told, Move(State.EXIT_REQUESTED, words), Reply(asked, f"{name} is interrupted, and resumes with this")]
+    if task.state is State.VERIFYING:
+        return [*told, Move(State.PENDING, words, release=True), Reply(asked, f"{name} resumes with this")]
+    when = "resumes with this" if task.state in OFFERED and task.musician else "hears this when it next starts"
+    return [*told, Reply(asked, f"{name} {when}")]
+
+
+def reverted(task: Standing, result: Reverted, run: Run) -> list[Action]:
+    name = task.spec.id
+    if result.failure:
+        return [Reply(result.request, f"{name} was not reverted. {messages.account(result.failure)}", refused=True)]
+    built = f"; built on it: {', '.join(result.built_on_it)}" if result.built_on_it else "; nothing was built on it"
+    return [
+        *verification.remember_check(result.plan_check, run),
+        *operator.retry(task, "the operator reverted its commit", result.request.argument),
+        Mark({"rerun": False}),
+        Reply(result.request, f"{name} is reverted and open again{built}"),
+    ]
+
+
+def resume(task: Standing, run: Run) -> list[Action]:
+    halted = (task.state is State.AWAITING_OPERATOR and not task.question) or (
+        task.failure is not None and task.failure.response is Response.HALT
+    )
+    if not (halted or task.skip_reason == "unanswered") or (task.question and task.question.answer):
+        return []
+    if task.spec.once and task.started:
+        problem = f"{task.last_error}. It is marked `once`, so it is not run again without your word."
+        return operator.ask(task, problem, run)
+    return [*ladder.end_musician(task), *operator.retry(task, "the run was started again")]

@@ -1,0 +1,132 @@
+"""Whether work counts: what is sent back, which checks apply, and what their results mean."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from conductor.plan.graph import matches
+from conductor.plan.model import Settings, Task
+from conductor.policy import messages
+from conductor.policy.actions import Action, Cover, Mark, Move, Note, Remember
+from conductor.policy.events import Checked, Cleared, Landed
+from conductor.policy.facts import Failure, Memory, Run, Standing
+from conductor.workspace.change import Change
+from musician.protocol import NO_CHANGE
+from musician.states import State
+
+ALWAYS_PROTECTED = "conductor.toml"
+SLOWER = 1.3
+_DROPPED = "the resolution kept only one side of"
+
+
+def own_checks(task: Standing) -> tuple[str, ...]:
+    return () if task.forced else task.spec.check
+
+
+def plan_checks(settings: Settings) -> tuple[str, ...]:
+    """Those that run at each landing."""
+    return settings.check if settings.check_at == "task" else ()
+
+
+def tolerates_red(task: Standing, memory: Memory) -> bool:
+    return task.forced or task.spec.expect_red or memory.red
+
+
+def is_verified(task: Standing, plan_check: Checked | None, settings: Settings) -> bool:
+    if task.forced:
+        return False
+    return bool(plan_check and not plan_check.failure) if settings.check else bool(task.spec.check)
+
+
+def fault_in(change: Change, task: Standing, last_words: str, settings: Settings) -> Failure | None:
+    """What is wrong with a change before any check has run."""
+    if change.lost:
+        return Failure("WorkspaceLost", "crash", "its worktree was deleted or broken before the work was saved")
+    if change.obstacles:
+        return Failure("ValidationError", "recoverable", "the work cannot land as it is", "\n".join(change.obstacles))
+    if change.markers:
+        return Failure("MergeConflict", "recoverable", f"conflict markers are left in {_some(change.markers)}")
+    if change.dropped and not task.forced and not any(f.message.startswith(_DROPPED) for f in task.failures):
+        advice = "If the other side really has to go, leave the files as they are and finish again."
+        return Failure("MergeConflict", "recoverable", f"{_DROPPED} {_some(change.dropped)}", advice)
+    if protected := [path for path in change.paths if _is_protected(path, task.spec, settings)]:
+        undo = f"Take each back from commit {change.base[:12]}, or delete it if it is new."
+        return Failure("ProtectedPath", "recoverable", f"the work changes {_some(protected)}", undo)
+    if is_unexplained(change, task, last_words) and not task.spec.check:
+        return no_change(last_words)
+    return None
+
+
+def is_unexplained(change: Change, task: Standing, last_words: str) -> bool:
+    """A prompt changed nothing, and only its own check can show that nothing was needed."""
+    excused = task.rerun or task.forced or last_words.startswith(NO_CHANGE)
+    return bool(task.spec.prompt) and not change.paths and not excused
+
+
+def no_change(last_words: str, check: Failure | None = None) -> Failure:
+    evidence = messages.paragraphs(
+        messages.labelled("Its last words", last_words), messages.account(check) if check else ""
+    )
+    return Failure("NoChange", "recoverable", "the musician finished, but changed no file", evidence)
+
+
+def conflict(paths: Sequence[str], detail: str) -> Failure:
+    where = "Your workspace now holds the branch's new tip with your work on top, and markers where the two collide."
+    message = f"work that landed meanwhile also changed {_some(paths)}"
+    return Failure("MergeConflict", "recoverable", message, messages.paragraphs(where, detail))
+
+
+def on_merged_tree(failure: Failure) -> Failure:
+    where = (
+        "The check ran in a clean worktree, on your change merged with all that has landed, and without your ignored "
+        "files. Your workspace has been brought up to the same tip."
+    )
+    return replace(failure, evidence=messages.paragraphs(failure.evidence, where))
+
+
+def rejection(feedback: str) -> Failure:
+    return Failure("Rejected", "review", feedback.strip().partition("\n")[0][:200], feedback)
+
+
+def cleared(event: Cleared, run: Run) -> list[Action]:
+    return [Mark({"landing": event.commit, "verified": event.verified}), *remember_check(event.plan_check, run)]
+
+
+def landed(task: Standing, event: Landed, run: Run) -> list[Action]:
+    why = "forced" if task.forced else f"landed as {task.landing[:10]}" if task.landing else ""
+    return [
+        Move(State.COMPLETE, why, release=True),
+        *([Cover()] if event.covers else []),
+        *([Remember({"green": None})] if run.shared and run.memory.green and not event.covers else []),
+        *([Mark({"accept_due": True})] if run.settings.post_accept else []),
+        *([Note("degraded", f"{task.spec.id} landed despite its checks")] if task.forced else []),
+    ]
+
+
+def remember_check(check: Checked | None, run: Run) -> list[Action]:
+    """For a result that stands: a pass, or a failure that was expected."""
+    if check is None:
+        return []
+    if check.failure:
+        return [Remember({"red": True, "green": None})]
+    actions: list[Action] = [Remember({"red": False, "green": check.tree})]
+    usual, took = run.memory.check_seconds, check.seconds
+    # A second or so is within the noise of a busy machine.
+    slower = usual is not None and took is not None and took > max(usual * SLOWER, usual + 1)
+    if slower:
+        actions.append(Note("warning", f"the plan's check has become slower: {took:.1f} s, from {usual:.1f} s"))
+    if took is not None and (slower or usual is None):
+        actions.append(Remember({"check_seconds": took}))
+    return actions
+
+
+def _is_protected(path: str, task: Task, settings: Settings) -> bool:
+    """`files` unlocks a path by its name, or by a glob that stays among protected paths: `src/**` unlocks nothing."""
+    protected = [*settings.protect, ALWAYS_PROTECTED]
+    keys = [
+        glob for glob in task.files if glob.removeprefix("./") == path or ("*" in glob and matches(protected, glob))
+    ]
+    return matches(protected, path) and not matches(keys, path)
+
+
+def _some(paths: Sequence[str], most: int = 10) -> str:
+    return ", ".join(paths[:most]) + (f" and {len(paths) - most} more" if len(paths) > most else "")

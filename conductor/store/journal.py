@@ -1,0 +1,92 @@
+"""The run's history: events, messages, failures, and the conversation with the Repetiteur."""
+
+import sqlite3
+from typing import NamedTuple
+
+from conductor.policy.facts import Failure, Response
+from conductor.store.schema import timestamp
+from musician.states import CONDUCTOR, State
+
+_FAILURE = "name, type, message, evidence, session_id, reported, response, delay, rule, matched, fix, episode"
+_REPORTS = {
+    State.ERROR: ("error", "context_warning"),
+    State.NEEDS_REVIEW: ("review_request", "review_request"),
+    State.EXITED: ("handoff", "handoff"),
+    State.VERIFYING: ("completion", "completion"),
+}
+
+
+class Entry(NamedTuple):
+    id: int
+    timestamp: str
+    task_id: str
+    event: str
+    detail: str
+
+
+def events_after(db: sqlite3.Connection, cursor: int) -> list[Entry]:
+    rows = db.execute("SELECT id, timestamp, task_id, event, detail FROM events WHERE id > ? ORDER BY id", (cursor,))
+    return [Entry(*row) for row in rows]
+
+
+def note(db: sqlite3.Connection, task_id: str, event: str, detail: str) -> None:
+    db.execute("INSERT INTO events (task_id, event, detail) VALUES (?, ?, ?)", (task_id, event, storable(detail)))
+
+
+def say(db: sqlite3.Connection, task_id: str, sender: str, message_type: str, text: str) -> None:
+    db.execute(
+        "INSERT INTO orchestration_messages (task_id, from_session, message, message_type) VALUES (?, ?, ?, ?)",
+        (task_id, sender, storable(text), message_type),
+    )
+
+
+def report_on(db: sqlite3.Connection, task_id: str, state: State) -> str | None:
+    """What a musician has said, since Conductor last spoke to it, of the state that it set."""
+    if state not in _REPORTS:
+        return None
+    rows = db.execute(
+        """SELECT from_session IS ?, CAST(coalesce(message, '') AS TEXT) FROM orchestration_messages
+            WHERE task_id = ? AND (from_session IS ? OR message_type IN (?, ?)) ORDER BY id DESC LIMIT 1""",
+        (CONDUCTOR, task_id, CONDUCTOR, *_REPORTS[state]),
+    ).fetchall()
+    return next((text for ours, text in rows if not ours), None)
+
+
+def record(db: sqlite3.Connection, task_id: str, failure: Failure, now: float) -> None:
+    values = [getattr(failure, column) for column in _FAILURE.split(", ")[:-1]]
+    db.execute(
+        f"""INSERT INTO failures (task_id, timestamp, {_FAILURE})
+            SELECT task_id, ?, {", ".join("?" * len(values))}, episode FROM orchestration_tasks WHERE task_id = ?""",
+        (timestamp(now), *(storable(value) if isinstance(value, str) else value for value in values), task_id),
+    )
+
+
+def record_fix(db: sqlite3.Connection, task_id: str, fix: str, response: Response | None) -> None:
+    db.execute(
+        """UPDATE failures SET fix = ?, response = coalesce(?, response)
+            WHERE id = (SELECT max(id) FROM failures WHERE task_id = ? AND forgiven = 0)""",
+        (storable(fix), response, task_id),
+    )
+
+
+def failures(db: sqlite3.Connection, task_id: str) -> tuple[Failure, ...]:
+    """Those that still count."""
+    rows = db.execute(f"SELECT {_FAILURE} FROM failures WHERE task_id = ? AND forgiven = 0 ORDER BY id", (task_id,))
+    return tuple(Failure(**{**dict(row), "response": Response(row["response"])}) for row in rows)
+
+
+def corrections_since(db: sqlite3.Connection, since: float) -> int:
+    query = "SELECT count(*) FROM failures WHERE response = 'correct' AND timestamp > ?"
+    return int(db.execute(query, (timestamp(since),)).fetchone()[0])
+
+
+def converse(db: sqlite3.Connection, task_id: str, turn: str, sender: str, message: str) -> None:
+    db.execute(
+        "INSERT OR IGNORE INTO repetiteur_conversation (task_id, sender, message, turn) VALUES (?, ?, ?, ?)",
+        (task_id, sender, storable(message), f"{turn} {sender}"),
+    )
+
+
+def storable(text: str) -> str:
+    """JSON from an agent can spell half of a surrogate pair, which UTF-8 cannot."""
+    return text.encode(errors="replace").decode()

@@ -1,0 +1,186 @@
+"""The plan as it stands, and the one way in which it changes: a revision."""
+
+import json
+import sqlite3
+from collections.abc import Collection
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+
+from conductor.plan.graph import chain_lengths
+from conductor.plan.model import Plan, Settings, Task
+from conductor.plan.revision import Revision, check_revision
+from conductor.policy.amendment import Known
+from conductor.store import run
+from conductor.store.journal import storable
+from musician.states import State
+
+
+@lru_cache(maxsize=1024)
+def parse(definition: str) -> Task:
+    return Task.model_validate_json(definition)
+
+
+def _dump(task: Task) -> str:
+    return task.model_dump_json(exclude_defaults=True)
+
+
+def tasks(db: sqlite3.Connection) -> dict[str, Task]:
+    """In order, and as if the removed ones had never been."""
+    rows = db.execute(
+        """SELECT task_id, definition FROM definitions JOIN orchestration_tasks USING (task_id)
+            WHERE state <> 'removed' ORDER BY position"""
+    )
+    found = {task_id: Task.model_validate_json(definition) for task_id, definition in rows}
+    for task in found.values():
+        if any(needed not in found for needed in task.needs):
+            found[task.id] = task.model_copy(update={"needs": tuple(id for id in task.needs if id in found)})
+    return found
+
+
+def ids(db: sqlite3.Connection) -> set[str]:
+    return {task_id for (task_id,) in db.execute("SELECT task_id FROM definitions")}
+
+
+def has(db: sqlite3.Connection, task_id: str) -> bool:
+    return bool(db.execute("SELECT 1 FROM definitions WHERE task_id = ?", (task_id,)).fetchall())
+
+
+def known(db: sqlite3.Connection) -> dict[str, Known]:
+    rows = db.execute("SELECT task_id, source, state, ticked FROM definitions JOIN orchestration_tasks USING (task_id)")
+    return {
+        task_id: Known(Task.model_validate_json(source) if source else None, State(state), bool(ticked))
+        for task_id, source, state, ticked in rows
+    }
+
+
+def started(db: sqlite3.Connection) -> set[str]:
+    query = "SELECT task_id FROM orchestration_tasks WHERE state <> 'pending' OR claims > 0"
+    return {task_id for (task_id,) in db.execute(query)}
+
+
+def revise(db: sqlite3.Connection, revision: Revision, task_id: str, settings: Settings) -> list[str]:
+    """Writes the tasks that a revision puts, or raises PlanError. Returns the ids of those that existed."""
+    standing, existing = tasks(db), ids(db)
+    result = {id: task for id, task in standing.items() if id not in revision.remove}
+    result |= {task.id: task for task in revision.put}
+    if revision.origin != "plan":
+        check_revision(revision, standing, settings)
+    elif len(result) > len(revision.put):
+        # The file is valid in itself, but may not be with the tasks that others added, which can need removed ones.
+        kept = [
+            task.model_copy(update={"needs": tuple(id for id in task.needs if id in result)})
+            for task in result.values()
+        ]
+        check_revision(Revision("plan", put=tuple(kept)), {}, settings)
+    family = _family(db, task_id)
+    position = db.execute("SELECT coalesce(max(position), 0) FROM orchestration_tasks").fetchone()[0]
+    for number, task in enumerate(revision.put, position + 1):
+        _put(db, task, number, family if revision.origin == "repetiteur" else task.id, revision.origin == "plan")
+    db.executemany(
+        """UPDATE orchestration_tasks AS task SET unmet = (
+               SELECT count(*) FROM needs JOIN orchestration_tasks AS other ON other.task_id = needed
+                WHERE needs.task_id = task.task_id AND NOT other.settled)
+            WHERE task_id = ?""",
+        [(task.id,) for task in revision.put],
+    )
+    db.executemany(
+        "UPDATE orchestration_tasks SET chain = ?2 WHERE task_id = ?1 AND chain <> ?2",
+        chain_lengths(result.values()).items(),
+    )
+    record(db, revision, task_id, applied=True)
+    return [task.id for task in revision.put if task.id in existing]
+
+
+def _put(db: sqlite3.Connection, task: Task, position: int, family: str, from_file: bool) -> None:
+    db.execute(
+        """INSERT INTO orchestration_tasks (task_id, position, title, external, phase, priority, stamp)
+           VALUES (?, ?, ?, ?, ?, ?, 1)
+           ON CONFLICT (task_id) DO UPDATE
+           SET title = excluded.title, external = excluded.external, phase = excluded.phase,
+               priority = excluded.priority""",
+        (task.id, position, task.title, task.external, task.phase, task.priority),
+    )
+    definition = _dump(task)
+    db.execute(
+        """INSERT INTO definitions (task_id, definition, source, family) VALUES (?, ?, ?, ?)
+           ON CONFLICT (task_id) DO UPDATE
+           SET definition = excluded.definition, source = coalesce(excluded.source, source)""",
+        (task.id, definition, definition if from_file else None, family),
+    )
+    db.execute("DELETE FROM needs WHERE task_id = ?", (task.id,))
+    db.executemany("INSERT OR IGNORE INTO needs VALUES (?, ?)", [(task.id, needed) for needed in task.needs])
+
+
+def record(db: sqlite3.Connection, revision: Revision, task_id: str, *, applied: bool) -> None:
+    put = "[]" if revision.origin == "plan" else f"[{','.join(map(_dump, revision.put))}]"
+    if applied and revision == proposal(db, task_id):
+        db.execute(
+            "UPDATE revisions SET applied = 1 WHERE id = (SELECT max(id) FROM revisions WHERE task_id = ?)", (task_id,)
+        )
+        return
+    db.execute(
+        "INSERT INTO revisions (origin, task_id, family, summary, put, remove, applied) VALUES (?, ?, ?, ?, ?, ?, ?)",
+        (
+            revision.origin,
+            task_id,
+            _family(db, task_id),
+            storable(revision.summary),
+            put,
+            json.dumps(revision.remove),
+            applied,
+        ),
+    )
+
+
+def proposal(db: sqlite3.Connection, task_id: str) -> Revision | None:
+    """The task's newest revision, if it has not been applied."""
+    rows = db.execute("SELECT * FROM revisions WHERE task_id = ? ORDER BY id DESC LIMIT 1", (task_id,)).fetchall()
+    if not rows or rows[0]["applied"]:
+        return None
+    put = tuple(map(Task.model_validate, json.loads(rows[0]["put"])))
+    return Revision(rows[0]["origin"], rows[0]["summary"], put, tuple(json.loads(rows[0]["remove"])))
+
+
+def consultations(db: sqlite3.Connection, task_id: str) -> list[str]:
+    """The summaries of the revisions by an agent that count against a task."""
+    query = "SELECT summary FROM revisions WHERE family = ? AND origin = 'repetiteur' AND NOT forgiven ORDER BY id"
+    return [summary for (summary,) in db.execute(query, (_family(db, task_id),))]
+
+
+def _family(db: sqlite3.Connection, task_id: str) -> str:
+    rows = db.execute("SELECT family FROM definitions WHERE task_id = ?", (task_id,)).fetchall()
+    return str(rows[0][0]) if rows else task_id
+
+
+def remember_file(db: sqlite3.Connection, plan: Plan, gone: Collection[str]) -> None:
+    """All that the plan's file says, apart from the tasks themselves and from secrets."""
+    db.executemany(
+        "UPDATE orchestration_tasks SET position = ?2 WHERE task_id = ?1 AND position <> ?2",
+        [(task.id, number) for number, task in enumerate(plan.tasks, 1)],
+    )
+    db.execute("UPDATE definitions SET ticked = 0 WHERE ticked")
+    db.executemany("UPDATE definitions SET ticked = 1 WHERE task_id = ?", [(task_id,) for task_id in plan.done])
+    db.executemany("UPDATE definitions SET source = NULL WHERE task_id = ?", [(task_id,) for task_id in gone])
+    agents = {name: agent.model_copy(update={"env": {}}) for name, agent in plan.settings.agents.items()}
+    settings = plan.settings.model_copy(update={"notify": (), "agents": agents})
+    run.put(db, "settings", json.loads(settings.model_dump_json()))
+    about = {key: getattr(plan, key) for key in ("format", "names_agent", "notes", "sources", "documents")}
+    run.put(db, "plan", {"path": str(plan.path), "root": str(plan.root), **about})
+
+
+def stored(db: sqlite3.Connection, *, with_tasks: bool = False) -> Plan | None:
+    """The plan as the last daemon read it."""
+    if not (about := run.get(db, "plan")):
+        return None
+    plan = Plan(
+        Path(about["path"]),
+        Path(about["root"]),
+        about["format"],
+        Settings.model_validate_json(json.dumps(run.get(db, "settings"))),
+        tasks=(),
+        names_agent=about["names_agent"],
+        sources=tuple(about["sources"]),
+        documents=tuple(about["documents"]),
+    )
+    return replace(plan, tasks=tuple(tasks(db).values())) if with_tasks else plan

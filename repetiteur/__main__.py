@@ -1,0 +1,5 @@
+import sys
+
+from repetiteur.cli import main
+
+sys.exit(main())
