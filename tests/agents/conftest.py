@@ -1,8 +1,10 @@
 import os
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
+from tests.agents.concert import Concert
 from tests.agents.model_server import ModelServer
 from tests.agents.programs import MODELS, PROGRAMS, Stage, furnish, scratch_folder
 
@@ -33,3 +35,9 @@ def stage(scratch, agent_env, monkeypatch):
     for name in set(os.environ) - {"PYTEST_CURRENT_TEST"}:  # adapters lay an agent's `env` over this process's
         monkeypatch.delenv(name)
     return Stage(scratch, agent_env)
+
+
+@pytest.fixture
+def concert(scratch, agent_env):
+    with closing(Concert(scratch / "project", agent_env)) as concert:
+        yield concert
