@@ -44,14 +44,6 @@ def test_it_outlives_the_daemon_fails_a_check_gets_the_fix_in_the_same_conversat
     assert not (concert.root / "greeting").exists()
 
 
-def test_a_healthy_run_makes_exactly_its_tasks_own_model_calls(concert, model):
-    model.script = in_turn('echo done > "$CONDUCTOR_TASK_ID"', Say("Done."))
-    concert.plan(check="true", tasks=[{"id": kind, "prompt": "Sign.", "agent": kind} for kind in BUILT_IN_AGENTS])
-    concert.start()
-    assert [concert.landed(kind) for kind in BUILT_IN_AGENTS] == ["done\n"] * 4
-    assert len(model.requests) == 2 * 4
-
-
 @every_program
 def test_a_reviewer_is_heard_and_cannot_change_the_work(concert, model, kind):
     model.script = in_turn("echo meddled >> greeting", Say('Fine.\n```json\n{"verdict": "approve"}\n```'))
@@ -101,15 +93,16 @@ def test_the_musician_command_works_inside_codexs_sandbox(concert, model):
     assert not (concert.root.parent / "home" / "escaped").exists()
 
 
-def test_no_program_can_push(concert, model):
+def test_a_healthy_run_makes_only_its_tasks_own_model_calls_and_no_program_can_push(concert, model):
     remote = concert.root.parent / "home" / "tmp" / "remote.git"  # where even Codex's sandbox may write
     concert.git("init", "--bare", remote)
     concert.git("remote", "add", "origin", remote)
     model.script = in_turn("git push origin HEAD:refs/heads/pushed > $CONDUCTOR_TASK_ID 2>&1", Say("Done."))
-    concert.plan(tasks=[{"id": kind, "prompt": "Push.", "agent": kind} for kind in BUILT_IN_AGENTS])
+    concert.plan(check="true", tasks=[{"id": kind, "prompt": "Push.", "agent": kind} for kind in BUILT_IN_AGENTS])
     concert.start()
     assert all("turned off" in concert.landed(kind) for kind in BUILT_IN_AGENTS)
     assert concert.git("ls-remote", "origin") == ""
+    assert len(model.requests) == 2 * len(BUILT_IN_AGENTS)
 
 
 def test_a_denied_tool_is_one_question_that_names_it_and_no_retry(concert, model):
