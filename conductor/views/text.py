@@ -9,3 +9,31 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\u
 def plain(text: str) -> str:
     """Without anything that a terminal would act on, apart from tabs and line ends."""
     return _CONTROL.sub("", _ESCAPE_SEQUENCE.sub("", text))
+
+
+def headline(text: str, most: int = 300) -> str:
+    """The first line that says something."""
+    line = " ".join(plain(text[: 20 * most]).strip().partition("\n")[0].split())
+    return line if len(line) <= most else line[: most - 1] + "…"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def some(names: list[str], total: int | None = None, most: int = 5) -> str:
+    more = (len(names) if total is None else total) - len(names[:most])
+    return ", ".join(names[:most]) + (f" and {more:,} more" if more else "")
+
+
+def duration(seconds: float) -> str:
+    minutes, rest = divmod(max(0, round(seconds)), 60)
+    hours, minutes = divmod(minutes, 60)
+    if hours >= 48:
+        return f"{hours // 24}d {hours % 24}h"
+    return f"{hours}h {minutes:02}m" if hours else f"{minutes}m {rest:02}s" if minutes else f"{rest}s"
+
+
+def spending(cost_usd: float | None, tokens: int | None) -> str:
+    """Some agents report tokens and no price."""
+    return ", ".join([*([f"${cost_usd:,.2f}"] if cost_usd else []), *([counted(tokens, "token")] if tokens else [])])

@@ -1,0 +1,167 @@
+"""The commands that look at a run. They work with or without a daemon."""
+
+import json
+import sys
+from pathlib import Path
+
+import click
+
+from conductor.cli.options import json_option, run_options
+from conductor.store.files import RunFiles
+from conductor.views import screens, terminal
+from conductor.views.commands import Commands
+from conductor.views.database import reading
+from conductor.views.overview import overview
+
+_MOST_TASKS = 20
+
+
+def _write(text: str) -> None:
+    sys.stdout.buffer.write(text.encode(errors="replace"))
+    sys.stdout.buffer.flush()
+
+
+def _print(lines: list[str]) -> None:
+    _write(terminal.for_output(lines))
+
+
+def _print_json(thing: object) -> None:
+    _write(json.dumps(thing, default=str) + "\n")
+
+
+@click.command()
+@click.option("--all", "everything", is_flag=True, help="List every task, however many there are.")
+@json_option
+@run_options
+def status(files: RunFiles, everything: bool, as_json: bool) -> None:
+    """Say what needs you, and how far the run is.
+
+    Example: conductor status --json
+    """
+    with reading(files) as db:
+        commands = Commands.of(db, files)
+        run = overview(db, files, commands, most=None if everything or as_json else _MOST_TASKS)
+    if as_json:
+        _print_json(vars(run))
+    else:
+        _print(screens.status(run, commands, terminal.size().columns))
+
+
+@click.command()
+@json_option
+@run_options
+def watch(files: RunFiles, as_json: bool) -> None:
+    """Follow a run until it ends. Ctrl-C leaves it running.
+
+    Example: conductor watch --run add-auth
+    """
+    from conductor.views.watching import follow
+
+    for text in follow(files, as_json=as_json):
+        _write(text)
+
+
+@click.command()
+@click.argument("task")
+@click.option("--full", is_flag=True, help="Leave out nothing of long messages.")
+@json_option
+@run_options
+def show(files: RunFiles, task: str, full: bool, as_json: bool) -> None:
+    """Tell a task's story, in order.
+
+    Example: conductor show schema
+    """
+    from conductor.views.accounts import story_lines
+    from conductor.views.story import story
+
+    with reading(files) as db:
+        told = story(db, Commands.of(db, files), task)
+    if as_json:
+        _print_json(told)
+    else:
+        _print(story_lines(told, terminal.size().columns, full))
+
+
+@click.command()
+@click.argument("task")
+@click.option("-f", "--follow", is_flag=True, help="Go on printing until the task has finished.")
+@click.option("--full", is_flag=True, help="Leave out nothing of what an agent's tools returned.")
+@json_option
+@run_options
+def logs(files: RunFiles, task: str, follow: bool, full: bool, as_json: bool) -> None:
+    """Print what a task's sessions wrote; an agent's events as a conversation.
+
+    Example: conductor logs schema -f
+    """
+    from conductor.views.accounts import said_lines
+    from conductor.views.transcript import transcript
+
+    width, said = terminal.size().columns, None
+    for said in transcript(files, task, follow=follow):
+        if as_json:
+            _print_json(said._asdict())
+        else:
+            _print(said_lines(said, width, full))
+    if not said:
+        click.echo("Conductor has run no session for this task.", err=True)
+
+
+@click.command()
+@json_option
+@run_options
+def errors(files: RunFiles, as_json: bool) -> None:
+    """List every failure, and what was done about it.
+
+    Example: conductor errors --json
+    """
+    from conductor.views import errors as log
+    from conductor.views.accounts import error_lines
+
+    with reading(files) as db:
+        found = log.errors(db)
+    for error in found:
+        if as_json:
+            _print_json(error)
+        else:
+            _print(error_lines(error, terminal.size().columns))
+    if not found and not as_json:
+        _print(["Nothing has failed."])
+
+
+@click.command()
+@click.option("--html", metavar="FILE", type=click.Path(path_type=Path, dir_okay=False), help="Write one web page.")
+@json_option
+@run_options
+def report(files: RunFiles, html: Path | None, as_json: bool) -> None:
+    """Print what landed, what was checked, what needs you and what it cost, as Markdown.
+
+    Example: conductor report > pull-request.md
+    """
+    from conductor.views import markdown
+    from conductor.views.report import gather
+
+    facts = gather(files)
+    if html:
+        html.write_text(markdown.as_page(facts), encoding="utf-8", errors="replace")
+    if as_json:
+        _print_json(facts)
+    else:
+        _print([terminal.paint(f"The report is in {html}" if html else markdown.as_markdown(facts))])
+
+
+@click.command()
+@click.option("--port", type=click.IntRange(0, 65535), default=0, help="By default, or with 0, any that is free.")
+@json_option
+@run_options
+def web(files: RunFiles, port: int, as_json: bool) -> None:
+    """Serve a live page on 127.0.0.1, from which to watch, answer and steer.
+
+    Example: conductor web --port 8400
+    """
+    from conductor.cli.carry_out import request
+    from conductor.views.web import serve
+
+    def announce(url: str) -> None:
+        _write(json.dumps({"url": url}) + "\n" if as_json else f"{url}\nCtrl-C ends the page, not the run.\n")
+
+    serve(files, port, request, announce)

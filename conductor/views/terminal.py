@@ -1,0 +1,88 @@
+"""Colour, width and redrawing. Text is made plain before it is painted, so the only escape sequences are ours."""
+
+import os
+import re
+import time
+import unicodedata
+from contextlib import suppress
+
+from conductor.store.schema import seconds_of
+from conductor.views.text import headline, plain
+
+_CODES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "magenta": 35, "cyan": 36}
+_PAINT = re.compile(r"\x1b\[\d+m")
+
+
+def paint(text: str, style: str = "") -> str:
+    return f"\x1b[{_CODES[style]}m{plain(text)}\x1b[0m" if style and text else plain(text)
+
+
+def for_output(lines: list[str], descriptor: int = 1) -> str:
+    """Without colour where that is not wanted."""
+    text = "".join(line + "\n" for line in lines)
+    return text if is_terminal(descriptor) and not os.environ.get("NO_COLOR") else _PAINT.sub("", text)
+
+
+def is_terminal(descriptor: int = 1) -> bool:
+    return os.isatty(descriptor) and os.environ.get("TERM") != "dumb"
+
+
+def size() -> os.terminal_size:
+    with suppress(OSError):
+        if all(found := os.get_terminal_size(1)):
+            return found
+    return os.terminal_size((80, 24))
+
+
+def cells(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    return sum(0 if unicodedata.combining(c) else 2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text)
+
+
+def fit(text: str, width: int, *, pad: bool = False) -> str:
+    """One line of at most that width."""
+    line = headline(text, max(width, 1))
+    while line[1:] and cells(line) > width:
+        line = line[:-2] + "…"
+    return line + " " * (width - cells(line)) if pad else line
+
+
+def wrap(text: str, width: int, indent: str = "", most: int | None = None) -> list[str]:
+    """Keeps the text's own lines. Past `most`, those in the middle are left out."""
+    import textwrap
+
+    lines = [
+        indent + piece if piece else ""
+        for line in plain(text).expandtabs(4).strip("\n").split("\n")
+        for piece in textwrap.wrap(line, max(width - len(indent), 20), break_on_hyphens=False) or [""]
+    ]
+    if most is not None and len(lines) > most + 1:
+        return [*lines[: most // 2], f"{indent}… {len(lines) - most:,} more lines", *lines[most // 2 - most :]]
+    return lines
+
+
+def clock(timestamp: str) -> str:
+    """In local time, and with the day unless that is today."""
+    try:
+        then = time.localtime(seconds_of(timestamp))
+    except ValueError:
+        return headline(timestamp, 20)
+    return time.strftime("%H:%M:%S" if then[:3] == time.localtime()[:3] else "%b %d %H:%M", then)
+
+
+class Board:
+    """Lines at the foot of a terminal that are drawn again and again. What scrolls by goes above them."""
+
+    def __init__(self) -> None:
+        self._shown: list[str] = []
+
+    def redraw(self, lines: list[str], above: str = "") -> str:
+        """Returns what to write. The cursor stays visible, since a process that is killed could not bring it back."""
+        lines = lines[: size().lines - 1]
+        if lines == self._shown and not above:
+            return ""
+        erase = f"\r\x1b[{len(self._shown)}A\x1b[J" if self._shown else ""
+        self._shown = lines
+        # With wrapping off, each line takes one row whatever the terminal makes of its width.
+        return erase + above + (f"\x1b[?7l{for_output(lines)}\x1b[?7h" if lines else "")
