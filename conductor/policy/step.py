@@ -75,10 +75,16 @@ def _tend(task: Standing, run: Run) -> list[Action]:
             return [Start("accept")]
         case state if state in FINISHED or state is State.PENDING:
             return []
-        case state if state in REVIEWED and not task.owner:
+        case _ if _was_answered(task) and not task.owner:
             return ladder.fail(task, classify.of_leaving(task), run)
         case _:
             return _watch(task, run)
+
+
+def _was_answered(task: Standing) -> bool:
+    """With words that were meant for the session that asked: a review, or advice on its context."""
+    advised = task.previous is State.ERROR and bool(task.failures) and task.failures[-1].response is Response.ADVISE
+    return task.state in REVIEWED or (task.state is State.FIX_PROPOSED and advised)
 
 
 def _stop(task: Standing) -> list[Action]:
