@@ -28,14 +28,14 @@ RUN_ACTIONS = ("pause", "resume", "stop", "amend")
 REPAIRS = 3
 LONGEST_POOL_PAUSE = 60
 # Holds that end the run, with its exit status. The last two let work that is underway finish first.
-ENDINGS = {"halt": 3, "refusal": 2, "stop": 130, "red": 1, "drain": 130}
+ENDINGS = {"halt": 3, "refusal": 2, "stop": 130, "given_up": 1, "red": 1, "drain": 130}
 
 
 @dataclass(frozen=True)
 class Overview:
     unsettled: bool  # some task has yet to finish
     moving: bool  # some task is underway, or waits for the Repetiteur or for an answer
-    at_work: bool  # a session, an errand or an external musician is doing something
+    at_work: bool  # a session, an errand or an external musician is doing more than wait for an agent
     live: bool  # an errand is left, or a session that is being ended
     questions: Sequence[Question] = ()
     parked: Collection[Sequence[str]] = ()  # chains that helper roles are waiting for
@@ -84,7 +84,7 @@ def steer(run: Run, overview: Overview, admission: Admission) -> list[Action]:
 
     draining = run.hold("red", "drain")
     if draining and (overview.unsettled or pool or draining.reason == "red"):
-        return [] if overview.at_work else [Finish(ENDINGS[draining.reason], draining.detail)]
+        return [] if overview.at_work else _end(draining.reason, draining.detail, run, overview)
     actions = _timers(run, overview.questions)
     if pool and admission.free and not admission.waiting and not any(hold.scope == RUN for hold in run.holds):
         pause = run.memory.pool_after - run.now
@@ -93,12 +93,19 @@ def steer(run: Run, overview: Overview, admission: Admission) -> list[Action]:
         return actions
     if wanting or pool:
         question = limits.gives_up(run, overview.questions)
-        return [Finish(1, f"question {question.id} had no answer")] if question else actions
+        return _end("given_up", f"question {question.id} had no answer", run, overview) if question else actions
     if overview.unsettled:
         return [Finish(1, "work remains: a question had no answer")]
     if run.settings.check and not run.memory.gated:
         return [Start("gate")]
     return [Finish(0, "every task is finished")]
+
+
+def _end(reason: str, why: str, run: Run, overview: Overview) -> list[Action]:
+    """A musician may still be waiting for a helper role that cannot start. It has to be ended first."""
+    if not overview.live:
+        return [Finish(ENDINGS[reason], why)]
+    return [Place(Hold(RUN, "stop" if reason == "drain" else "given_up", why, run.now))]
 
 
 def _timers(run: Run, questions: Sequence[Question]) -> list[Action]:

@@ -183,7 +183,7 @@ class Run:
 
     @property
     def stopping(self) -> Hold | None:
-        return self.hold("halt", "refusal", "stop")
+        return self.hold("halt", "refusal", "stop", "given_up")
 
     @property
     def shared(self) -> bool:
