@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from conductor.plan.values import (
     Amount,
@@ -32,6 +32,18 @@ from conductor.plan.values import (
 
 BUILT_IN_AGENTS = ("claude", "codex", "gemini", "opencode")
 ROLES = ("agent", "advisor", "reviewer", "repetiteur", "copyist")
+
+
+def _resources(amounts: dict[str, float]) -> dict[str, float]:
+    """Ray's own are spelt as Ray spells them, since it would take `gpu` for one that no node has."""
+    known = {"cpu": "CPU", "gpu": "GPU", "memory": "memory"}
+    for name, amount in amounts.items():
+        if amount < 0.0001 or (amount > 1 and amount % 1):
+            raise ValueError(f"asks for {amount:g} of {name}; Ray takes a fraction from 0.0001 to 1, or a whole number")
+    return {known.get(name.lower(), name): amount for name, amount in amounts.items()}
+
+
+Resources = Annotated[dict[Filled, Amount], AfterValidator(_resources)]
 
 
 class Keys(BaseModel):
@@ -92,6 +104,7 @@ class Task(Keys):
     stall_after: PositiveDuration | None = Field(default=None, description="Overrides the plan's `stall_after`.")
     timeout: PositiveDuration | None = Field(default=None, description="Overrides the plan's `timeout`.")
     workdir: InsidePath | None = Field(default=None, description="Overrides the plan's `workdir`.")
+    resources: Resources = Field(default={}, description="Overrides amounts in the plan's `resources`.")
 
 
 class Settings(Keys):
@@ -120,6 +133,9 @@ class Settings(Keys):
         default=None, description="`worktree` for a plan with a prompt in a git repository, else `shared`."
     )
     workdir: InsidePath = Field(default=".", description="Where commands run, inside the workspace.")
+    resources: Resources = Field(
+        default={}, description="What a session asks of a [Ray cluster](cluster.md). One `CPU` by default."
+    )
     base: Filled = Field(default="HEAD", description="The commit that the run's branch is cut from.")
     setup: Texts = Field(default=(), description="Commands that prepare a workspace.")
     # Typed as `copy`, a name that pydantic keeps for itself.
