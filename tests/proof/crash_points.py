@@ -1,0 +1,77 @@
+"""Kills the process that it is installed in, just before a chosen commit or side effect.
+
+Every point that is passed goes into the file $OUT/points. $CRASH_AT holds a point's name and which passing of it is
+fatal. So is the $CRASH_AGAIN-th point after that, which falls in the recovery.
+It needs only the standard library, as does the `musician` process.
+"""
+
+import fcntl
+import os
+import re
+import signal
+import sqlite3
+import sys
+import threading
+
+KILLED = "killed"
+_ONLY_READS = re.compile(
+    r"rev-parse|for-each-ref|check-ref-format|config|version|log|diff(-\w+)?|ls-\w+|cat-file|merge-base|status|list|grep"
+)
+_CHANGES = {"os.rename", "os.mkdir", "os.remove", "os.rmdir", "os.kill", "os.posix_spawn"}
+_write, _lock = os.write, threading.Lock()
+_points = None
+
+
+def install():
+    global _points
+    _points = os.open(os.path.join(os.environ["OUT"], "points"), os.O_RDWR | os.O_CREAT | os.O_APPEND)
+    connect = sqlite3.connect
+    sqlite3.connect = lambda *args, **options: connect(*args, **options, factory=_Connection)
+    os.write = after_point("os.write", os.write)
+    sys.addaudithook(_audit)
+
+
+def after_point(name, function):
+    def passing(*args, **options):
+        reach(name)
+        return function(*args, **options)
+
+    return passing
+
+
+def reach(name):
+    with _lock:
+        fcntl.lockf(_points, fcntl.LOCK_EX)
+        _write(_points, f"{name}\n".encode())
+        passed = os.pread(_points, 10_000_000, 0).decode().splitlines()
+        if KILLED in passed:
+            fatal = str(len(passed) - 1 - passed.index(KILLED)) == os.environ.get("CRASH_AGAIN")
+        else:
+            fatal = f"{name} #{passed.count(name)}" == os.environ.get("CRASH_AT")
+        if fatal:
+            _write(_points, f"{KILLED}\n".encode())
+            signal.raise_signal(signal.SIGKILL)
+        fcntl.lockf(_points, fcntl.LOCK_UN)
+
+
+class _Connection(sqlite3.Connection):
+    _committed = 0
+
+    def execute(self, sql, *values):
+        alone = not self.in_transaction and sql.lstrip().startswith(("UPDATE", "INSERT", "DELETE"))
+        if alone or (sql == "COMMIT" and self.total_changes != self._committed):
+            self._committed = self.total_changes
+            reach("commit")
+        return super().execute(sql, *values)
+
+
+def _audit(event, args):
+    if event == "subprocess.Popen":
+        program, *words = map(str, args[1])
+        verbs = [word for word in words if re.fullmatch(r"[a-z][a-z-]*", word)]
+        if not any(map(_ONLY_READS.fullmatch, verbs[:2])):
+            reach(" ".join([os.path.basename(program), *verbs[:1]]))
+    elif event == "open" and args[2] & os.O_CREAT and "__pycache__" not in str(args[0]):
+        reach("write a file")
+    elif event in _CHANGES and not (event == "os.mkdir" and os.path.isdir(args[0])):
+        reach(event)

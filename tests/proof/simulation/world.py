@@ -1,0 +1,151 @@
+"""All that outlives a daemon: the database, the processes, the workspaces and the branch."""
+
+import itertools
+import random
+import sqlite3
+from collections import Counter, defaultdict
+from contextlib import closing
+from functools import cache
+
+from conductor.agents.adapter import Reading
+from conductor.store import schema, tasks
+from musician.ledger import Ledger
+from musician.processes import Identity
+from musician.spec import Exit, Spec
+from tests.proof.invariants import Evidence
+from tests.proof.simulation.plans import random_plan
+from tests.proof.simulation.scheduler import Scheduler
+
+EPOCH = 1_700_000_000
+
+
+@cache
+def empty_database(migrations):
+    with closing(sqlite3.connect(":memory:")) as db:
+        db.executescript(migrations)
+        return db.serialize()
+
+
+@cache
+def real_migrations():
+    return "\n".join(path.read_text() for path in schema.MIGRATIONS)
+
+
+class World:
+    def __init__(self, seed, migrations=None, narrate=None):
+        self.rng = random.Random(seed)
+        self.clock, self.skew = Scheduler(), 0.0
+        self.db = sqlite3.connect(":memory:", isolation_level=None, cached_statements=400)
+        self.db.deserialize(empty_database(migrations or real_migrations()))
+        self.db.row_factory = sqlite3.Row
+        self.plan = random_plan(self.rng)  # as its file has it
+        self.evidence = Evidence()
+        self._narrate = narrate
+
+        self.stormy = True  # daemons and sessions are killed, and the operator meddles
+        self.mended = False  # musicians, checks and agents all do their jobs
+        self.misfortune = self.rng.choice([0.1, 0.3, 0.6])
+        self.crashiness = self.rng.choice([0, 0, 0.02, 0.1])
+        self.shortage = None
+        self.habits = {}  # of tasks that always go the same way
+
+        self.processes, self.pids = {}, itertools.count(100)
+        self.strangers = set()  # the pids of live musicians that Conductor did not start
+        self.desks = defaultdict(set)  # the pieces of work in each workspace
+        self.branch = ["base"]
+        self.pooled = self.witnessed = 0
+        self.finished = {}  # for each task, how often it had been reopened when it finished
+        self.runs, self.words = Counter(), Counter()  # for each task: its musicians, and the operator's words
+
+    @property
+    def now(self):
+        return EPOCH + self.clock.now + self.skew
+
+    def say(self, *words):
+        if self._narrate:
+            self._narrate(f"{self.clock.now:10.3f} " + " ".join(map(str, words)))
+
+    def chance(self, odds):
+        return self.rng.random() < odds
+
+    def goes_wrong(self, weight=1.0):
+        return not self.mended and self.chance(self.misfortune * weight)
+
+    def moment(self):
+        """Spread over the scales on which things race: a turn, the wait for a message, `grace`."""
+        return self.rng.choice([0.002, 0.02, 0.2, 2, 8]) * self.rng.random()
+
+    def living(self):
+        return [process for process in self.processes.values() if process.entered and not process.exit]
+
+    def begin_work(self, task_id):
+        self.runs[task_id] += 1
+        spec = tasks.standing(self.db, task_id)[0].spec
+        spent = spec.once and self.runs[task_id] > 1 + self.words[task_id]
+        if spent or self.finished.get(task_id) == self.evidence.reopened[task_id]:
+            self.evidence.redone.append(task_id)
+
+    def write(self, task_id, writer, workspace):
+        piece = (task_id, len(self.evidence.strokes))
+        self.evidence.strokes.append((task_id, writer))
+        self.evidence.written.add(piece)
+        self.desks[workspace].add(piece)
+
+    def open_workspace(self, task_id, workspace):
+        if self.plan.settings.workspace == "worktree":
+            self.desks[workspace] = {piece for piece in self.desks[workspace] if piece[0] == task_id}
+
+    def save(self, task_id, workspace):
+        self.evidence.kept |= {piece for piece in self.desks[workspace] if piece[0] == task_id}
+
+    def land(self, task_id, tree, reopened):
+        self.say("lands", task_id, tree)
+        self.evidence.landings.append((task_id, tree))
+        self.finished[task_id] = reopened
+        if not tasks.standing(self.db, task_id)[0].spec.check:
+            self.evidence.excused.add(task_id)
+
+
+class Process:
+    """A session's own process, with the real one's SQL. Its command is a generator that returns how it ended."""
+
+    def __init__(self, world, session, command):
+        self.world, self.session = world, session
+        self.entered = self.frozen = self._stopping = False
+        self.exit, self.reading = None, Reading()
+        claim = session.role == "musician" and not session.claims_itself
+        self.ledger = Ledger(Spec(session.id, session.task_id, "memory", "", [], "", claim=claim))
+        self.ledger._db = world.db
+        self._actor = world.clock.start(self._live(command))
+        world.processes[session.id] = self
+
+    def stop(self):
+        """The command goes on for as long as it ignores the signal."""
+
+        def kill_later():
+            yield min(self.world.moment(), self.world.plan.settings.grace)
+            self.die(Exit("stopped"))
+
+        if not self._stopping:
+            self._stopping = True
+            self.world.clock.start(kill_later())
+
+    def freeze(self):
+        self.frozen = True
+        self.world.clock.kill(self._actor)
+
+    def die(self, exit, reading=None):
+        if not self.exit:
+            self.world.say("process", self.session.id, "ends", exit.how, exit.status)
+            self.exit, self.reading = exit, reading or self.reading
+            self.world.clock.kill(self._actor)
+
+    def _live(self, command):
+        world = self.world
+        yield world.moment() / 4
+        self.entered = self.ledger.enter(Identity(next(world.pids), 0, ""), lambda: self._stopping)
+        if not self.entered:
+            return self.die(Exit("unclaimed"))
+        musicians = sum(process.session.role == "musician" for process in world.living())
+        world.evidence.most_at_once = max(world.evidence.most_at_once, musicians)
+        return self.die(*(yield from command))

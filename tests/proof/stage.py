@@ -1,0 +1,56 @@
+"""A real run whose musicians and checks keep their own account of what happened, outside the project."""
+
+import sqlite3
+import sys
+from contextlib import closing, suppress
+from pathlib import Path
+
+from tests.harness import agent, wait_for
+from tests.proof.invariants import Evidence, breaches
+
+BRANCH = "conductor/plan"
+_SABOTAGE = f"import sys; sys.path[0] = {str(Path(__file__).parents[2])!r}; from tests.proof.sabotage import run; run()"
+SABOTAGED = (sys.executable, "-c", _SABOTAGE, "start", "plan.yaml")
+# What every musician does first. It leaves a piece of work, and a process that only Conductor will end.
+BEGIN = f"""set -e
+task=$CONDUCTOR_TASK_ID me=$CONDUCTOR_SESSION_ID
+stroke() {{ echo "$task $me" >> "$OUT/strokes"; }}
+has_landed() {{ [ -n "$(git log --format=%h --grep="^Conductor-Task: $1$" {BRANCH})" ]; }}
+stroke
+if has_landed "$task"; then echo "$task" >> "$OUT/redone"; fi
+echo work > "piece-$me"
+echo "piece-$me" >> "$OUT/written"
+(sleep 600 &)
+"""
+PASSES = 'tree=$(git rev-parse "HEAD^{tree}") && echo "$CONDUCTOR_TASK_ID $tree" >> "$OUT/passed"'
+
+
+def musician(script):
+    return agent(BEGIN + script)
+
+
+def judge(project, status):
+    """The breaches of the invariants, once the last daemon has ended with this status."""
+    with suppress(AssertionError):  # a signal takes a moment
+        wait_for(lambda: not project.processes(), patience=10)
+    log = project.git("log", "--format=%T %(trailers:key=Conductor-Task,valueonly,separator=%x20)", BRANCH)
+    evidence = Evidence(
+        strokes=[tuple(line.split()) for line in project.lines("strokes")],
+        redone=project.lines("redone"),
+        landings=[tuple(reversed(words)) for line in log.splitlines() if len(words := line.split()) == 2],
+        passed={tuple(line.split()) for line in project.lines("passed")},
+        written=set(project.lines("written")),
+        kept=set(project.git("ls-tree", "--name-only", BRANCH).splitlines()),
+        survivors=[" ".join(process.cmdline())[:200] for process in project.processes()],
+        status=status,
+    )
+    with closing(sqlite3.connect(project.db)) as db:
+        found = breaches(db, evidence)
+        if (verdict := db.execute("PRAGMA integrity_check").fetchone()[0]) != "ok":
+            found.append(f"the database is damaged: {verdict}")
+    if touched := project.git("status", "--porcelain", "--", ".", ":!plan.yaml"):
+        found.append(f"the user's checkout was changed: {touched}")
+    for path in project.out.glob("spawned-*.log"):
+        if "Traceback" in (said := path.read_text()):
+            found.append(f"a traceback in {path.name}: {said[-1500:]}")
+    return found
