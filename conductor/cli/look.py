@@ -2,11 +2,13 @@
 
 import json
 import sys
+from functools import partial
 from pathlib import Path
 
 import click
 
 from conductor.cli.options import json_option, run_options
+from conductor.refusal import Refusal
 from conductor.store.files import RunFiles
 from conductor.views import screens, terminal
 from conductor.views.commands import Commands
@@ -158,10 +160,29 @@ def web(files: RunFiles, port: int, as_json: bool) -> None:
 
     Example: conductor web --port 8400
     """
-    from conductor.cli.carry_out import request
     from conductor.views.web import serve
 
     def announce(url: str) -> None:
         _write(json.dumps({"url": url}) + "\n" if as_json else f"{url}\nCtrl-C ends the page, not the run.\n")
 
-    serve(files, port, request, announce)
+    serve(files, port, partial(_steer, files), announce)
+
+
+def _steer(files: RunFiles, command: str, flags: list[str], arguments: list[str]) -> str:
+    """In a process of its own: with no daemon up it stands in for one, which a thread of the server cannot."""
+    import subprocess
+
+    words = [command, "--json", "--db", str(files.db), *flags, "--", *arguments]
+    try:
+        done = subprocess.run(
+            [sys.executable, "-P", "-m", "conductor", *words],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            errors="replace",
+            start_new_session=True,
+        )
+    except (ValueError, OSError) as error:
+        raise Refusal(f"That text cannot be passed on ({error}). Shorten it, or type it again.") from error
+    if done.returncode:
+        raise Refusal(done.stderr.strip())
+    return str(json.loads(done.stdout)["result"])

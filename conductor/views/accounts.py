@@ -10,7 +10,7 @@ from conductor.views.commands import Commands
 from conductor.views.database import Row
 from conductor.views.overview import Overview, tasks
 from conductor.views.screens import caveats, labelled, look_of, question_lines
-from conductor.views.story import WORDS
+from conductor.views.story import word_for
 from conductor.views.terminal import clock, fit, paint, wrap
 from conductor.views.text import counted, headline, spending
 from conductor.views.transcript import Said
@@ -27,7 +27,7 @@ _STYLES = {
 _RESPONSES = {
     "retry": "transient: tried again",
     "relaunch": "transient: launched again",
-    "correct": "corrected",
+    "correct": "a fix was proposed",
     "resolve": "sent back to be resolved",
     "rework": "sent back by the reviewer",
     "hand_off": "handed to a new session",
@@ -43,7 +43,7 @@ _MOST_QUESTIONS = 5
 def event_lines(entry: Row, width: int | None) -> list[str]:
     """With no width, for a file or a pipe, nothing is cut or wrapped."""
     task_id, event, detail = entry["task_id"], entry["event"], entry["detail"]
-    word = WORDS.get(event, event).replace("_", " ")
+    word = word_for(event)
     lead = f"{paint(clock(entry['timestamp']), 'dim')}  {paint(word.ljust(11), _STYLES.get(event, ''))} "
     if task_id != CONDUCTOR:
         text = task_id + (f": {headline(detail)}" if detail and event != State.WORKING else "")
@@ -67,18 +67,16 @@ def ending(db: sqlite3.Connection, run: Overview, commands: Commands, width: int
     for question in run.questions[:_MOST_QUESTIONS]:
         lines += ["", *question_lines(question, width, most=0)]
     if more := run.questions[_MOST_QUESTIONS:]:
-        lines += ["", *labelled(counted(len(more), "more question"), commands.conductor("report"), width)]
+        lines += ["", paint(f"The report has {counted(len(more), 'more question')}.", "red")]
     steps = {"Go on with": run.command} if run.command and run.state != "finished" else {}
     steps["Read the report"] = commands.conductor("report")
     with suppress(Refusal):  # the branch is gone, which the run has said already
         steps |= commands.for_branch()
-    column = max(map(len, steps)) + 1
-    return [*lines, "", *(line for label, step in steps.items() for line in labelled(label, step, width, column))]
+    return [*lines, "", *labelled(steps, width)]
 
 
 def hint_lines(hints: Sequence[Hint], width: int) -> list[str]:
-    column = max((len(hint["label"]) for hint in hints), default=0) + 3
-    return [line for hint in hints for line in labelled("  " + hint["label"], hint["command"], width, column)]
+    return labelled({hint["label"]: hint["command"] for hint in hints}, width, "  ")
 
 
 def story_lines(task: Row, width: int, whole: bool) -> list[str]:
@@ -105,7 +103,7 @@ def story_lines(task: Row, width: int, whole: bool) -> list[str]:
     lines += [paint("Workspace ", "dim") + paint(task["workspace"])] if task["workspace"] else []
     lines += [""] if task["story"] else []
     for step in task["story"]:
-        when, word = clock(step["timestamp"]), WORDS.get(step["event"], step["event"]).replace("_", " ")
+        when, word = clock(step["timestamp"]), word_for(step["event"])
         lead = f"{paint(when, 'dim')}  {paint(fit(word, 11, pad=True), _STYLES.get(step['event'], ''))} "
         lines += _hanging(lead, len(when) + 14, step["text"], width, most)
     for question in task["questions"]:

@@ -12,7 +12,7 @@ from conductor.views.text import counted, duration, headline, some, spending
 from musician.states import CONDUCTOR, FINISHED, State
 
 _LOOKS = {
-    "pending": ("·", "waiting", "dim"),
+    "pending": ("·", "pending", "dim"),
     "watching": ("○", "offered", "cyan"),
     "error": ("✗", "error", "yellow"),
     "fix_proposed": ("↻", "retrying", "yellow"),
@@ -50,7 +50,7 @@ def status(run: Overview, commands: Commands, width: int) -> list[str]:
     if (hidden := sum(run.counts.values()) - len(run.tasks)) > 0:
         lines += [paint(f"  {counted(hidden, 'more task')}: {commands.conductor('status', '--all')}", "dim")]
     if run.state not in ("running", "finished") and run.command:
-        lines += ["", *labelled("Go on with", run.command, width)]
+        lines += ["", *labelled({"Go on with": run.command}, width)]
     return lines
 
 
@@ -135,12 +135,15 @@ def question_lines(question: Row, width: int, most: int | None) -> list[str]:
     return [*lines, "  " + paint(question["command"], "bold"), "  " + others]
 
 
-def labelled(label: str, command: str, width: int, column: int = 0) -> list[str]:
+def labelled(commands: dict[str, str], width: int, indent: str = "") -> list[str]:
     """A command is never cut or wrapped, so that it can be pasted."""
-    lead = f"{label}:".ljust(column)
-    if len(lead) + 1 + cells(command) <= width:
-        return [f"{paint(lead)} {paint(command, 'bold')}"]
-    return [paint(lead.rstrip()), " " * (len(label) - len(label.lstrip()) + 2) + paint(command, "bold")]
+    column = max(map(len, commands), default=0) + 2
+    beside = all(len(indent) + column + cells(command) <= width for command in commands.values())
+    lines = []
+    for label, command in commands.items():
+        lead, bold = indent + f"{label}:".ljust(column), paint(command, "bold")
+        lines += [lead + bold] if beside else [lead.rstrip(), f"{indent}  {bold}"]
+    return lines
 
 
 def table(run: Overview, width: int) -> list[str]:
@@ -168,7 +171,7 @@ def _doing(task: Row, session: Row | None) -> str:
     if session and not session["waiting"]:
         actor = session["agent"] if session["role"] == "musician" else session["role"]
         return ": ".join(filter(None, (actor, session["action"] or title)))
-    if task["state"] in (State.ERROR, State.SKIPPED) and task["why"]:
+    if task["state"] in (State.ERROR, State.SKIPPED) and task["why"] and task["skip_reason"] != "unanswered":
         return str(task["why"])
     if task["waits_for"]:
         return f"waits for {task['waits_for']}"

@@ -11,7 +11,7 @@ from conductor.views.database import Row, require_task, rows, value
 from conductor.views.transcript import how_it_ended, who
 from musician.states import CONDUCTOR, State
 
-WORDS = {
+_WORDS = {
     "working": "started",
     "fix_proposed": "fix",
     "needs_review": "asks review",
@@ -31,6 +31,10 @@ _WRITTEN_WITH = {
     "verifying": ("completion",),
 }
 _TOGETHER = 1.5  # seconds
+
+
+def word_for(event: str) -> str:
+    return _WORDS.get(event, event).replace("_", " ")
 
 
 def story(db: sqlite3.Connection, commands: Commands, task_id: str) -> Row:
@@ -88,9 +92,17 @@ def _steps(db: sqlite3.Connection, task_id: str, sessions: list[Row]) -> list[Ro
     steps += [
         {"timestamp": session["started_at"], "event": session["role"], "text": _account(session)}
         for session in sessions
-        if session["role"] != "musician"
+        if session["role"] != "musician" and (session["role"], session["exit_status"]) != ("repetiteur", 0)
     ]
-    return sorted(steps, key=lambda step: step["timestamp"])
+    steps.sort(key=lambda step: step["timestamp"])
+    said = ""
+    for step in steps:
+        step["word"] = word_for(step["event"])
+        if step["event"] == "error":
+            said = step["text"].partition("\n")[0]
+        elif said and step["text"].endswith(said):  # each rung of the ladder repeats the error
+            step["text"] = step["text"].removesuffix(said).rstrip(": ")
+    return steps
 
 
 def _belongs(message: Row, step: Row) -> bool:

@@ -55,7 +55,8 @@ def transcript(files: RunFiles, task_id: str, *, follow: bool = False, tail: int
             require_task(db, task_id)
             sessions = rows(db, "SELECT * FROM sessions WHERE task_id = ? AND pid IS NOT NULL ORDER BY number", task_id)
             settled = value(db, "SELECT settled FROM orchestration_tasks WHERE task_id = ?", task_id)
-        last = not follow or not (_any_runs(sessions) or (files.is_owned() and not settled))
+        unclosed = (files.sessions / session["session_id"] for session in sessions if not session["ended_at"])
+        last = not follow or not (any(map(is_running, unclosed)) or (files.is_owned() and not settled))
         for session in sessions:
             if (name := session["session_id"]) in ended:
                 continue
@@ -71,13 +72,13 @@ def transcript(files: RunFiles, task_id: str, *, follow: bool = False, tail: int
         time.sleep(_POLL)
 
 
-def _any_runs(sessions: list[Row]) -> bool:
-    """With no daemon to close its row, only a session's own record tells that it has ended."""
-    from musician.processes import look_up
+def is_running(folder: Path) -> bool:
+    """With no daemon to close its row, only the record in a session's folder tells whether it has ended."""
+    from musician.processes import is_alive
     from musician.spec import Record
 
-    records = [Record.read(Path(s["log_path"]).parent) for s in sessions if not s["ended_at"] and s["log_path"]]
-    return any(record and not record.exit and look_up(record.identity[0]) for record in records)
+    record = Record.read(folder)
+    return bool(record and not record.exit and is_alive(record.identity))
 
 
 def _news(files: RunFiles, session: Row, offsets: dict[Path, int], whole: bool, tail: int | None) -> Iterator[Said]:

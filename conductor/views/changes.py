@@ -1,0 +1,66 @@
+"""What a run has changed, as git tells it."""
+
+import re
+import sqlite3
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from conductor.refusal import Refusal
+from conductor.views.commands import Commands
+from conductor.views.database import value
+from conductor.workspace.git import fields, git, readable
+from conductor.workspace.repository import Repository
+
+_TEST = re.compile(r"(^|/)(tests?|specs?|__tests__|e2e)/|(^|/)(test_|conftest\.)|[._-](test|spec)s?\.\w+$|Tests?\.\w+$")
+_FATES = {"D": "deleted", "M": "changed", "T": "changed", "R": "moved"}
+
+
+@dataclass
+class Diffstat:
+    files: int = 0
+    added: int = 0
+    deleted: int = 0
+    tests: dict[str, str] = field(default_factory=dict)  # those that were there before, and what became of each
+
+
+def diffstats(repository: Repository) -> dict[str, Diffstat]:
+    """Of each commit on the run's branch, oldest first."""
+    span = f"{repository.base()}..{repository.tip()}"
+    log = git(repository.root, "log", "-z", "--reverse", "-M", "--raw", "--numstat", "--format=@%H", span, "--")
+    words: Iterator[str] = iter(fields(readable(log)))
+    found: dict[str, Diffstat] = {}
+    stat = Diffstat()
+    for word in (word.lstrip("\n") for word in words):
+        if word.startswith("@"):
+            stat = found[word[1:]] = Diffstat()
+        elif word.startswith(":"):
+            status, path = word.rpartition(" ")[2][0], next(words)
+            if status == "R":
+                next(words)
+            if status in _FATES and _TEST.search(path):
+                stat.tests[path] = _FATES[status]
+        elif word:
+            added, deleted, path = word.split("\t", 2)
+            if not path:  # a rename, whose two names follow
+                next(words), next(words)
+            stat.files += 1
+            stat.added += int(added) if added.isdecimal() else 0  # a binary file has no lines
+            stat.deleted += int(deleted) if deleted.isdecimal() else 0
+    return found
+
+
+def diff_of(db: sqlite3.Connection, run: Commands, task_id: str) -> dict[str, str]:
+    """A task's commit, or else its work as it was last saved."""
+    if not run.root or not run.branch:
+        return {"about": "In the shared workspace nothing is committed, so there is no diff.", "diff": ""}
+    repository = Repository(run.root, run.name)
+    landing = value(db, "SELECT landing FROM orchestration_tasks WHERE task_id = ? AND state = 'complete'", task_id)
+    try:
+        if landing:
+            return {"about": f"Landed as {landing[:10]}.", "diff": repository.diff(f"{landing}^", landing)}
+        if ref := repository.saved(task_id):
+            base = git(run.root, "merge-base", ref, repository.tip())
+            return {"about": f"Not landed. Last saved under {ref}.", "diff": repository.diff(base, ref)}
+    except Refusal as refusal:
+        return {"about": str(refusal), "diff": ""}
+    return {"about": "It has landed no change, and none is saved.", "diff": ""}

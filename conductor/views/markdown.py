@@ -1,0 +1,201 @@
+"""The report as Markdown, and as a page made from that."""
+
+import html
+import re
+from collections.abc import Iterator, Sequence
+from importlib.resources import files
+
+from conductor.views.database import Row
+from conductor.views.screens import sentence
+from conductor.views.story import word_for
+from conductor.views.text import counted, headline, plain, some, spending
+from musician.states import CONDUCTOR, FINISHED, State
+
+_MOST_ROWS = 50  # of a table in Markdown, since a pull request takes 65,536 characters
+_STATES = {"running": "The run is still going.", "dead": "The daemon is dead, and the run unfinished."}
+
+
+def as_markdown(facts: Row, most: int | None = _MOST_ROWS) -> str:
+    return "\n\n".join(filter(None, _Report(facts, most).parts()))
+
+
+def as_page(facts: Row) -> str:
+    from markdown_it import MarkdownIt
+
+    body = MarkdownIt("commonmark", {"html": False}).enable("table").render(as_markdown(facts, None))
+    style = "".join((files(__package__) / "page" / name).read_text("utf-8") for name in ("theme.css", "report.css"))
+    return f"""<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<title>{html.escape(plain(facts["name"]))}: report</title>
+<style>{style}</style>
+<main>{body}</main>
+</html>
+"""
+
+
+def _text(text: str, most: int = 160) -> str:
+    """One line that renders as itself. The word joiner keeps a name from calling its owner."""
+    escaped = re.sub(r"[\\`*_\[\]<>|~&#$]", r"\\\g<0>", headline(text, most)).replace("@", "@\u2060")
+    return re.sub(r"^(\d*)([-+.)=])", r"\1\\\2", escaped)
+
+
+def _ticks(text: str, least: int) -> str:
+    return "`" * max(least, *(len(run) + 1 for run in re.findall("`*", text)))
+
+
+def _code(text: str) -> str:
+    line = headline(text, 200) or " "
+    space = " " if "`" in line else ""
+    return f"{_ticks(line, 1)}{space}{line}{space}{_ticks(line, 1)}"
+
+
+def _cell(text: str) -> str:
+    """Code in a table, where even that must not hold a bare bar."""
+    return _code(text).replace("|", r"\|")
+
+
+def _block(text: str, language: str = "text") -> str:
+    text = plain(text).strip("\n")
+    return f"{_ticks(text, 3)}{language}\n{text}\n{_ticks(text, 3)}"
+
+
+def _task(task: Row) -> str:
+    return _cell(task["id"]) + ("" if task["title"] == task["id"] else f" {_text(task['title'], 80)}")
+
+
+def _whose(task_id: str | None) -> str:
+    return "" if task_id in (None, CONDUCTOR) else _cell(str(task_id))
+
+
+class _Report:
+    def __init__(self, facts: Row, most: int | None) -> None:
+        self._facts, self._most = facts, most
+
+    def parts(self) -> Iterator[str]:
+        for section in (self._summary, self._needs_you, self._landed, self._caveats, self._course, self._cost):
+            yield from section()
+        yield from self._timeline()
+
+    def _table(self, heading: str, columns: Sequence[str], cells: Sequence[Sequence[str]]) -> Iterator[str]:
+        if not cells:
+            return
+        yield heading
+        yield "\n".join(f"| {' | '.join(row)} |" for row in (columns, ["---"] * len(columns), *cells[: self._most]))
+        if self._most and cells[self._most :]:
+            yield f"And {len(cells) - self._most:,} more, which `conductor report --html FILE` lists."
+
+    def _summary(self) -> Iterator[str]:
+        facts = self._facts
+        done, unverified = len(facts["landed"]), facts["unverified"]
+        yield f"# {_text(facts['name'])}"
+        yield _text(facts["goal"].lstrip("# \n"), 400)
+        place = f" on {_code(facts['branch'])}" if facts["branch"] else ""
+        checked = "" if not done else f", **{unverified:,} unverified**" if unverified else ", all verified"
+        lines = [f"**Landed:** {done:,} of {counted(facts['total'], 'task')}{place}{checked}."]
+        lines.append(
+            f"**Needs you:** {counted(len(facts['questions']), 'question') if facts['questions'] else 'no question'}."
+        )
+        lines.append(f"**Cost:** {spending(facts['cost_usd'], facts['tokens']) or 'none reported'}.")
+        if facts["state"] != "finished":
+            lines.append(
+                f"**Not finished:** {_text(_STATES.get(facts['state']) or sentence(facts['why'] or 'stopped'))}"
+            )
+        if facts["degraded"]:
+            lines.append(f"**Degraded:** {_text(some(facts['degradations'], most=3), 700)}.")
+        if touched := {test["path"] for test in facts["tests"]}:
+            lines.append(f"**To review:** {counted(len(touched), 'test file')} changed or deleted.")
+        lines += [f"**Held:** {_text(hold['detail'], 300)}" for hold in facts["holds"]]
+        if facts["git_problem"]:
+            lines.append(f"**Git could not be read:** {_text(facts['git_problem'], 400)}")
+        yield "\n".join(f"- {line}" for line in lines)
+
+    def _needs_you(self) -> Iterator[str]:
+        asked = self._facts["questions"]
+        yield "## Needs you" if asked else ""
+        whole = self._most and self._most // 10
+        for question in asked[:whole]:
+            about = "the run" if question["task_id"] == CONDUCTOR else _code(question["task_id"])
+            yield f"### Question {question['id']}, about {about}"
+            yield _block(question["question"][:4000])
+            yield _block(question["command"], "sh")
+        rest = [[_whose(q["task_id"]), _text(q["question"]), _cell(q["command"])] for q in asked[whole:] if whole]
+        yield from self._table("### More questions", ("Task", "Question", "To answer"), rest)
+
+    def _landed(self) -> Iterator[str]:
+        facts, cells = self._facts, []
+        # What needs a second look comes first, so that no limit can cut it off.
+        for task in sorted(facts["landed"], key=lambda task: task["verified"]):
+            stat = task["diffstat"]
+            change = f"{counted(stat['files'], 'file')}, +{stat['added']:,} -{stat['deleted']:,}" if stat else ""
+            checks = ", ".join(map(_cell, [*task["check"], *facts["check"]]))
+            if not task["verified"]:
+                checks = "**forced** past its checks" if task["forced"] else "**unverified**"
+            commit = _cell(task["landing"][:10]) if task["landing"] else "none"
+            cells.append([_task(task), *([commit, change] if facts["branch"] else []), checks or "a later check"])
+        columns = ("Task", *(("Commit", "Change") if facts["branch"] else ()), "Checks passed")
+        yield from self._table("## What landed", columns, cells)
+        steps = {
+            **({"Go on": facts["command"]} if facts["state"] not in ("running", "finished") else {}),
+            **facts["next"],
+        }
+        if lines := [f"# {label}\n{command}" for label, command in steps.items() if command]:
+            yield _block("\n".join(lines), "sh")
+
+    def _caveats(self) -> Iterator[str]:
+        facts = self._facts
+        tests = [
+            [_cell(test["path"]), test["fate"], _whose(test["task_id"]) or _cell(test["commit"][:10])]
+            for test in sorted(facts["tests"], key=lambda test: test["fate"] != "deleted")
+        ]
+        yield from self._table("## Tests that were deleted or changed", ("File", "What", "By"), tests)
+        skipped = [
+            [_task(task), task["skip_reason"], _text(task["why"])]
+            for task in facts["tasks"]
+            if task["state"] == State.SKIPPED
+        ]
+        yield from self._table("## Skipped", ("Task", "Reason", "Why"), skipped)
+        left = [
+            [_task(task), task["state"].replace("_", " "), _text(task["waits_for"] or "")]
+            for task in facts["tasks"]
+            if task["state"] not in FINISHED
+        ]
+        yield from self._table("## Not finished", ("Task", "State", "Waits for"), left)
+
+    def _course(self) -> Iterator[str]:
+        revisions = [
+            [
+                _whose(revision["task_id"]),
+                revision["origin"],
+                _text(revision["summary"], 300) + ("" if revision["applied"] else " (**not applied**)"),
+                some([*map(_cell, revision["put"]), *(f"removed {_cell(gone)}" for gone in revision["remove"])]),
+            ]
+            for revision in self._facts["revisions"]
+        ]
+        yield from self._table("## Revisions of the plan", ("For", "By", "Summary", "Tasks"), revisions)
+        fallbacks = [[_whose(event["task_id"]), _text(event["detail"])] for event in self._facts["fallbacks"]]
+        yield from self._table("## Fallbacks", ("Task", "What"), fallbacks)
+
+    def _cost(self) -> Iterator[str]:
+        def figures(row: Row) -> list[str]:
+            return [f"{row['sessions']:,}", spending(row["cost_usd"], row["tokens"]) or "not reported"]
+
+        by_agent = [[_text(row["agent"]), row["role"], *figures(row)] for row in self._facts["cost_by_agent"]]
+        yield from self._table("## Cost", ("Agent", "Role", "Sessions", "Cost"), by_agent)
+        priced = [row for row in self._facts["cost_by_task"] if row["cost_usd"] or row["tokens"]]
+        by_task = [[_whose(row["task_id"]), *figures(row)] for row in priced[:5]]
+        yield from self._table("The tasks that cost most:", ("Task", "Sessions", "Cost"), by_task)
+
+    def _timeline(self) -> Iterator[str]:
+        cells, day = [], ""
+        for event in self._facts["timeline"]:
+            when = event["timestamp"][11:19] if event["timestamp"][:10] == day else event["timestamp"][:19]
+            day = event["timestamp"][:10]
+            cells.append([when, _whose(event["task_id"]), word_for(event["event"]), _text(event["detail"], 100)])
+        if self._most and len(cells) > self._most:
+            half = self._most // 2
+            gap = ["…", "", "", f"{len(cells) - 2 * half + 1:,} more events"]
+            cells = [*cells[: half - 1], gap, *cells[-half:]]
+        yield from self._table("## Timeline", ("UTC", "Task", "Event", "Detail"), cells)
