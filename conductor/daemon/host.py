@@ -10,6 +10,7 @@ import anyio
 from conductor.agents.adapter import Health
 from conductor.daemon.jobs import Job
 from conductor.plan.model import Agent
+from conductor.policy.facts import Failure
 from musician.spec import Exit, Spec
 
 
@@ -31,7 +32,8 @@ class Host(Protocol):
     name: str
     sets_up: bool  # it runs `setup` itself, wherever a musician or a check is placed
 
-    async def run(self, job: Job, spec: Spec, leash: Leash) -> Exit: ...
+    async def run(self, job: Job, spec: Spec, leash: Leash) -> Exit | Failure:
+        """A failure means that the command never ran."""
 
     async def adopt(self, folder: Path, leash: Leash) -> Exit:
         """The folder is named after the session."""

@@ -1,0 +1,122 @@
+"""What passes between home and a node. Any letter may arrive twice, so each says how things stand, not what changed."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from conductor.workspace.snapshots import Snapshot
+from musician.spec import ERRORS, OUTPUT, Exit, Spec
+
+# Bytes of a bundle or a log in one call. Ray holds a whole argument in memory on both sides.
+CHUNK = 4 * 2**20
+BUNDLE, COPIES = "work.bundle", "copies.tar"
+
+
+class Unreachable(Exception):
+    """The call may or may not have been carried out, and may be made again."""
+
+
+class Gone(Exception):
+    """Ray says that the actor is dead, which is for good."""
+
+
+class Fault(Exception):
+    """The call was made, and failed."""
+
+
+@dataclass(frozen=True)
+class Greeting:
+    node_id: str
+    node: str
+    pid: int
+    commits: Sequence[str]  # that the node already has
+
+
+@dataclass(frozen=True)
+class Layout:
+    """What a node's worktree is to hold. The objects come in `BUNDLE`, and the uncommitted files in `COPIES`."""
+
+    name: str  # of the run
+    head: str  # of the user's checkout, for CONDUCTOR_ROOT
+    tip: str
+    base: str  # for a check, the commit to check
+    snapshot: Snapshot | None
+    copied: Sequence[str]
+    sources: Sequence[str]
+    documents: Sequence[str]
+    setup: Sequence[str]
+    git_files: Mapping[str, bytes]
+
+
+@dataclass(frozen=True)
+class Order:
+    spec: Spec  # its paths are still those of home
+    writable: Sequence[str]
+    prompt: str
+    fix: str
+    layout: Layout
+    setup_argv: Sequence[str]
+    setup_workdir: str
+    setup_timeout: float
+    is_agent: bool
+    mends_setup: bool  # it runs even if `setup` fails, since its own work may be the cause
+    lease: float
+
+
+@dataclass(frozen=True)
+class SetupFailure:
+    exit: Exit
+    output: str
+
+
+@dataclass(frozen=True)
+class Row:
+    """The task as home has it, with every report up to `relayed` taken in."""
+
+    relayed: int
+    state: str
+    owner: str | None
+    retry_count: int
+    message_id: int | None  # Conductor's newest
+    message: str | None
+
+
+@dataclass(frozen=True)
+class Report:
+    """One write of a musician: a message, or a state."""
+
+    number: int
+    state: str | None
+    last_error: str | None
+    retry_count: int | None
+    message_type: str | None
+    message: str | None
+
+
+@dataclass(frozen=True)
+class Inquiry:
+    row: Row | None
+    received: str  # the newest snapshot that home has
+    log_sizes: Mapping[str, int]
+    wait: float  # seconds, for something to happen
+
+
+def log_sizes(folder: Path) -> dict[str, int]:
+    return {name: (folder / name).stat().st_size if (folder / name).exists() else 0 for name in (OUTPUT, ERRORS)}
+
+
+@dataclass(frozen=True)
+class Work:
+    snapshot: Snapshot
+    replaying: bool  # a rebase or the like is unfinished
+    size: int  # of its bundle
+
+
+@dataclass(frozen=True)
+class News:
+    pid: int
+    beats: int
+    reports: Sequence[Report]
+    work: Work | None  # no older than the reports
+    logs: Mapping[str, tuple[int, bytes]]  # each with the place where it begins
+    exit: Exit | None  # only with the last of everything else
