@@ -82,8 +82,7 @@ def start(
             nonlocal report_ready
             progress.show(effects.entries)
             if report_ready and effects.prepared and not effects.finish:
-                progress.detach(os.getpid())
-                report_ready()
+                progress.detach(os.getpid(), report_ready)
                 report_ready = None
 
         command = _command(plan, options, db, ray, as_json)

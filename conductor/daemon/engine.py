@@ -15,7 +15,7 @@ from conductor.daemon.turn import Effects, Inputs, Mail, Opening, Recovery
 from conductor.daemon.writer import Writer
 from conductor.plan.model import Plan
 from conductor.policy import agents, course, limits, operator
-from conductor.policy.actions import Action, Note, Remember, Reply
+from conductor.policy.actions import Action, Mark, Note, Remember, Reply
 from conductor.policy.admission import Admission, Floor, admit
 from conductor.policy.amendment import amend
 from conductor.policy.events import (
@@ -218,10 +218,11 @@ class Engine:
             self._apply(None, admission.actions)
 
         moving = [*(task.id for task in underway), *schedule.stuck(db, len(inputs.parked) + 1)]
+        attended = [*(session.task_id for session in live), *(key[0] for key in errands), *schedule.self_reporting(db)]
         overview = course.Overview(
             unsettled,
             moving=any(task_id not in inputs.parked for task_id in moving),
-            at_work=bool(live or any(key[0] not in inputs.parked for key in errands) or schedule.self_reporting(db)),
+            at_work=any(task_id not in inputs.parked for task_id in attended),
             live=bool(errands or self._effects.ending or (live and writer.run.stopping)),
             questions=self._run_questions(),
             parked=list(inputs.parked.values()),
@@ -324,6 +325,7 @@ class Engine:
             elif task_id in recovery.traced and task.state not in FINISHED and not task.musician:
                 if task.spec.once and task.state in (State.PENDING, State.WATCHING, State.FIX_PROPOSED):
                     lost = "it has run, but the record of how that went was lost"
+                    self._apply(task, [Mark({"claims": 1})])
                     self._step(task_id, Failed(Failure("Interrupted", "recoverable", lost)))
                 elif not task.started:
                     again.append(task_id)

@@ -1,5 +1,7 @@
 """Writes the policy's actions to the database, and notes what they ask of the outside world."""
 
+import math
+import shlex
 import sqlite3
 from collections.abc import Iterable
 from dataclasses import replace
@@ -11,7 +13,7 @@ from conductor.plan.model import Plan
 from conductor.plan.problems import PlanError
 from conductor.plan.revision import Revision
 from conductor.policy import actions as do
-from conductor.policy import limits
+from conductor.policy import limits, messages
 from conductor.policy.course import ENDINGS
 from conductor.policy.events import Broke, Event, Outdated, Rewritten, Settled
 from conductor.policy.facts import Hold, Outcome, Run, Session, Standing
@@ -157,6 +159,7 @@ class Writer:
             self.apply(task, [do.Move(State.WATCHING, f"offered to {agent_name}" if agent_name else "")])
         if task.agent and agent_name and task.agent != agent_name:
             journal.note(db, task_id, "fallback", f"moved from {task.agent} to {agent_name}")
+            journal.say(db, task_id, CONDUCTOR, "handoff", messages.interruption())
         agent = self.run.settings.agent_named(agent_name) if agent_name else None
         conversation = sessions.conversation_for(db, task_id, agent_name) if agent else None
         draft = Session("", task_id, "musician", agent_name, episode=tasks.episode_of(db, task_id), workspace=workspace)
@@ -201,7 +204,10 @@ class Writer:
         number = operator.ask(self._db, task_id, question, deadline)
         headline = question.text.partition("\n")[0]
         journal.note(self._db, task_id, "question", f"{number}: {headline}")
-        self._notify("question", task_id, question.text, question_id=number, choices=question.choices)
+        command = shlex.join(["conductor", "answer", str(number), "CHOICE", "--db", str(self._files.db)])
+        until = timestamp(deadline)[:19] if math.isfinite(deadline) else None
+        words = f"{question.text}\n\nTo answer: {command}"
+        self._notify("question", task_id, words, question_id=number, choices=question.choices, deadline=until)
 
     def _place(self, hold: Hold) -> None:
         until = timestamp(hold.until)[:19] if hold.until else None

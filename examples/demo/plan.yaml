@@ -1,5 +1,6 @@
 # A plan of shell commands that really fail. `scripts/demo` runs it in a scratch repository.
 name: demo
+workspace: worktree
 goal: Publish a report on the words in a score's programme notes.
 check: python3 check.py          # must pass on the merged tree for any task to land
 protect: [check.py]

@@ -1,0 +1,122 @@
+"""A database that is damaged or lost, and a disk that is full."""
+
+import os
+import shutil
+import subprocess
+from contextlib import suppress
+
+import pytest
+
+from tests.harness import Project, until_released, wait_for
+
+COUNT = 'echo "$CONDUCTOR_TASK_ID" >> "$OUT/launches"'
+TASKS = [
+    {"id": "a", "run": f"{COUNT}; touch a"},
+    {"id": "b", "run": f'{COUNT}; test -e "$OUT/go" && touch b', "needs": "a"},
+]
+DAMAGE = {
+    "garbage": lambda db: db.write_bytes(b"garbage!" * 9000),
+    "cut short": lambda db: os.truncate(db, db.stat().st_size // 2),
+    "deleted": lambda db: db.unlink(),
+}
+
+
+@pytest.mark.parametrize("backups", ["with backups", "with none"])
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_the_same_start_recovers_and_runs_no_landed_task_again(repo, damage, backups):
+    repo.plan(*TASKS, workspace="worktree", corrections=0, check="true")
+    repo.start(expect=1)
+    repo.sql("PRAGMA wal_checkpoint(TRUNCATE)")
+    DAMAGE[damage](repo.db)
+    remains = [repo.db.read_bytes()] if repo.db.exists() else []
+    if backups == "with none":
+        shutil.rmtree(repo.db.parent / "backups")
+    repo.release()
+
+    said = repo.start().stdout
+
+    assert (repo.lines("launches"), repo.landings()) == (["a", "b", "b"], ["a", "b"])
+    assert ("was restored" if backups == "with backups" else "rebuilt from the plan") in said
+    assert [kept.read_bytes() for kept in repo.db.parent.glob("damaged-*.db")] == remains
+
+
+def test_the_branch_outranks_an_old_backup_and_a_damaged_one_is_passed_over(repo):
+    repo.plan(*TASKS, workspace="worktree", corrections=0)
+    repo.start(expect=1)
+    older = set((repo.db.parent / "backups").glob("*.db"))
+    repo.release()
+    repo.start()
+    for path in {repo.db, *(repo.db.parent / "backups").glob("*.db")} - older:
+        DAMAGE["garbage"](path)
+    assert "was restored" in repo.start().stdout
+    assert repo.lines("launches") == ["a", "b", "b"] and repo.task("b") == "complete"
+
+
+def test_with_no_branch_it_names_the_tasks_that_will_run_again(project):
+    project.plan({"id": "plain", "run": COUNT}, {"id": "pay", "run": COUNT, "once": True, "needs": "plain"})
+    project.start()
+    project.db.unlink()
+    shutil.rmtree(project.db.parent / "backups")
+    assert "again: plain" in project.start(expect=1).stdout
+    assert project.lines("launches") == ["plain", "pay", "plain"] and project.question("pay")
+
+
+def test_a_database_that_is_deleted_halts_its_daemon_and_leaves_no_process(repo):
+    repo.plan(TASKS[0], {"id": "b", "run": f"touch b; {COUNT}; {until_released()}", "needs": "a"}, workspace="worktree")
+    daemon = repo.launch()
+    repo.wait_lines("launches", 2)
+    repo.db.unlink()
+    assert "cannot be used" in repo.finish(daemon, 3)
+    assert not repo.processes()
+    repo.release()
+    repo.start()
+    assert (repo.lines("launches"), repo.landings()) == (["a", "b", "b"], ["a", "b"])
+
+
+@pytest.fixture
+def small_disk(tmp_path):
+    """A project, with its HOME, on a tmpfs of its own. $OUT stays on the real disk."""
+    disk = tmp_path / "disk"
+    disk.mkdir()
+    mount = ["mount", "-t", "tmpfs", "-o", "size=24m", "tmpfs", str(disk)]
+    if subprocess.run(mount, capture_output=True).returncode:
+        pytest.skip("this user may not mount a tmpfs")
+    project = Project(disk)
+    project.out = tmp_path
+    project.env["OUT"] = str(tmp_path)
+    try:
+        yield project.init_git()
+    finally:
+        project.close()
+        subprocess.run(["umount", "-l", str(disk)], check=True)
+
+
+def fill(project, leaving=0):
+    filler = project.root.parent / "filler"
+    with suppress(OSError), filler.open("wb", buffering=0) as file:
+        while file.write(bytes(65536)):
+            pass
+    os.truncate(filler, filler.stat().st_size - leaving)
+    return filler
+
+
+@pytest.mark.parametrize("leaving", [0, 1_000_000], ids=["full", "low"])
+def test_a_full_disk_holds_or_halts_the_run_with_the_cause_and_it_goes_on_whole(small_disk, leaving):
+    repo = small_disk
+    first = {"id": "a", "run": f"echo first > a; {COUNT}; {until_released()}; echo second > b"}
+    later = {"id": "later", "run": "cat a b > c", "needs": "a"}
+    repo.plan(first, later, workspace="worktree", relaunches=0, corrections=0, stale_after="5s")
+    daemon = repo.launch()
+    repo.wait_lines("launches")
+    filler = fill(repo, leaving)
+    wait_for(lambda: daemon.poll() is not None or "low disk" in daemon.log.read_text())
+    repo.release()
+    wait_for(lambda: daemon.poll() is not None or repo.task("a") != "working")
+    assert repo.task("later") == "pending"
+    filler.unlink()
+
+    if daemon.wait() != 0:
+        assert "Make room" in repo.finish(daemon, 3)
+        repo.start()
+    assert (repo.landings(), repo.landed("c")) == (["a", "later"], "first\nsecond")
+    assert not repo.column("SELECT name FROM failures")
