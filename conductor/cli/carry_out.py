@@ -50,14 +50,15 @@ def stop_sessions(files: RunFiles) -> None:
 
 
 def _stand_in(files: RunFiles) -> None:
-    from conductor.daemon import lifetime, logs
+    from conductor.daemon import lifetime
+    from conductor.log import log_to
     from conductor.store import plans, run
 
     with closing(schema.open_database(files.db)) as db:
         plan, command = plans.stored(db, with_tasks=True), run.get(db, "command", [])
     if not plan:
         raise Refusal(f"The run in {files.db} never began. Start it with `conductor start PLAN`.")
-    logs.log_to(files.log, debug=False)
+    log_to(files.log, debug=False)
     with suppress(Refusal):  # only the file knows where its ticks go, which a revert needs
         plan = replace(reread(plan, _options_in(command)), settings=plan.settings)
     ray = command[command.index("--ray") + 1] if "--ray" in command else None

@@ -1,5 +1,7 @@
 """The `conductor` command."""
 
+import atexit
+import gc
 import importlib
 import os
 import sqlite3
@@ -43,6 +45,9 @@ def conductor() -> None:
 
 
 def main() -> None:
+    # Collecting garbage while modules load, and again as they are torn down, would take a fifth of a short command.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     try:
         conductor(prog_name="conductor", standalone_mode=False)
     except click.ClickException as error:

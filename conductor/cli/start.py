@@ -61,8 +61,9 @@ def start(
     copyist_cost = _accept_copy(plan, yes)
 
     from conductor.cli.carry_out import reread, stop_sessions
-    from conductor.daemon import lifetime, logs, preflight
+    from conductor.daemon import lifetime, preflight
     from conductor.daemon.turn import Effects, Opening
+    from conductor.log import log_to
     from conductor.views.progress import Progress
 
     notices = preflight.notices(plan)
@@ -76,7 +77,7 @@ def start(
     report_ready = _detach() if detach else None
     signal.signal(signal.SIGHUP, signal.SIG_IGN)
     with files.lock(), Progress(files, as_json=as_json, live=not (detach or debug)) as progress:
-        logs.log_to(files.log, debug=debug)
+        log_to(files.log, debug=debug)
 
         def on_turn(effects: Effects) -> None:
             nonlocal report_ready

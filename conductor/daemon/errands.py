@@ -4,19 +4,17 @@ import errno
 from collections.abc import Awaitable, Callable
 
 import anyio
-import structlog
 
 from conductor.daemon import checks, consultation, hooks, landing, musicians, preflight, roles
 from conductor.daemon.context import Context
 from conductor.daemon.turn import Errand
+from conductor.log import log
 from conductor.policy.actions import ErrandKind
 from conductor.policy.events import Broke, Event, Reread
 from conductor.policy.ladder import backoff
 from conductor.policy.limits import LONGEST_HOLD
 from conductor.refusal import Refusal
 from musician.spec import is_full
-
-log = structlog.get_logger()
 
 
 async def _amend(context: Context, errand: Errand) -> Event:

@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 import anyio
-import structlog
 
 from conductor.daemon import upkeep
 from conductor.daemon.engine import Engine
@@ -19,6 +18,7 @@ from conductor.daemon.local import LocalHost
 from conductor.daemon.loop import Daemon
 from conductor.daemon.notify import Notifier
 from conductor.daemon.turn import Effects, Opening, Recovery
+from conductor.log import log
 from conductor.plan.model import Plan
 from conductor.policy.actions import Finish
 from conductor.policy.course import ENDINGS
@@ -29,8 +29,6 @@ from conductor.store.files import PROJECT_POINTER, RunFiles
 from conductor.workspace.repository import Repository
 from musician.spec import Record
 from musician.states import CONDUCTOR
-
-log = structlog.get_logger()
 
 
 @dataclass(frozen=True)

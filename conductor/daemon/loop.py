@@ -8,7 +8,6 @@ from functools import partial
 from typing import Any
 
 import anyio
-import structlog
 from anyio.abc import TaskGroup
 
 from conductor.daemon import changes, errands, musicians, upkeep
@@ -17,6 +16,7 @@ from conductor.daemon.engine import Engine
 from conductor.daemon.host import Host
 from conductor.daemon.sessions import Sessions
 from conductor.daemon.turn import Effects, Errand, Inputs, Mail, Opening
+from conductor.log import log
 from conductor.plan.model import Plan
 from conductor.policy.actions import Finish
 from conductor.policy.events import Request
@@ -25,8 +25,6 @@ from conductor.store.files import RunFiles
 from conductor.workspace.repository import Repository
 from musician.clock import AwakeClock
 from musician.states import CONDUCTOR
-
-log = structlog.get_logger()
 
 
 @dataclass

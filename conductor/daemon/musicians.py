@@ -4,7 +4,6 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-import structlog
 from anyio import to_thread
 
 from conductor.agents import prompts
@@ -13,14 +12,13 @@ from conductor.daemon.context import Context
 from conductor.daemon.jobs import Job, shell
 from conductor.daemon.turn import Errand, Performance
 from conductor.daemon.writer import REPORT
+from conductor.log import log
 from conductor.policy import classify
 from conductor.policy.events import Event, Failed, Offered
 from conductor.policy.facts import Failure, Outcome, Run, Standing
 from conductor.refusal import Refusal
 from conductor.store import briefs, tasks
 from musician.states import State
-
-log = structlog.get_logger()
 
 
 async def prepare(context: Context, performance: Performance) -> Job | Failure:

@@ -9,17 +9,16 @@ from collections.abc import Mapping
 from typing import Any
 
 import anyio
-import structlog
 
 from conductor.daemon.host import Host, Leash
 from conductor.daemon.jobs import Job, lay_out, shell
+from conductor.log import log
 from conductor.plan.model import Plan
 from conductor.policy.facts import Session
 from conductor.store.files import RunFiles
 
 TIMEOUT = 30
 LAST_CALL = 10  # seconds that notifiers get once the run has ended
-log = structlog.get_logger()
 
 
 def is_url(target: str) -> bool:

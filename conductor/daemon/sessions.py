@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import anyio
-import structlog
 from anyio.abc import TaskGroup
 
 from conductor.daemon.host import Host, Leash
 from conductor.daemon.jobs import Job, lay_out, outcome_of
 from conductor.daemon.turn import Errand, Mail
+from conductor.log import log
 from conductor.plan.model import Plan
 from conductor.policy import classify
 from conductor.policy.events import Ended
@@ -25,7 +25,6 @@ from musician.spec import Exit, Record, is_full
 
 Prepare = Callable[[], Awaitable[Job | Failure]]
 Afterwards = Callable[[Outcome], Awaitable[str]]
-log = structlog.get_logger()
 
 
 @dataclass

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import anyio
 import psutil
-import structlog
 
 from conductor.daemon.context import Context
+from conductor.log import log
 from conductor.store import backup, sessions
 from conductor.store.files import RunFiles
 
@@ -19,7 +19,6 @@ LOW_DISK, LOW_MEMORY = 500_000_000, 200_000_000  # bytes, or LOW_SHARE of the wh
 LOW_SHARE = 0.05
 KEPT_SESSIONS = 2000  # in a run with a task pool, which has no end
 _SHORTEST_PAUSE = 5
-log = structlog.get_logger()
 
 
 async def keep_up(context: Context) -> None:

@@ -13,8 +13,8 @@ from typing import Concatenate, ParamSpec, TypeVar
 
 import aiosqlite
 import anyio
-import structlog
 
+from conductor.log import log
 from conductor.store.schema import open_database
 from musician.protocol import WAL_LIMIT, connect, is_busy, transaction
 
@@ -24,7 +24,6 @@ Work = Callable[Concatenate[sqlite3.Connection, P], T]
 
 LONGEST_LOCK = 3600  # seconds that another client may keep the write lock before the daemon gives up
 _PATIENCE = 5
-log = structlog.get_logger()
 
 
 class Database(aiosqlite.Connection):

@@ -6,8 +6,14 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-import structlog
+# structlog loads rich, if it can, for tracebacks that this log never has. That is a tenth of a daemon's start-up.
+_hides_rich = sys.modules.setdefault("rich", None) is None  # type: ignore[arg-type]
+import structlog  # noqa: E402
 
+if _hides_rich:
+    del sys.modules["rich"]
+
+log = structlog.get_logger()
 LIMIT = 10_000_000  # bytes, after which the log moves to daemon.log.1
 
 
@@ -41,4 +47,5 @@ def log_to(path: Path, *, debug: bool) -> None:
         ],
         wrapper_class=structlog.make_filtering_bound_logger(logging.DEBUG if debug else logging.INFO),
         logger_factory=lambda *_: _LogFile(path, debug),
+        cache_logger_on_first_use=True,
     )

@@ -1,0 +1,56 @@
+"""What idle sessions cost, and whether many at once disturb each other."""
+
+import time
+
+import psutil
+
+from benchmarks.timing import commands, scratch
+from tests.harness import wait_for
+
+MIB, IDLE_FOR = 2**20, 60
+
+
+def all_working(project, count):
+    query = "SELECT count(*) FROM orchestration_tasks WHERE state = 'working' AND task_id <> 'task-00'"
+    wait_for(lambda: project.column(query) == [count])
+
+
+def idle():
+    with scratch() as project:
+        project.plan(*commands(8, "sleep 600"), jobs=8)
+        daemon = psutil.Process(project.launch().pid)
+        all_working(project, 8)
+        time.sleep(6)  # past the first backup
+        everything = project.processes()
+
+        def cpu():
+            return sum(sum(process.cpu_times()[:2]) for process in everything)
+
+        before = cpu()
+        time.sleep(IDLE_FOR)
+        sessions = [psutil.Process(pid) for pid in project.column("SELECT pid FROM sessions")]
+        return {
+            "eight idle sessions: all processes, % of a core": (cpu() - before) / IDLE_FOR * 100,
+            "eight idle sessions: the daemon, MiB RSS": daemon.memory_info().rss / MIB,
+            "eight idle sessions: the largest session, MiB PSS": max(s.memory_full_info().pss for s in sessions) / MIB,
+        }
+
+
+def crowded():
+    with scratch() as project:
+        project.plan(*commands(256, "sleep 30; musician done"), jobs=256, stale_after="5s", grace="5s")
+        began = time.perf_counter()
+        daemon = project.launch()
+        all_working(project, 256)
+        took = time.perf_counter() - began
+        assert daemon.wait() == 0
+        logs = [daemon.log, *project.db.parent.rglob("*.log")]
+        return {
+            "256 sessions: until all are working, s": took,
+            "256 sessions: failures of any kind, with stale_after 5 s": len(project.sql("SELECT * FROM failures")),
+            '256 sessions: logs that say "locked"': sum("locked" in log.read_text() for log in logs),
+        }
+
+
+def measure():
+    return idle() | crowded()
