@@ -14,6 +14,8 @@ from conductor.policy.facts import RUN, Failure, Run, Session
 
 # How far past tasks that cannot start it looks for one that can. Without a bound, a step would cost more in a big plan.
 LOOKAHEAD = 200
+# Tasks underway for each of `jobs`. Each keeps a worktree until it lands, and musicians can be far quicker than checks.
+BACKLOG = 3
 
 
 @dataclass(frozen=True)
@@ -79,10 +81,12 @@ def admit(ready: Iterable[Ready], external: Iterable[Ready], floor: Floor, run: 
 
 
 def _free_slots(musicians: int, floor: Floor, run: Run) -> int:
+    underway = sum(not task.external for task in floor.underway)
     if run.shared and verification.plan_checks(run.settings):
         # The plan's check would see another task's half-done work.
-        return 0 if musicians or any(not task.external for task in floor.underway) else 1
-    return max(run.settings.jobs - musicians, 0)
+        return 0 if musicians or underway else 1
+    free = run.settings.jobs - musicians
+    return max(free if run.shared else min(free, BACKLOG * run.settings.jobs - underway), 0)
 
 
 def _nobody_for(task: Task, run: Run) -> Failure:

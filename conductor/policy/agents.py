@@ -14,6 +14,7 @@ Role = Literal["advisor", "reviewer", "repetiteur", "copyist"]
 STRIKES = 3  # provider failures in a row that open the breaker
 LONGEST_PAUSE = 1800
 UNKNOWN_LIMIT = 600  # seconds of rest after a usage limit that names no time
+LONGEST_REST = 31 * 24 * 3600  # no quota takes longer to renew, whatever an agent says
 
 
 def scope(agent: str) -> str:
@@ -92,7 +93,8 @@ def after_session(outcome: Outcome, run: Run) -> list[Action]:
     reserve = run.settings.agent_named(agent).reserve
     if reserve and reading.quota_used is not None and reading.quota_used >= 1 - reserve:
         detail = f"{agent} has used {reading.quota_used:.0%} of its quota, and the rest is reserved for you"
-        actions.append(Place(Hold(scope(agent), "reserve", detail, run.now, reading.quota_resets or run.now + 3600)))
+        until = min(reading.quota_resets or run.now + 3600, run.now + LONGEST_REST)
+        actions.append(Place(Hold(scope(agent), "reserve", detail, run.now, until)))
     return actions
 
 
@@ -103,6 +105,7 @@ def rest(agent: str, trouble: Trouble, run: Run) -> Place:
     if trouble.kind == "usage_limit":
         # A time that has already passed must not bring the next try at once.
         until = max(trouble.until or run.now + UNKNOWN_LIMIT, run.now + max(run.settings.backoff, 0.1))
+        until = min(until, run.now + LONGEST_REST)
     elif trouble.kind == "provider":
         strikes = earlier.strikes + 1 if earlier else 1
         pause = max(run.settings.backoff, 0.01) * 2.0 ** min(strikes - 1, 20) * (4 if strikes >= STRIKES else 1)

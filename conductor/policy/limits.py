@@ -35,6 +35,8 @@ def enforce(run: Run, corrections_this_hour: int, shortage: str | None) -> list[
         actions += _hold_while(run, name, words if over else None)
     if warned != memory.warned:
         actions.append(Remember({"warned": warned}))
+    # The clock was set back, so nobody knows when these end. An agent that still has to rest will say so again.
+    actions += [Lift(hold) for hold in run.holds if hold.until and hold.since > run.now + 1]
     return actions + _hold_while(run, "shortage", shortage)
 
 
@@ -96,9 +98,7 @@ def _act_on(question: Question, run: Run) -> list[Action]:
     if question.subject == "error_budget":
         return [Remember({"corrections_since": run.now})]
     if question.subject in BUDGETS:
-        try:
-            amount = float(question.note.strip().removeprefix("$").replace(",", "").replace("_", ""))
-        except ValueError:
+        if (amount := _sum_in(question.note)) is None:
             return [Note("warning", f"{question.subject} was not extended: the note must be the new sum, such as 20")]
         return [Remember({"extended": run.memory.extended | {question.subject: amount}})]
     if question.subject == "agents":
@@ -106,6 +106,14 @@ def _act_on(question: Question, run: Run) -> list[Action]:
     shortage = run.hold("shortage")
     renewed = [Place(replace(shortage, since=run.now))] if shortage else []
     return [*(Lift(hold) for hold in run.holds if hold.scope != RUN), *renewed]
+
+
+def _sum_in(note: str) -> float | None:
+    try:
+        amount = float(note.strip().removeprefix("$").replace(",", "").replace("_", ""))
+    except ValueError:
+        return None
+    return amount if 0 < amount < math.inf else None
 
 
 def is_news(hold: Hold, run: Run) -> bool:

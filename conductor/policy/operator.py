@@ -91,7 +91,7 @@ def start_again(task: Standing, why: str, *, consultations: bool) -> list[Action
         *close_question(task),
         FreshCounts(consultations),
         *([Say("handoff", messages.fresh_start(why, task.failures))] if task.started else []),
-        *([Mark({"rerun": True})] if task.state is State.COMPLETE else []),
+        *([Mark({"rerun": True})] if task.state is State.COMPLETE or task.landing else []),
         Move(State.PENDING, why, release=True),
     ]
 

@@ -178,6 +178,9 @@ def _react(task: Standing, event: Event, run: Run) -> list[Action]:
             return [Mark({"accept_due": False})]
         case Broke(problem) if task.state is State.COMPLETE:
             return operator.halt(run, f"hard failure after {task.spec.id} landed: {problem}")
+        case Broke(problem) if task.landing is not None:
+            # The branch may have moved. Any other state would forget the commit, and the task could land twice.
+            return operator.halt(run, f"hard failure while {task.spec.id} was landing: {problem}")
         case Broke(problem):
             return ladder.fail(task, Failure("NeedsOperator", "recoverable", problem), run)
         case Outdated(problem):
