@@ -11,13 +11,13 @@ import sys
 import tempfile
 import time
 from collections import Counter
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager, nullcontext, suppress
 from pathlib import Path
 
 import psutil
 
 from tests.harness import PATIENCE, Project
-from tests.proof.stage import PASSES, judge, musician
+from tests.proof.stage import PASSES, add_commit, judge, musician
 
 TASKS = 8
 STALE_AFTER = 3
@@ -26,8 +26,16 @@ for step in 1 2 3 4 5; do sleep 0.2; stroke; done
 case $task in t1|t2|t3) echo "$me" > shared.txt;; esac
 case $task in t2|t5) musician done "It is done."; stroke;; esac
 """
-FAULTS = ["kill_daemon", "freeze_daemon", "kill_session", "freeze_session", "kill_command", "freeze_command"]
-FAULTS += ["freeze_all", "lock_database"]
+BLOWS = [
+    "kill_daemon",
+    "kill_session",
+    "kill_command",
+    "freeze_daemon",
+    "freeze_session",
+    "freeze_command",
+    "freeze_all",
+]
+FAULTS = [*BLOWS, "lock_database", "move_branch"]
 
 
 class NoMount(Exception):
@@ -49,6 +57,10 @@ def small_disk(folder):
 def faketime_library():
     places = ("lib/*/faketime", "lib*/faketime", "local/lib/faketime")
     return next((path for place in places for path in Path("/usr").glob(f"{place}/libfaketimeMT.so.1")), None)
+
+
+def blows_in(struck):
+    return sum(struck[fault] for fault in BLOWS)
 
 
 class Chaos:
@@ -84,10 +96,10 @@ class Chaos:
                 "NO_FAKE_STAT": "1",
             }
 
-    def rage(self, faults):
-        """Until it has struck this often, or the run has ended in spite of it. Returns the breaches."""
+    def rage(self, blows):
+        """Until it has killed or frozen this often, or the run has ended in spite of it. Returns the breaches."""
         try:
-            while self.struck.total() < faults and self._keep_daemon_up():
+            while blows_in(self.struck) < blows and self._keep_daemon_up():
                 time.sleep(self.rng.uniform(0, 0.6))
                 self._repair(time.monotonic())
                 # The rarest first, so that a short run meets each kind.
@@ -101,7 +113,6 @@ class Chaos:
     def _keep_daemon_up(self):
         if not self._daemon or self._daemon.poll() not in (None, 0):
             self._daemon = self.project.spawn("conductor", "start", "plan.yaml")
-            self._started = time.monotonic()
         return self._daemon.poll() is None
 
     def _let_it_end(self):
@@ -188,6 +199,9 @@ class Chaos:
             return self._later(2, db.close)
         return False
 
+    def move_branch(self):
+        return add_commit(self.project, f"colleague-{self.struck['move_branch']}")
+
     def fill_disk(self):
         ballast = self.disk / "ballast"
         if ballast.exists() or not self._daemons():
@@ -210,7 +224,7 @@ class Chaos:
 
 def main():
     parser = argparse.ArgumentParser(prog="scripts/chaos", description=__doc__)
-    parser.add_argument("--faults", type=int, default=1000, help="how many (default: %(default)s)")
+    parser.add_argument("--blows", type=int, default=1000, help="how many kills and freezes (default: %(default)s)")
     parser.add_argument("--seed", type=int, default=0, help="of the first run; timing differs all the same")
     parser.add_argument("--minutes", type=float, default=float("inf"), help="begin no run after this long")
     args = parser.parse_args()
@@ -218,12 +232,12 @@ def main():
     began, struck, runs, failed, may_mount = time.monotonic(), Counter(), 0, 0, True
     if not (clock := bool(faketime_library())):
         print("The clock will not jump: libfaketime is not installed.")
-    while struck.total() < args.faults and time.monotonic() - began < 60 * args.minutes:
+    while blows_in(struck) < args.blows and time.monotonic() - began < 60 * args.minutes:
         folder, seed = Path(tempfile.mkdtemp(prefix="chaos-")), args.seed + runs
         try:
-            with small_disk(folder / "disk") if may_mount else suppress() as disk:
+            with small_disk(folder / "disk") if may_mount else nullcontext() as disk:
                 chaos = Chaos(folder, seed, disk=disk, clock=clock)
-                found = chaos.rage(min(100, args.faults - struck.total()))
+                found = chaos.rage(min(100, args.blows - blows_in(struck)))
                 if found and disk:
                     shutil.copytree(disk, folder / "copy", symlinks=True)
         except NoMount as reason:
@@ -231,9 +245,9 @@ def main():
             may_mount = False
             continue
         runs, failed, struck = runs + 1, failed + bool(found), struck + chaos.struck
-        print(f"seed {seed}: {chaos.struck.total()} faults", *found, sep="\n  ", flush=True)
+        print(f"seed {seed}: {blows_in(chaos.struck)} blows", *found, sep="\n  ", flush=True)
         print(f"  kept in {folder}") if found else shutil.rmtree(folder)
-    print(f"{struck.total()} faults in {runs} runs, {failed} failed: {dict(struck.most_common())}")
+    print(f"{blows_in(struck)} kills and freezes in {runs} runs, {failed} failed: {dict(struck.most_common())}")
     sys.exit(bool(failed))
 
 

@@ -17,7 +17,10 @@ KILLED = "killed"
 _ONLY_READS = re.compile(
     r"rev-parse|for-each-ref|check-ref-format|config|version|log|diff(-\w+)?|ls-\w+|cat-file|merge-base|status|list|grep"
 )
-_CHANGES = {"os.rename", "os.mkdir", "os.remove", "os.rmdir", "os.kill", "os.posix_spawn"}
+# Descriptors that are already open, and files that no later process reads. The sweep's $TMPDIR is called `litter`.
+_OF_NO_CONSEQUENCE = re.compile(r"^\d+$|__pycache__|/daemon\.log|/litter/")
+# Each changes something only if its path exists, or only if it does not.
+_CHANGES = {"os.rename": True, "os.remove": True, "os.rmdir": True, "os.mkdir": False}
 _write, _lock = os.write, threading.Lock()
 _points = None
 
@@ -27,8 +30,13 @@ def install():
     _points = os.open(os.path.join(os.environ["OUT"], "points"), os.O_RDWR | os.O_CREAT | os.O_APPEND)
     connect = sqlite3.connect
     sqlite3.connect = lambda *args, **options: connect(*args, **options, factory=_Connection)
-    os.write = after_point("os.write", os.write)
     sys.addaudithook(_audit)
+
+
+def install_in_session():
+    """Its record is made and filled in two steps."""
+    install()
+    os.write = after_point("fill record.json", os.write)
 
 
 def after_point(name, function):
@@ -71,7 +79,18 @@ def _audit(event, args):
         verbs = [word for word in words if re.fullmatch(r"[a-z][a-z-]*", word)]
         if not any(map(_ONLY_READS.fullmatch, verbs[:2])):
             reach(" ".join([os.path.basename(program), *verbs[:1]]))
-    elif event == "open" and args[2] & os.O_CREAT and "__pycache__" not in str(args[0]):
-        reach("write a file")
-    elif event in _CHANGES and not (event == "os.mkdir" and os.path.isdir(args[0])):
-        reach(event)
+    elif event == "open" and args[2] & os.O_CREAT and not _OF_NO_CONSEQUENCE.search(str(args[0])):
+        reach(f"write {_kind_of(args[0])}")
+    elif event in ("os.kill", "os.posix_spawn"):
+        reach(event[3:])
+    elif event in _CHANGES and _matters(str(args[0]), _CHANGES[event]):
+        reach(f"{event[3:]} {_kind_of(args[0])}")
+
+
+def _matters(path, if_it_exists):
+    return not _OF_NO_CONSEQUENCE.search(path) and os.path.lexists(path) == if_it_exists
+
+
+def _kind_of(path):
+    """Its name, less the numbers and ids that differ from run to run."""
+    return re.sub(r"[0-9a-f]{6,}|\d+", "N", os.path.basename(str(path)))

@@ -20,7 +20,7 @@ def crash_musician():
     python_for = local.python_for
     preamble = (
         f"import os, sys; sys.path.append({str(Path(__file__).parent)!r}); import crash_points; "
-        "os.register_at_fork(after_in_child=crash_points.install); "
+        "os.register_at_fork(after_in_child=crash_points.install_in_session); "
     )
 
     def with_points(call, module):

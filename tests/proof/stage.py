@@ -29,6 +29,19 @@ def musician(script):
     return agent(BEGIN + script)
 
 
+def add_commit(project, name):
+    """As a colleague would, to the run's branch. Returns whether it got there."""
+    script = f"""set -e
+        tip=$(git rev-parse {BRANCH}) blob=$(git hash-object -w --stdin </dev/null)
+        entries=$(git ls-tree "$tip")
+        tree=$(printf '%s\\n100644 blob %s\\t%s\\n' "$entries" "$blob" "$0" | git mktree)
+        commit=$(git commit-tree -p "$tip" -m Colleague "$tree")
+        git update-ref refs/heads/{BRANCH} "$commit" "$tip"
+        echo "$0" >> "$OUT/written"
+    """
+    return project.run("sh", "-c", script, name).returncode == 0
+
+
 def judge(project, status):
     """The breaches of the invariants, once the last daemon has ended with this status."""
     with suppress(AssertionError):  # a signal takes a moment

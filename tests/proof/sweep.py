@@ -45,6 +45,8 @@ def run(folder, victim, point=None, again=None):
         check=f"test ! -e broken && {PASSES}",
         corrections=1,
     )
+    (folder / "litter").mkdir()
+    project.env["TMPDIR"] = str(folder / "litter")
     project.env |= {"SABOTAGE": f"crash_{victim}", "CRASH_AT": point or "", "CRASH_AGAIN": str(again)}
     try:
         status = -signal.SIGKILL

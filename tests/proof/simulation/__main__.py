@@ -1,6 +1,7 @@
 """Simulates many runs and lists the seeds that break an invariant, or tells the story of one seed."""
 
 import argparse
+import gc
 import sys
 import time
 
@@ -15,6 +16,7 @@ args = parser.parse_args()
 
 if args.replay is not None:
     sys.exit("\n".join(simulate(args.replay, narrate=print)) or 0)
+gc.freeze()
 began, tried, failed = time.monotonic(), 0, 0
 while tried < args.seeds and time.monotonic() - began < 60 * args.minutes:
     if found := simulate(args.first + tried):

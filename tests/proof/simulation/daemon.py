@@ -8,7 +8,7 @@ from conductor.daemon.turn import Errand, Inputs, Mail, Opening
 from conductor.policy.events import Ended, Reread
 from conductor.policy.facts import Failure, Outcome
 from conductor.refusal import Refusal
-from conductor.store import schedule, tasks
+from conductor.store import tasks
 from conductor.store.files import RunFiles
 from musician.protocol import transaction
 from musician.spec import Exit
@@ -78,8 +78,8 @@ class Daemon:
         return self._actors[-1]
 
     def _loop(self, opening):
-        world, pulse_at = self.world, 0
-        newest = "SELECT max(id) FROM events"
+        world, pulse_at, news_at = self.world, 0, 0
+        newest = "SELECT coalesce(max(id), 0) FROM events"
         while True:
             awake = world.clock.now - self._began
             pulse = awake >= pulse_at
@@ -87,14 +87,12 @@ class Daemon:
             if not effects or self.may_crash():
                 return
             self._set_off(effects)
-            # Pulses at which there is nobody to look at would only cost time.
-            tick = STALE_AFTER / 3 if self._spawned or world.shortage or schedule.self_reporting(world.db) else 7200
+            # Pulses thin out while nothing happens, or a wait of days would take thousands of turns.
+            news_at = awake if effects.entries or effects.taken else news_at
+            tick = max(STALE_AFTER / 3, awake - news_at)
             pulse_at = awake + tick if pulse else min(pulse_at, awake + tick)
             opening, until = None, min(pulse_at, effects.wake_at or pulse_at)
-            yield (
-                lambda: self._inbox or (world.db.execute(newest).fetchone()[0] or 0) > self.engine.cursor,
-                min(until - awake, STALE_AFTER / 3) if self.attended else until - awake,
-            )
+            yield lambda: self._inbox or world.rows(newest)[0][0] > self.engine.cursor, until - awake
             yield world.rng.choice([0.001, 0.001, 0.05, 0.4])
 
     def _turn(self, awake, pulse, opening):

@@ -86,10 +86,10 @@ class Musician:
             return self.exits(self.pick([0, 1]))
         if self.whim < 0.4:
             return (yield from hands_off(self))
-        yield lambda: self.part.state() not in AWAITING_ANSWER, 5 * TIMEOUT
-        if self.world.stormy and self.world.chance(0.3):
+        yield lambda: self.part.state() not in AWAITING_ANSWER
+        if self.world.stormy or self.world.goes_wrong(0.3):
             self.world.clock.start(stranger(self.world, self.task_id))  # the row looks offered now
-        yield self.world.moment()
+        yield from self.work()  # on the fix, before it has said that it goes on
         if self.part.state() in (State.FIX_PROPOSED, *REVIEWED) and self.part.go_on():
             return None
         return self.exits(1)
@@ -218,7 +218,7 @@ def agency(world):
     offered = f"""SELECT task_id FROM orchestration_tasks
                    WHERE state IN {tuple(map(str, sorted(OFFERED)))} AND external AND session_id IS NULL"""
     while True:
-        yield lambda: world.db.execute(offered).fetchall()
-        for (task_id,) in world.db.execute(offered).fetchall():
+        yield lambda: world.rows(offered)
+        for (task_id,) in world.rows(offered):
             world.clock.start(stranger(world, task_id))
         yield TIMEOUT + STALE_AFTER if world.goes_wrong(0.2) else 9

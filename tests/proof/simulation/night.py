@@ -135,14 +135,14 @@ class Night:
 
     def answer_helpfully(self):
         while True:
-            yield lambda: self.db.execute(OPEN_QUESTIONS).fetchall()
-            for question in self.db.execute(OPEN_QUESTIONS).fetchall():
+            yield lambda: self.world.rows(OPEN_QUESTIONS)
+            for question in self.world.rows(OPEN_QUESTIONS):
                 self.give_answer(question, json.loads(question["choices"])[0], "1000")
 
     # Meddling
 
     def answer(self):
-        for question in self.db.execute(OPEN_QUESTIONS).fetchall():
+        for question in self.world.rows(OPEN_QUESTIONS):
             answer = self.rng.choice(json.loads(question["choices"]))
             self.give_answer(question, answer, self.rng.choice(["", "9", "Do it so."]))
 

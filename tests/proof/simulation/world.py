@@ -2,6 +2,7 @@
 
 import itertools
 import random
+import re
 import sqlite3
 from collections import Counter, defaultdict
 from contextlib import closing
@@ -40,7 +41,7 @@ class World:
         self.db.row_factory = sqlite3.Row
         self.plan = random_plan(self.rng)  # as its file has it
         self.evidence = Evidence()
-        self._narrate = narrate
+        self._narrate, self._answers = narrate, {}
 
         self.stormy = True  # daemons and sessions are killed, and the operator meddles
         self.mended = False  # musicians, checks and agents all do their jobs
@@ -63,7 +64,14 @@ class World:
 
     def say(self, *words):
         if self._narrate:
-            self._narrate(f"{self.clock.now:10.3f} " + " ".join(map(str, words)))
+            # Without the random part of a session's id, a seed always tells the same story.
+            self._narrate(f"{self.clock.now:10.3f} " + re.sub(r"-[0-9a-f]{8}\b", "", " ".join(map(str, words))))
+
+    def rows(self, query):
+        """For conditions, which are tried after every step of every actor."""
+        if self._answers.get(query, (None,))[0] != self.db.total_changes:
+            self._answers[query] = self.db.total_changes, self.db.execute(query).fetchall()
+        return self._answers[query][1]
 
     def chance(self, odds):
         return self.rng.random() < odds

@@ -1,0 +1,28 @@
+"""A sample of `scripts/crash-sweep`: the points around which a run is likeliest to go wrong."""
+
+import pytest
+
+from tests.proof import sweep
+from tests.proof.crash_points import KILLED
+
+SAMPLE = [
+    ("daemon", "rename comms.db-new #1"),
+    ("daemon", "git worktree #2"),
+    ("daemon", "spawn #3"),
+    ("daemon", "commit #10"),
+    ("daemon", "git update-ref #3"),
+    ("daemon", "git update-ref #4"),
+    ("daemon", "git checkout #4"),
+    ("daemon", "commit #20"),
+    ("musician", "commit #3"),
+    ("musician", "posix_spawn #5"),
+    ("musician", "kill #2"),
+    ("musician", "fill record.json #12"),
+]
+
+
+@pytest.mark.parametrize(("victim", "point"), SAMPLE)
+def test_a_run_that_is_killed_and_killed_again_as_it_recovers_keeps_every_promise(tmp_path, victim, point):
+    found, passed = sweep.run(tmp_path, victim, point, sweep.second_kill(0, point))
+    assert found == []
+    assert passed.count(KILLED) == 2, f"the run has changed: choose another point from {sorted(set(passed))}"

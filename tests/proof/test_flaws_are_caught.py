@@ -1,0 +1,91 @@
+"""A proof is worth what it can catch. Each test puts a flaw into the product and expects the breach by name."""
+
+import re
+from dataclasses import replace
+
+import pytest
+
+from conductor.policy import course, ladder, operator, verification
+from conductor.policy.facts import Standing
+from conductor.store import schedule
+from tests.harness import PATIENCE, until_released, wait_for
+from tests.proof.simulation.night import simulate
+from tests.proof.simulation.world import real_migrations
+from tests.proof.stage import PASSES, SABOTAGED, add_commit, judge, musician
+
+SEEDS = 600
+
+
+def names(breaches):
+    return {breach.removeprefix("AssertionError: ").partition(":")[0] for breach in breaches}
+
+
+def is_caught(invariant, **options):
+    return any(invariant in names(simulate(seed, **options)) for seed in range(SEEDS))
+
+
+def test_without_the_owner_guard_two_musicians_write_at_once():
+    guard = r"THEN CASE WHEN new\.session_id IS NOT old\.session_id THEN RAISE\(IGNORE\) END"
+    unguarded, found = re.subn(guard, "THEN NULL", real_migrations())
+    assert found == 1
+    assert is_caught("one_writer", migrations=unguarded)
+
+
+def _forgetting_once(respond):
+    return lambda failure, task, run: respond(
+        failure, replace(task, spec=task.spec.model_copy(update={"once": False})), run
+    )
+
+
+def _ending_early(steer):
+    return lambda run, overview, admission: steer(run, replace(overview, live=False), admission)
+
+
+@pytest.mark.parametrize(
+    ("invariant", "owner", "name", "spoil"),
+    [
+        ("lands_once", verification, "cleared", lambda _: lambda *_: []),
+        ("lands_verified", verification, "own_checks", lambda _: lambda *_: ()),
+        ("runs_once", ladder, "_response", _forgetting_once),
+        ("keeps_work", schedule, "workspaces_in_use", lambda _: lambda *_: set()),
+        ("leaves_nothing", course, "steer", _ending_early),
+        ("counts_bounded", Standing, "count", lambda count: lambda *args: max(count(*args) - 1, 0)),
+        ("run_ends", operator, "wait_for_answer", lambda _: lambda *_: []),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_the_simulation_sees_each_other_invariant_break(monkeypatch, invariant, owner, name, spoil):
+    monkeypatch.setattr(owner, name, spoil(getattr(owner, name)))
+    assert is_caught(invariant)
+
+
+def stage(project, script, check, flaw):
+    project.plan({"id": "a", "prompt": "Write."}, agent="player", agents={"player": musician(script)}, check=check)
+    project.env["SABOTAGE"] = flaw
+
+
+@pytest.mark.parametrize(("flaw", "breached"), [("", set()), ("break_adoption", {"one_writer"})])
+def test_without_adoption_two_musicians_write_at_once(repo, flaw, breached):
+    stage(repo, 'until [ -e "$OUT/go" ]; do stroke; sleep 0.05; done', PASSES, flaw)
+    first = repo.spawn(*SABOTAGED)
+    [earliest, *_] = repo.wait_lines("strokes")
+    repo.kill(first)
+    second = repo.spawn(*SABOTAGED)
+    wait_for(lambda: len(repo.events("run_started")) == 2, "the second daemon")
+    if flaw:
+        wait_for(lambda: len(set(repo.lines("strokes"))) == 2, "a second musician")
+    seen = repo.lines("strokes").count(earliest)
+    wait_for(lambda: repo.lines("strokes").count(earliest) > seen, "the first musician to write on")
+    repo.release()
+    assert names(judge(repo, second.wait(PATIENCE))) == breached
+
+
+@pytest.mark.parametrize(("flaw", "breached"), [("", set()), ("break_compare_and_swap", {"keeps_work"})])
+def test_without_the_compare_and_swap_a_colleagues_commit_is_lost(repo, flaw, breached):
+    held = f'[ "$CONDUCTOR_TASK_ID" != a ] || {{ echo >> "$OUT/checking"; {until_released()}; }}; {PASSES}'
+    stage(repo, "", held, flaw)
+    daemon = repo.spawn(*SABOTAGED)
+    repo.wait_lines("checking")
+    assert add_commit(repo, "colleague")
+    repo.release()
+    assert names(judge(repo, daemon.wait(PATIENCE))) == breached
