@@ -143,8 +143,9 @@ def _logs(sweep: _Sweep, db: sqlite3.Connection, files: RunFiles, discard: bool)
     )
     paths = [files.sessions / session / name for (session,) in sessions for name in (OUTPUT, ERRORS, PROMPT)]
     if logs := [path for path in (*paths, *files.folder.glob(f"{files.log.name}*")) if path.exists()]:
-        size = sum(path.stat().st_size for path in logs) / 1e6
-        words = f"{counted(len(logs), 'log file')} in {files.folder} ({size:.1f} MB)"
+        size = sum(path.stat().st_size for path in logs)
+        amount = f"{size / 1e6:,.0f} MB" if size >= 1e6 else f"{size / 1e3:.0f} kB"
+        words = f"{counted(len(logs), 'log file')} in {files.folder} ({amount})"
         sweep.doomed.append((words, partial(_delete_all, logs)))
 
 

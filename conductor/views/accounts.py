@@ -12,7 +12,7 @@ from conductor.views.overview import Overview, tasks
 from conductor.views.screens import caveats, labelled, look_of, question_lines
 from conductor.views.story import word_for
 from conductor.views.terminal import clock, fit, paint, wrap
-from conductor.views.text import counted, headline, spending
+from conductor.views.text import counted, headline, spending, without_gaps
 from conductor.views.transcript import Said
 from musician.states import CONDUCTOR, State
 
@@ -44,6 +44,8 @@ def event_lines(entry: Row, width: int | None) -> list[str]:
     """With no width, for a file or a pipe, nothing is cut or wrapped."""
     task_id, event, detail = entry["task_id"], entry["event"], entry["detail"]
     word = word_for(event)
+    if event == "question":
+        detail = detail.partition(": ")[2]  # its number is in the command that answers it
     lead = f"{paint(clock(entry['timestamp']), 'dim')}  {paint(word.ljust(11), _STYLES.get(event, ''))} "
     if task_id != CONDUCTOR:
         text = task_id + (f": {headline(detail)}" if detail and event != State.WORKING else "")
@@ -59,9 +61,8 @@ def ending(db: sqlite3.Connection, run: Overview, commands: Commands, width: int
     place = f" on {run.branch}" if run.branch and done else ""
     checked = "" if not done else ", all verified" if not run.unverified else f", {done - run.unverified:,} verified"
     cost = spending(run.cost_usd, run.tokens)
-    summary = f"{done:,} of {counted(run.total, 'task')} complete{place}{checked}." + (
-        f" Cost: {cost}." if cost else ""
-    )
+    summary = f"{done:,} of {counted(run.total, 'task')} complete{place}{checked}."
+    summary += f"\nCost: {cost}." if cost else ""
     lines = [paint(line, "bold") for line in wrap(summary, width)]
     lines += caveats(run, width, [task["id"] for task in tasks(db, "state = 'complete' AND verified = 0", most=5)])
     for question in run.questions[:_MOST_QUESTIONS]:
@@ -81,7 +82,7 @@ def hint_lines(hints: Sequence[Hint], width: int) -> list[str]:
 
 def story_lines(task: Row, width: int, whole: bool) -> list[str]:
     definition, most = task["definition"], None if whole else 8
-    lines = [paint(task["id"], "bold")]
+    lines = [paint(task["id"] if whole else fit(task["id"], width - 34), "bold")]
     if task["state"]:
         sign, word, style = look_of(task)
         lines[0] += (
@@ -105,14 +106,15 @@ def story_lines(task: Row, width: int, whole: bool) -> list[str]:
     for step in task["story"]:
         when, word = clock(step["timestamp"]), word_for(step["event"])
         lead = f"{paint(when, 'dim')}  {paint(fit(word, 11, pad=True), _STYLES.get(step['event'], ''))} "
-        lines += _hanging(lead, len(when) + 14, step["text"], width, most)
+        text = "reported to the Repetiteur (--full shows it)" if step["event"] == "blocker" and most else step["text"]
+        lines += _hanging(lead, len(when) + 14, text, width, most)
     for question in task["questions"]:
         lines += ["", *question_lines(question, width, most=None)]
     return [*lines, "", "To go on:", *hint_lines(task["recovery_hints"], width)] if task["recovery_hints"] else lines
 
 
 def _hanging(lead: str, indent: int, text: str, width: int, most: int | None) -> list[str]:
-    first, *rest = wrap("\n".join(filter(str.strip, text.split("\n"))), width - indent, most=most)
+    first, *rest = wrap(without_gaps(text), width - indent, most=most)
     return [(lead + first).rstrip(), *(" " * indent + line for line in rest)]
 
 
@@ -140,6 +142,6 @@ def error_lines(error: Row, width: int) -> list[str]:
     return [
         f"{paint(clock(error['timestamp']), 'dim')}  {paint(error['severity'].ljust(8), style)}  "
         + paint(fit(f"{where}: {error['class']}", width - 24), "bold"),
-        *(wrap(error["message"], width, "  ", most=3) if error["message"] else []),
+        *wrap(error["message"] or error["class"], width, "  ", most=3),
         paint("  → " + fit(_RESPONSES.get(response, response) + outcome.replace("_", " "), width - 4), "dim"),
     ]

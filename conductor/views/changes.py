@@ -2,7 +2,7 @@
 
 import re
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from conductor.refusal import Refusal
@@ -12,7 +12,16 @@ from conductor.workspace.git import fields, git, readable
 from conductor.workspace.repository import Repository
 
 _TEST = re.compile(r"(^|/)(tests?|specs?|__tests__|e2e)/|(^|/)(test_|conftest\.)|[._-](test|spec)s?\.\w+$|Tests?\.\w+$")
-_FATES = {"D": "deleted", "M": "changed", "T": "changed", "R": "moved"}
+_TEST_SETTINGS = re.compile(
+    r"(^|/)((jest|vitest|playwright|cypress|karma)\.conf[^/]*|\.(mocharc[^/]*|rspec|coveragerc)|(pytest|tox)\.ini"
+    r"|noxfile\.py|phpunit\.xml[^/]*|(run[-_]?)?tests?(\.(sh|py|js))?)$"
+)
+# These hold much besides the test script, so they count only where a line that speaks of tests has changed.
+_MANIFEST = re.compile(r"(^|/)(package\.json|deno\.jsonc?|pyproject\.toml|setup\.cfg|Makefile|[Jj]ustfile)$")
+_OF_TESTS = "[^a-z]test|^test|pytest|unittest|vitest|jest|mocha|addopts|check|lint|verify"
+# In a check: the program that a command begins with, or the script that it gives an interpreter.
+_SCRIPT = re.compile(r"(?:^|[;&|\n])\s*(?:\w+=\S*\s+)*(?:(?:(?:ba)?sh|python3?|node|ruby)\s+(?:-\S+\s+)*)?([\w./-]+)")
+_FATES = {"D": "deleted", "M": "changed", "T": "changed", "R": "moved", "A": "added"}
 
 
 @dataclass
@@ -20,24 +29,34 @@ class Diffstat:
     files: int = 0
     added: int = 0
     deleted: int = 0
-    tests: dict[str, str] = field(default_factory=dict)  # those that were there before, and what became of each
+    tests: dict[str, str] = field(default_factory=dict)  # and what became of each; a new test is not among them
 
 
-def diffstats(repository: Repository) -> dict[str, Diffstat]:
-    """Of each commit on the run's branch, oldest first."""
+def diffstats(repository: Repository, checks: Iterable[str]) -> dict[str, Diffstat]:
+    """Of each commit on the run's branch, oldest first. What runs the tests counts as a test: narrowing it does too."""
     span = f"{repository.base()}..{repository.tip()}"
+    scripts = {word.removeprefix("./") for check in checks for word in _SCRIPT.findall(check)}
+
+    def is_test(path: str, status: str, commit: str) -> bool:
+        if _MANIFEST.search(path):
+            return bool(git(repository.root, "diff-tree", "-r", f"-G{_OF_TESTS}", commit, "--", path))
+        if _TEST_SETTINGS.search(path):
+            return True
+        return status != "A" and bool(path in scripts or _TEST.search(path))
+
     log = git(repository.root, "log", "-z", "--reverse", "-M", "--raw", "--numstat", "--format=@%H", span, "--")
     words: Iterator[str] = iter(fields(readable(log)))
     found: dict[str, Diffstat] = {}
-    stat = Diffstat()
+    commit, stat = "", Diffstat()
     for word in (word.lstrip("\n") for word in words):
         if word.startswith("@"):
-            stat = found[word[1:]] = Diffstat()
+            commit = word[1:]
+            stat = found[commit] = Diffstat()
         elif word.startswith(":"):
             status, path = word.rpartition(" ")[2][0], next(words)
             if status == "R":
                 next(words)
-            if status in _FATES and _TEST.search(path):
+            if status in _FATES and is_test(path, status, commit):
                 stat.tests[path] = _FATES[status]
         elif word:
             added, deleted, path = word.split("\t", 2)

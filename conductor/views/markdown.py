@@ -23,6 +23,7 @@ def as_page(facts: Row) -> str:
     from markdown_it import MarkdownIt
 
     body = MarkdownIt("commonmark", {"html": False}).enable("table").render(as_markdown(facts, None))
+    body = body.replace("<table>", '<div class="scrolls"><table>').replace("</table>", "</table></div>")
     style = "".join((files(__package__) / "page" / name).read_text("utf-8") for name in ("theme.css", "report.css"))
     return f"""<!doctype html>
 <html lang="en">
@@ -75,17 +76,21 @@ class _Report:
         self._facts, self._most = facts, most
 
     def parts(self) -> Iterator[str]:
-        for section in (self._summary, self._needs_you, self._landed, self._caveats, self._course, self._cost):
+        for section in (self._summary, self._needs_you, self._landed, self._caveats):
             yield from section()
-        yield from self._timeline()
+        for section in (self._course, self._cost, self._next, self._timeline):
+            yield from section()
 
-    def _table(self, heading: str, columns: Sequence[str], cells: Sequence[Sequence[str]]) -> Iterator[str]:
+    def _table(
+        self, heading: str, columns: Sequence[str], cells: Sequence[Sequence[str]], *, whole: bool = False
+    ) -> Iterator[str]:
         if not cells:
             return
+        most = None if whole else self._most
         yield heading
-        yield "\n".join(f"| {' | '.join(row)} |" for row in (columns, ["---"] * len(columns), *cells[: self._most]))
-        if self._most and cells[self._most :]:
-            yield f"And {len(cells) - self._most:,} more, which `conductor report --html FILE` lists."
+        yield "\n".join(f"| {' | '.join(row)} |" for row in (columns, ["---"] * len(columns), *cells[:most]))
+        if most and cells[most:]:
+            yield f"And {len(cells) - most:,} more, which `conductor report --html FILE` lists."
 
     def _summary(self) -> Iterator[str]:
         facts = self._facts
@@ -106,7 +111,9 @@ class _Report:
         if facts["degraded"]:
             lines.append(f"**Degraded:** {_text(some(facts['degradations'], most=3), 700)}.")
         if touched := {test["path"] for test in facts["tests"]}:
-            lines.append(f"**To review:** {counted(len(touched), 'test file')} changed or deleted.")
+            lines.append(f"**To review:** changes to tests, or to how they run, in {counted(len(touched), 'file')}.")
+        if done and not facts["branch"]:
+            lines.append("**Not compared:** the workspace was shared, so a changed or deleted test would not show.")
         lines += [f"**Held:** {_text(hold['detail'], 300)}" for hold in facts["holds"]]
         if facts["git_problem"]:
             lines.append(f"**Git could not be read:** {_text(facts['git_problem'], 400)}")
@@ -119,8 +126,8 @@ class _Report:
         for question in asked[:whole]:
             about = "the run" if question["task_id"] == CONDUCTOR else _code(question["task_id"])
             yield f"### Question {question['id']}, about {about}"
-            yield _block(question["question"][:4000])
-            yield _block(question["command"], "sh")
+            yield _block(question["question"].partition("\nYou can answer:")[0][:4000])
+            yield _block(f"{question['command']}\n# or: {', '.join(question['choices'][1:])}", "sh")
         rest = [[_whose(q["task_id"]), _text(q["question"]), _cell(q["command"])] for q in asked[whole:] if whole]
         yield from self._table("### More questions", ("Task", "Question", "To answer"), rest)
 
@@ -137,11 +144,12 @@ class _Report:
             cells.append([_task(task), *([commit, change] if facts["branch"] else []), checks or "a later check"])
         columns = ("Task", *(("Commit", "Change") if facts["branch"] else ()), "Checks passed")
         yield from self._table("## What landed", columns, cells)
-        steps = {
-            **({"Go on": facts["command"]} if facts["state"] not in ("running", "finished") else {}),
-            **facts["next"],
-        }
+
+    def _next(self) -> Iterator[str]:
+        facts = self._facts
+        steps = {"Go on": facts["command"] if facts["state"] not in ("running", "finished") else None, **facts["next"]}
         if lines := [f"# {label}\n{command}" for label, command in steps.items() if command]:
+            yield "## Next steps"
             yield _block("\n".join(lines), "sh")
 
     def _caveats(self) -> Iterator[str]:
@@ -150,7 +158,7 @@ class _Report:
             [_cell(test["path"]), test["fate"], _whose(test["task_id"]) or _cell(test["commit"][:10])]
             for test in sorted(facts["tests"], key=lambda test: test["fate"] != "deleted")
         ]
-        yield from self._table("## Tests that were deleted or changed", ("File", "What", "By"), tests)
+        yield from self._table("## Tests that were deleted or changed", ("File", "What", "By"), tests, whole=True)
         skipped = [
             [_task(task), task["skip_reason"], _text(task["why"])]
             for task in facts["tasks"]

@@ -1,6 +1,7 @@
 """The one model of a run, which every view shows and `status --json` prints."""
 
 import json
+import os
 import sqlite3
 from dataclasses import dataclass
 from typing import Literal
@@ -148,4 +149,5 @@ def _live_sessions(db: sqlite3.Connection) -> list[Row]:
     )
     for session in live:
         session["action"] = present_action(session["log_path"], session.pop("adapter"))
+        session["remote"] = session["host"] not in (None, os.uname().nodename)
     return live

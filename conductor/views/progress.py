@@ -28,7 +28,7 @@ from conductor.views.text import headline, plain
 from musician.states import CONDUCTOR
 
 STDOUT, STDERR = 1, 2
-_IN_THE_TABLE = {"working", "complete", "pending", "fix_proposed", "run_started"}
+_IN_THE_TABLE = {"working", "complete", "pending", "run_started"}
 _BACKLOG = 20_000  # turns that wait for a reader. Beyond that, events are left out in order to bound memory.
 _PATIENCE = 5  # seconds for which the last words wait for a reader that takes nothing
 _FRAME, _TICK = 0.15, 1.0  # seconds between drawings of the table: the least, and the most
@@ -67,10 +67,14 @@ class Progress:
         self._own_up()
         self._jobs.put(partial(self._tell, entries))
 
-    def detach(self, pid: int) -> None:
-        """The last words before standard output is closed."""
+    def detach(self, pid: int, then: Callable[[], None] | None = None) -> None:
+        """Says the last words, and `then` closes standard output. Called on the daemon's loop."""
+        self._over = True
         self._jobs.put(partial(self._say_detached, pid))
-        self._close()
+        self._jobs.put(then)
+        self._jobs.put(None)
+        if not then:
+            self._close()
 
     def end(self, status: int, why: str) -> None:
         if not self._over:

@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+from itertools import chain
 
 from conductor.refusal import Refusal
 from conductor.store.files import RunFiles
@@ -30,7 +31,7 @@ def gather(files: RunFiles) -> Row:
     facts |= {"next": {}, "git_problem": None}
     if commands.root and commands.branch:
         try:
-            stats = diffstats(Repository(commands.root, commands.name))
+            stats = diffstats(Repository(commands.root, commands.name), chain(facts["check"], *checks.values()))
             facts["next"] = commands.for_branch()
         except Refusal as refusal:
             facts["git_problem"] = str(refusal)

@@ -8,7 +8,7 @@ from conductor.views.commands import Commands
 from conductor.views.database import Row
 from conductor.views.overview import Overview
 from conductor.views.terminal import cells, clock, fit, paint, wrap
-from conductor.views.text import counted, duration, headline, some, spending
+from conductor.views.text import counted, duration, headline, some, spending, without_gaps
 from musician.states import CONDUCTOR, FINISHED, State
 
 _LOOKS = {
@@ -130,7 +130,7 @@ def question_lines(question: Row, width: int, most: int | None) -> list[str]:
     lines = [paint(fit(f"? Question {question['id']}, about {about}", width), "red"), *wrap(first, width, "  ", 3)]
     rest = rest if most is None else rest.partition("\nYou can answer:")[0]
     if most != 0 and rest.strip():
-        lines += [paint(line, "dim") for line in wrap(rest, width, "  ", most) if line]
+        lines += [paint(line, "dim") for line in wrap(without_gaps(rest), width, "  ", most)]
     others = paint(fit(f"or: {', '.join(question['choices'][1:])}; --note adds your words", width - 2), "dim")
     return [*lines, "  " + paint(question["command"], "bold"), "  " + others]
 
@@ -151,7 +151,7 @@ def table(run: Overview, width: int) -> list[str]:
     id_width = min(max((cells(task["id"]) for task in run.tasks), default=4), max(width // 4, 8))
     lines = []
     if own := sessions.get(CONDUCTOR):
-        doing = f"the run's {own['role']}: {own['action'] or 'running'}"
+        doing = f"the run's {_actor(own)}: {own['waiting'] or own['action'] or 'running'}"
         lines.append(f"  {paint('◐', 'cyan')} {fit(doing, width - 4)}")
     for task in run.tasks:
         sign, word, style = look_of(task)
@@ -166,11 +166,15 @@ def table(run: Overview, width: int) -> list[str]:
     return lines
 
 
+def _actor(session: Row) -> str:
+    actor = session["agent"] if session["role"] == "musician" else session["role"]
+    return " ".join(filter(None, (actor, session["remote"] and f"on {session['host']}")))
+
+
 def _doing(task: Row, session: Row | None) -> str:
     title = "" if task["title"] == task["id"] else str(task["title"])
     if session and not session["waiting"]:
-        actor = session["agent"] if session["role"] == "musician" else session["role"]
-        return ": ".join(filter(None, (actor, session["action"] or title)))
+        return ": ".join(filter(None, (_actor(session), session["action"] or title)))
     if task["state"] in (State.ERROR, State.SKIPPED) and task["why"] and task["skip_reason"] != "unanswered":
         return str(task["why"])
     if task["waits_for"]:

@@ -65,7 +65,7 @@ def _steps(db: sqlite3.Connection, task_id: str, sessions: list[Row]) -> list[Ro
     steps = rows(
         db,
         """SELECT timestamp, event, CASE WHEN event = 'working' THEN '' ELSE detail END AS text FROM events
-            WHERE task_id = ? AND event NOT IN ('watching', 'request', 'emergency') ORDER BY id""",
+            WHERE task_id = ? AND event NOT IN ('watching', 'request', 'emergency', 'awaiting_operator') ORDER BY id""",
         task_id,
     )
     untold = list(steps)
@@ -98,11 +98,20 @@ def _steps(db: sqlite3.Connection, task_id: str, sessions: list[Row]) -> list[Ro
     said = ""
     for step in steps:
         step["word"] = word_for(step["event"])
+        if step["event"] == "repetiteur":
+            step["text"] = _in_words(step["text"])
         if step["event"] == "error":
             said = step["text"].partition("\n")[0]
-        elif said and step["text"].endswith(said):  # each rung of the ladder repeats the error
+        elif said and step["text"].endswith(said) and "\n" not in step["text"]:  # each rung repeats the error
             step["text"] = step["text"].removesuffix(said).rstrip(": ")
     return steps
+
+
+def _in_words(answer: str) -> str:
+    with suppress(ValueError, KeyError, TypeError):
+        parsed = json.loads(answer)
+        return f"{parsed['verdict']}: {parsed['summary']}"
+    return answer
 
 
 def _belongs(message: Row, step: Row) -> bool:

@@ -17,6 +17,10 @@ def headline(text: str, most: int = 300) -> str:
     return line if len(line) <= most else line[: most - 1] + "…"
 
 
+def without_gaps(text: str) -> str:
+    return "\n".join(filter(str.strip, text.split("\n")))
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 

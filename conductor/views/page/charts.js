@@ -3,7 +3,7 @@
 
 const MOST_LABELLED = 48, MOST_NODES = 3000, MOST_LANES = 300;
 const ROOMY = { width: 150, height: 44, across: 44, down: 12, rows: 8 };
-const DENSE = { width: 13, height: 13, across: 14, down: 4, rows: 16 };
+const DENSE = { width: 13, height: 13, across: 26, down: 4, rows: 16 };
 
 // A column that is too tall is folded into several, side by side.
 function layOut(tasks, size) {
@@ -47,15 +47,17 @@ function graph(all) {
     // Hundreds of stops would trap the keyboard, which reaches each task in the list below.
     const reachable = labelled ? { tabindex: 0, role: "button", "data-key": task.id, onkeydown } : {};
     return svg("g", { class: `node ${task.colour}`, transform: `translate(${x} ${y})`, onclick, ...reachable },
-      svg("title", {}, `${task.id}: ${task.word}`),
+      svg("title", {}, `${task.id}: ${task.word}${task.waits_for ? `, waits for ${task.waits_for}` : ""}`),
       svg("rect", { width: size.width, height: size.height, rx: labelled ? 7 : 3 }),
       labelled && [
         svg("text", { x: 10, y: 19 }, task.id.length > 16 ? `${task.id.slice(0, 15)}…` : task.id),
         svg("text", { x: 10, y: 35, class: "word" }, task.word),
       ]);
   }
+  // Among hundreds, all edges together are noise. Those from tasks that are stuck or underway show what is held up.
+  const sources = new Set(tasks.filter((task) => labelled || !["complete", "pending"].includes(task.state)).map((task) => task.id));
   const edges = tasks.flatMap((task) =>
-    task.needs.filter((id) => places.has(id)).map((id) => edge(places.get(id), places.get(task.id))));
+    task.needs.filter((id) => sources.has(id)).map((id) => edge(places.get(id), places.get(task.id))));
   return [
     svg("svg", { width, height, class: labelled ? "" : "dense" }, edges.slice(0, 4 * MOST_NODES), tasks.map(node)),
     tasks.length < present.length && quiet(`${counted(present.length - tasks.length, "more task")} left out.`),

@@ -7,7 +7,8 @@ const seconds = (stamp) => Date.parse(stamp.replace(" ", "T") + "Z") / 1000;
 const clock = (time) => new Date(time * 1000).toLocaleTimeString([], { hourCycle: "h23" });
 const counted = (number, noun) => `${number.toLocaleString()} ${noun}${number === 1 ? "" : "s"}`;
 const firstLine = (text) => text.trim().split("\n")[0];
-const plain = (text) => String(text).replace(/\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x08\x0b-\x1f\u202a-\u202e\u2066-\u2069]/g, "");
+const ESCAPE_SEQUENCE = /\x1b(\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(\x07|\x1b\\)?)/g;
+const plain = (text) => String(text).replace(ESCAPE_SEQUENCE, "").replace(/[\x00-\x08\x0b-\x1f\u202a-\u202e\u2066-\u2069]/g, "");
 
 function duration(time) {
   const whole = Math.max(0, Math.round(time)), minutes = Math.floor(whole / 60);

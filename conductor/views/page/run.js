@@ -97,8 +97,10 @@ function drawTasks() {
   const matching = run.tasks.filter((task) => `${task.id} ${task.title} ${task.word} ${task.state}`.toLowerCase().includes(wanted));
   const sessions = new Map(run.sessions.map((session) => [session.task_id, session]));
   const rows = (matching.length > PAGE ? foremost(matching) : matching).slice(0, listed).map((task) => {
-    const doing = sessions.get(task.id)?.action || (task.waits_for ? `waits for ${task.waits_for}` : task.state === "skipped" && task.why);
-    return [task.id, task.word, task.colour, doing || (task.title !== task.id && task.title), task.corrections];
+    const session = sessions.get(task.id), place = session?.remote && `on ${session.host}`;
+    const doing = session?.action || (task.waits_for ? `waits for ${task.waits_for}` : task.state === "skipped" && task.why);
+    const words = [place, doing || (task.title !== task.id && task.title)].filter(Boolean).join(": ");
+    return [task.id, task.word, task.colour, words, task.corrections];
   });
   function showMore() {
     listed += 10 * PAGE;
@@ -129,8 +131,8 @@ async function refresh() {
 }
 
 async function poll() {
-  if (!document.hidden || !run) await refresh();
-  setTimeout(poll, POLL);
+  await refresh();
+  setTimeout(poll, document.hidden ? 5 * POLL : POLL);  // a hidden tab's title still tells of a question
 }
 
 byId("filter").oninput = drawTasks;

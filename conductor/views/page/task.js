@@ -62,11 +62,18 @@ function taskSteering({ id: task, state, landing }) {
   return html("div", { class: "row" }, html("div", { class: "row grow" }, noteBox(note, "Words for the musician")), buttons);
 }
 
+// A long message is folded under its first line.
+function passage(text, key) {
+  const [first, ...rest] = text.split("\n").filter((line) => line.trim());
+  if (rest.length < 4) return html("pre", {}, [first, ...rest].join("\n"));
+  return html("details", { "data-key": key }, html("summary", {}, first), html("pre", {}, text.slice(text.indexOf(first) + first.length).trim()));
+}
+
 function story(task) {
-  const step = ({ timestamp, event, word, text }) => html("div", { class: "step" },
+  const step = ({ timestamp, event, word, text }, n) => html("div", { class: "step" },
     html("time", {}, clock(seconds(timestamp))),
     html("b", { class: `toned ${STEP_COLOURS[event] ?? ""}` }, word),
-    text && html("pre", {}, text));
+    text.trim() && passage(text, `step ${task.id} ${n}`));
   return task.story.length ? task.story.map(step) : quiet("Nothing has happened to it yet.");
 }
 

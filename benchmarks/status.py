@@ -1,0 +1,47 @@
+"""How long `conductor status` takes at 10 tasks and at 10,000. The target is at most 1.5 times as long.
+
+Both runs are live: four tasks are complete, four at work, and the rest wait, each for the one four places before it.
+Each figure is the median of whole commands, start-up included, and the two sizes take turns.
+"""
+
+import statistics
+import tempfile
+import time
+from contextlib import ExitStack
+from pathlib import Path
+
+from tests.harness import Project
+
+SIZES = (10, 10_000)
+ROUNDS = 21
+
+
+def _launch(project: Project, size: int) -> None:
+    first = ({"id": f"t{n}", "run": "true"} for n in range(4))
+    rest = ({"id": f"t{n}", "run": "echo at work; sleep 600", "needs": f"t{n - 4}"} for n in range(4, size))
+    project.plan(*first, *rest)
+    project.launch()
+    for n in range(4, 8):
+        project.wait_state(f"t{n}", "working")
+
+
+def measure() -> dict[str, float]:
+    with ExitStack() as stack:
+        projects = {size: Project(Path(stack.enter_context(tempfile.TemporaryDirectory()))) for size in SIZES}
+        for size, project in projects.items():
+            stack.callback(project.close)
+            _launch(project, size)
+        seconds: dict[int, list[float]] = {size: [] for size in SIZES}
+        for _ in range(ROUNDS):
+            for size, project in projects.items():
+                began = time.perf_counter()
+                said = project.conductor("status").stdout
+                seconds[size].append(time.perf_counter() - began)
+                assert f"4/{size:,} done" in said, said
+    small, large = (statistics.median(seconds[size]) for size in SIZES)
+    return {"status_10_seconds": small, "status_10000_seconds": large, "status_ratio": large / small}
+
+
+if __name__ == "__main__":
+    for name, figure in measure().items():
+        print(f"{name} {figure:.3f}")
