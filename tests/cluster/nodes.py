@@ -9,7 +9,7 @@ import subprocess
 import sys
 import tempfile
 import uuid
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
@@ -42,7 +42,7 @@ class Node:
 
     def __init__(self, cluster, name, flags, ip, wrapper, env):
         self.name, self.home, self.mark = name, cluster.folder / name, uuid.uuid4().hex
-        self.home.mkdir()
+        self.home.mkdir(exist_ok=True)
         (self.home / ".gitconfig").write_text(GIT_CONFIG)
         # Without this file the head asks cloud metadata servers where it runs, even with usage statistics off.
         (self.home / "ray_bootstrap_config.yaml").write_text("{}\n")
@@ -62,9 +62,12 @@ class Node:
             )
 
     def wait_until_up(self):
-        wait_for(lambda: self.process.poll() is not None or "runtime started" in self.log.read_text(), self.name)
-        assert self.process.poll() is None, self.log.read_text()
+        wait_for(lambda: not self.is_up() or "runtime started" in self.log.read_text(), self.name)
+        assert self.is_up(), self.log.read_text()
         return self
+
+    def is_up(self):
+        return self.process.poll() is None
 
     def processes(self):
         """All that were started from this node and still live."""
@@ -118,13 +121,21 @@ class Cluster:
         self.nodes[name] = Node(self, name, flags, ip or self.ip, wrapper, env or {})
         return self.nodes[name].wait_until_up()
 
-    def admit(self, project):
+    @contextmanager
+    def admitting(self, project):
         """Lets a project use the cluster, and share $OUT with its nodes."""
         for sign in self.out.iterdir():
             sign.unlink()
         project.out = self.out
         project.env |= {**self.env, "OUT": str(self.out)}
-        return project
+        try:
+            yield self
+        finally:
+            if project.db.exists():  # its sessions would outlive it
+                project.run("conductor", "stop")
+
+    def session_folders(self):
+        return [path for node in self.nodes.values() if node.is_up() for path in node.home.rglob("run-*/sessions/*")]
 
     def close(self):
         for node in reversed(self.nodes.values()):
