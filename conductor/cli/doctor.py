@@ -26,7 +26,7 @@ class Finding:
     message: str
 
 
-@click.command(epilog="\b\nExample:\n  conductor doctor plan.yaml")
+@click.command()
 @click.argument("plan", required=False, type=click.Path(path_type=Path))
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 def doctor(plan: Path | None, as_json: bool) -> None:
@@ -34,6 +34,8 @@ def doctor(plan: Path | None, as_json: bool) -> None:
 
     With a PLAN, checks the agents that it uses, as it sets them up. Calls no model. Exits 2 if it finds a problem; a
     warning does not count.
+
+    Example: conductor doctor plan.yaml
     """
     from platformdirs.unix import Unix
 

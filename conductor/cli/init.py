@@ -35,7 +35,7 @@ tasks:
 """
 
 
-@click.command(epilog="\b\nExample:\n  conductor init auth.yaml")
+@click.command()
 @click.argument("path", default="plan.yaml", type=click.Path(path_type=Path))
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 def init(path: Path, as_json: bool) -> None:
@@ -43,6 +43,8 @@ def init(path: Path, as_json: bool) -> None:
 
     Fills in the project's set-up and test commands and the installed agents. PATH is plan.yaml unless you name
     another file; one that exists is never overwritten.
+
+    Example: conductor init auth.yaml
     """
     from conductor.plan.loading import project_root
     from conductor.plan.model import BUILT_IN_AGENTS

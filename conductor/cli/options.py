@@ -2,7 +2,9 @@
 
 import functools
 import os
+import sqlite3
 from collections.abc import Callable
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +12,9 @@ import click
 
 from conductor.plan.loading import Options, load_plan, project_root
 from conductor.plan.problems import Prose
+from conductor.refusal import Refusal
 from conductor.store.files import PROJECT_POINTER, find_run
+from musician.protocol import connect
 
 if TYPE_CHECKING:
     from conductor.plan.model import Plan
@@ -27,6 +31,17 @@ def project() -> Path:
     if root.parent.parent.name == "conductor" and pointer.is_file():
         return Path(os.fsdecode(pointer.read_bytes()))
     return root
+
+
+def _task_ids(context: click.Context, _: click.Parameter, typed: str) -> list[str]:
+    with suppress(Refusal, sqlite3.Error):
+        files = find_run(project(), context.params.get("name"), context.params.get("db"))
+        with closing(connect(files.db, mode="ro")) as db:
+            return [id for (id,) in db.execute("SELECT task_id FROM definitions") if id.startswith(typed)]
+    return []
+
+
+task_argument = click.argument("task", shell_complete=_task_ids)
 
 
 def run_options(command: Command) -> Command:

@@ -7,14 +7,13 @@ from contextlib import closing
 import click
 
 from conductor.cli.carry_out import request
-from conductor.cli.options import json_option, run_options
+from conductor.cli.options import json_option, run_options, task_argument
 from conductor.refusal import Refusal
 from conductor.store import schema
 from conductor.store.files import RunFiles
 from conductor.views.text import plain
 
 _STOP_PATIENCE = 600
-task_argument = click.argument("task")
 note_option = click.option("--note", help="Words for the musician, as its fix.")
 
 

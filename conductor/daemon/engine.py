@@ -198,7 +198,9 @@ class Engine:
         db, inputs, writer = self._db, self._inputs, self._writer
         unsettled, lowest_phase = schedule.unsettled(db)
         if self.attending:
-            corrections = journal.corrections_since(db, max(inputs.now - 3600, writer.run.memory.corrections_since))
+            forgiven = writer.run.memory.corrections_since  # in the future, if the clock has been set back
+            since = max(inputs.now - 3600, forgiven if forgiven <= inputs.now else 0)
+            corrections = journal.corrections_between(db, since, inputs.now + 1)
             self._apply(None, limits.enforce(writer.run, corrections, inputs.shortage))
             self._apply(None, course.turn_phase(writer.run, lowest_phase))
         sessions.end_needless(db, stopping=bool(writer.run.stopping))
@@ -241,6 +243,7 @@ class Engine:
         if effects.finish:
             self._writer.finish(effects.finish)
             effects.entries += journal.events_after(self._db, self.cursor)
+            self.cursor = effects.entries[-1].id if effects.entries else self.cursor
         if effects.entries and (wrote or effects.finish):
             run.put(self._db, "cursor", self.cursor)
         effects.errands = [

@@ -75,9 +75,9 @@ def failures(db: sqlite3.Connection, task_id: str) -> tuple[Failure, ...]:
     return tuple(Failure(**{**dict(row), "response": Response(row["response"])}) for row in rows)
 
 
-def corrections_since(db: sqlite3.Connection, since: float) -> int:
-    query = "SELECT count(*) FROM failures WHERE response = 'correct' AND timestamp > ?"
-    return int(db.execute(query, (timestamp(since),)).fetchone()[0])
+def corrections_between(db: sqlite3.Connection, since: float, until: float) -> int:
+    query = "SELECT count(*) FROM failures WHERE response = 'correct' AND timestamp > ? AND timestamp <= ?"
+    return int(db.execute(query, (timestamp(since), timestamp(until))).fetchone()[0])
 
 
 def converse(db: sqlite3.Connection, task_id: str, turn: str, sender: str, message: str) -> None:
