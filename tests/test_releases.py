@@ -1,6 +1,6 @@
 """A run that a release stopped halfway is resumed by every later version.
 
-Each folder of tests/releases holds a plan and a dump of its database. To add one for a new release, copy the newest plan
+Each folder of tests/releases holds a plan and a dump of its database. For a new release, copy the newest plan
 into a new folder, and run `python -m tests.test_releases FOLDER`. Never change an existing one.
 """
 
