@@ -46,14 +46,16 @@ def event_lines(entry: Row, width: int | None) -> list[str]:
     word = word_for(event)
     if event == "question":
         detail = detail.partition(": ")[2]  # its number is in the command that answers it
+    elif event == State.ESCALATED:
+        detail = f"to the Repetiteur, with {detail}"
     lead = f"{paint(clock(entry['timestamp']), 'dim')}  {paint(word.ljust(11), _STYLES.get(event, ''))} "
     if task_id != CONDUCTOR:
         text = task_id + (f": {headline(detail)}" if detail and event != State.WORKING else "")
         return [lead + (fit(text, width - 22) if width else paint(text))]
-    if event == "failed":
-        detail = headline(detail)  # the run's last words give all of it
+    if event in ("failed", "hold"):
+        detail = headline(detail)  # the run's last words, or its question, give all of it
     first, *rest = wrap(detail, width - 22 if width else 10_000, most=30)
-    return [lead + first, *(" " * 22 + line for line in rest)]
+    return [lead + first, *(" " * 22 + line for line in rest if line)]
 
 
 def ending(db: sqlite3.Connection, run: Overview, commands: Commands, width: int) -> list[str]:

@@ -13,6 +13,7 @@ from conductor.store.files import DATABASE, RunFiles
 from conductor.views.database import Row, fact, rows, value
 from musician.states import CONDUCTOR
 
+HARD, RED = "hard failure", "the plan's check fails"  # how the event `failed` begins, for these
 SET_ASIDE = re.compile(r"-\d{8}-\d{6}\+*$")  # how --fresh ends the name of the earlier run
 
 
@@ -87,11 +88,13 @@ class Commands:
     def recovery(self, db: sqlite3.Connection, task_id: str, detail: str = "") -> tuple[Kind, list[Hint]]:
         """For a task that failed for good, or for the whole run, of which there is only the event's `detail`."""
         kind: Kind = "unknown"
+        if value(db, "SELECT state = 'complete' FROM orchestration_tasks WHERE task_id = ?", task_id):
+            task_id = CONDUCTOR  # what failed came after the landing, which `--from` would do again
         workspace = value(db, "SELECT workspace FROM orchestration_tasks WHERE task_id = ?", task_id)
         if task_id == CONDUCTOR:
-            if detail.startswith("the plan's check fails"):
+            if detail.startswith(RED):
                 kind = "contract_validation"
-            elif detail.startswith("hard failure"):
+            elif detail.startswith(HARD):
                 kind = "runtime_error"
         elif newest := rows(db, "SELECT name, type FROM failures WHERE task_id = ? ORDER BY id DESC LIMIT 1", task_id):
             kind = kind_of(newest[0]["name"], newest[0]["type"])

@@ -3,6 +3,7 @@
 import sqlite3
 from collections import defaultdict
 
+from conductor.views.commands import HARD, RED
 from conductor.views.database import Row, rows
 from musician.states import CONDUCTOR
 
@@ -25,7 +26,10 @@ def errors(db: sqlite3.Connection) -> list[Row]:
         tried = attempts[failure["task_id"]]
         tried.append({"attempt": len(tried) + 1, **{key: failure[key] for key in ("timestamp", "response", "fix")}})
         found.append(_of_task(failure, tried[-_KEPT_ATTEMPTS:]))
-    found += map(_of_run, rows(db, "SELECT * FROM events WHERE task_id = ? AND event = 'failed'", CONDUCTOR))
+    unrecorded = """SELECT * FROM events WHERE event = 'failed' AND (task_id = ? OR detail GLOB ? AND NOT EXISTS (
+                        SELECT 1 FROM failures WHERE task_id = events.task_id AND response = 'halt'
+                           AND abs(julianday(timestamp) - julianday(events.timestamp)) * 86400 < 5))"""
+    found += map(_of_run, rows(db, unrecorded, CONDUCTOR, f"{HARD}*"))
     return sorted(found, key=lambda error: error["timestamp"])
 
 
@@ -54,13 +58,13 @@ def _of_task(failure: Row, attempts: list[Row]) -> Row:
 
 
 def _of_run(event: Row) -> Row:
-    """The last check, the task pool and the like belong to no task, and have no row in `failures`."""
+    """The last check, a hook and a halt under `strict` have no row in `failures`."""
     message, _, trace = event["detail"].partition("\n")
-    red = message.startswith("the plan's check fails")
+    red = message.startswith(RED)
     return {
         "timestamp": event["timestamp"],
         "error_id": f"R{event['id']}",
-        "task_id": CONDUCTOR,
+        "task_id": event["task_id"],
         "type": "recoverable" if red else "critical",
         "class": "CheckFailed" if red else "Halted",
         "severity": "high" if red else "critical",
@@ -68,7 +72,7 @@ def _of_run(event: Row) -> Row:
         "hard": not red,
         "message": message,
         "trace": trace.strip("\n"),
-        "context": {"task_id": CONDUCTOR, "session_id": None, "task_at_fault": False},
+        "context": {"task_id": event["task_id"], "session_id": None, "task_at_fault": False},
         "recovery": [],
         "outcome": "awaiting_operator" if red else "halted",
     }

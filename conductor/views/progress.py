@@ -20,7 +20,7 @@ from conductor.store.files import RunFiles
 from conductor.store.journal import Entry
 from conductor.store.schema import timestamp
 from conductor.views import accounts, screens, terminal
-from conductor.views.commands import Commands
+from conductor.views.commands import HARD, Commands
 from conductor.views.database import Row, reading, value
 from conductor.views.overview import overview, questions
 from conductor.views.terminal import for_output, paint
@@ -67,14 +67,12 @@ class Progress:
         self._own_up()
         self._jobs.put(partial(self._tell, entries))
 
-    def detach(self, pid: int, then: Callable[[], None] | None = None) -> None:
-        """Says the last words, and `then` closes standard output. Called on the daemon's loop."""
+    def detach(self, pid: int, then: Callable[[], None]) -> None:
+        """Says the last words, and `then` closes standard output. It does not wait, since the loop calls it."""
         self._over = True
         self._jobs.put(partial(self._say_detached, pid))
         self._jobs.put(then)
         self._jobs.put(None)
-        if not then:
-            self._close()
 
     def end(self, status: int, why: str) -> None:
         if not self._over:
@@ -203,7 +201,11 @@ class Progress:
 
     def _hints(self, db: sqlite3.Connection, commands: Commands, width: int) -> list[str]:
         state = "SELECT state FROM orchestration_tasks WHERE task_id = ?"
-        failed = [task_id for task_id in self._failed if value(db, state, task_id) not in ("complete", "removed")]
+        failed = [
+            task_id
+            for task_id, why in self._failed.items()
+            if why.startswith(HARD) or value(db, state, task_id) not in ("complete", "removed")
+        ]
         shown = failed[:_MOST_HINTED] if terminal.is_terminal(STDERR) else failed
         lines = []
         for task_id in shown:

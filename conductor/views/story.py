@@ -8,7 +8,7 @@ from conductor.store.schema import seconds_of
 from conductor.views import overview
 from conductor.views.commands import Commands
 from conductor.views.database import Row, require_task, rows, value
-from conductor.views.transcript import how_it_ended, who
+from conductor.views.transcript import how_it_ended, in_words, who
 from musician.states import CONDUCTOR, State
 
 _WORDS = {
@@ -94,24 +94,17 @@ def _steps(db: sqlite3.Connection, task_id: str, sessions: list[Row]) -> list[Ro
         for session in sessions
         if session["role"] != "musician" and (session["role"], session["exit_status"]) != ("repetiteur", 0)
     ]
-    steps.sort(key=lambda step: step["timestamp"])
+    steps.sort(key=lambda step: (step["timestamp"], step["event"] != "repetiteur"))  # its word, then what came of it
     said = ""
     for step in steps:
         step["word"] = word_for(step["event"])
         if step["event"] == "repetiteur":
-            step["text"] = _in_words(step["text"])
+            step["text"] = in_words(step["text"])
         if step["event"] == "error":
             said = step["text"].partition("\n")[0]
         elif said and step["text"].endswith(said) and "\n" not in step["text"]:  # each rung repeats the error
             step["text"] = step["text"].removesuffix(said).rstrip(": ")
     return steps
-
-
-def _in_words(answer: str) -> str:
-    with suppress(ValueError, KeyError, TypeError):
-        parsed = json.loads(answer)
-        return f"{parsed['verdict']}: {parsed['summary']}"
-    return answer
 
 
 def _belongs(message: Row, step: Row) -> bool:

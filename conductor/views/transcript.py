@@ -1,5 +1,6 @@
 """What sessions wrote, as a conversation."""
 
+import json
 import os
 import time
 from collections.abc import Callable, Iterator
@@ -16,6 +17,7 @@ ERRORS = "errors.log"  # as in `musician.spec`, which takes long to import
 _LONGEST_LINE = 8 * 1024 * 1024
 _GLANCE = 32 * 1024  # bytes from the end of a log in which to look for the present action
 _POLL = 0.2
+_VERDICTS = {("repetiteur", "output"), ("repetiteur", "says")}
 
 
 class Said(NamedTuple):
@@ -88,7 +90,8 @@ def _news(files: RunFiles, session: Row, offsets: dict[Path, int], whole: bool, 
     if whole and not output.exists():
         yield Said(name, "notice", "Its log has been deleted.")
     for line in _lines(output, offsets, whole, tail):
-        yield from (Said(name, kind, text) for kind, text in _narrator(session["adapter"])(line))
+        for kind, text in _narrator(session["adapter"])(line):
+            yield Said(name, "says", in_words(text)) if (session["role"], kind) in _VERDICTS else Said(name, kind, text)
     for line in _lines(output.with_name(ERRORS), offsets, whole, tail):
         yield Said(name, "stderr", line.rstrip("\r\n"))
 
@@ -104,6 +107,14 @@ def _lines(path: Path, offsets: dict[Path, int], whole: bool, tail: int | None) 
         while (line := file.readline(_LONGEST_LINE)) and (whole or line.endswith(b"\n") or len(line) == _LONGEST_LINE):
             offsets[path] = file.tell()
             yield line.decode(errors="replace")
+
+
+def in_words(answer: str) -> str:
+    """The Repetiteur answers in JSON."""
+    with suppress(ValueError, KeyError, TypeError):
+        parsed = json.loads(answer)
+        return f"{parsed['verdict']}: {parsed['summary']}"
+    return answer
 
 
 def who(session: Row) -> str:

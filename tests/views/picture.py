@@ -10,7 +10,7 @@ from pathlib import Path
 from tests.views.screen import PAINT, Screen
 
 ROOT = Path(__file__).parents[2]
-COLUMNS, CELL, ROW, MARGIN = 92, 8.4, 19, 22
+COLUMNS, CELL, ROW, MARGIN = 100, 8.4, 19, 22
 INK = "#dfe2e7"
 STYLES = {
     "1": 'fill="#fff" font-weight="bold"',

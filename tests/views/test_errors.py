@@ -56,6 +56,12 @@ def test_a_failure_of_the_whole_run_is_logged_too(project):
     assert "no deploy key" in last["message"] + last["trace"]
 
 
+def test_a_halt_under_strict_is_logged_once_as_hard(project):
+    project.plan({"id": "a", "run": "kill -9 $$"}, strict=True, relaunches=1)
+    project.start(expect=3)
+    assert [error["hard"] for error in errors(project)] == [False, True]
+
+
 def test_a_run_without_failures_says_so(project):
     project.plan({"id": "a", "run": "true"})
     project.start()

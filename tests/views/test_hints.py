@@ -69,6 +69,14 @@ def test_a_halt_has_hints_too(awkward):
     assert awkward.task(TASK) == "complete"
 
 
+def test_after_post_accept_failed_the_hints_do_not_run_the_landed_task_again(awkward):
+    awkward.plan({"id": TASK, "run": 'echo ran >> "$OUT/ran"'}, post_accept=CURED)
+    said = awkward.start(expect=3).stderr
+    awkward.release()
+    paste(awkward, printed(said, "Try again"))
+    assert awkward.lines("ran") == ["ran"] and not awkward.task(TASK, "accept_due")
+
+
 def test_a_failing_last_check_has_a_hint_for_the_whole_run(awkward):
     settings = {"check": f"[ ! -e work ] || {CURED}", "check_at": "end"}
     kind, hints = fail(awkward, run="echo 1 > work", settings=settings)

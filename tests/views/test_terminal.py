@@ -120,9 +120,9 @@ def test_the_live_table_shows_actions_corrections_holds_cost_and_the_command_tha
     )
     screen = on_terminal(project, "start", "plan.yaml")
     signs = (r"slow +working +compiling +fix 1", r"Held until .* \(in ", r"\$0\.50", "conductor answer 1 retry")
-    text = wait_for(lambda: all(re.search(sign, screen.text) for sign in signs) and screen.text, "the table")
-    assert row(text, "limited").startswith(("↻ limited retrying waits for tired: usage limit", "· limited pending"))
-    assert max(map(len, text.splitlines())) <= 80
+    signs += ("limited .*waits for tired: usage limit",)
+    wait_for(lambda: all(re.search(sign, screen.text) for sign in signs), "the table")
+    assert max(map(len, screen.text.splitlines())) <= 80
     screen.process.send_signal(signal.SIGINT)
     assert screen.wait().process.returncode == 130
     assert "running for" not in screen.text and "Go on with" in screen.text

@@ -15,7 +15,7 @@ from tests.views.night import HOSTILE_ID
 ROUTES = [("GET", "/"), ("GET", "/api/run"), ("GET", "/api/task?id=red"), ("POST", "/api/steer")]
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def link(night):
     return serve(night)
 
