@@ -44,10 +44,12 @@ class NoMount(Exception):
 
 @contextmanager
 def small_disk(folder):
+    if not shutil.which("mount"):
+        raise NoMount("a tmpfs cannot be mounted here: `mount` is not on the PATH")
     folder.mkdir()
     mount = subprocess.run(["mount", "-t", "tmpfs", "-o", "size=32m", "tmpfs", folder], capture_output=True, text=True)
     if mount.returncode:
-        raise NoMount(f"a tmpfs cannot be mounted here: {mount.stderr.strip()}")
+        raise NoMount(f"a tmpfs cannot be mounted here: {' '.join(mount.stderr.split())}")
     try:
         yield folder
     finally:
@@ -116,10 +118,11 @@ class Chaos:
         return self._daemon.poll() is None
 
     def _let_it_end(self):
-        """The daemon that lived through the faults may give up. The next one has no excuse."""
+        """The last blow may have killed a daemon, and the next may inherit spent counts. The third has no excuse."""
         with suppress(subprocess.TimeoutExpired):
-            if self._daemon.wait(3 * PATIENCE):
-                self._keep_daemon_up()
+            for _ in range(2):
+                if self._daemon.wait(3 * PATIENCE):
+                    self._keep_daemon_up()
             return self._daemon.wait(3 * PATIENCE)
         return None
 

@@ -7,12 +7,14 @@ from tests.proof.chaos import Chaos, NoMount, blows_in, faketime_library, small_
 
 def test_a_run_survives_kills_freezes_a_locked_database_and_a_clock_that_jumps(tmp_path, needs):
     needs("faketime")
-    chaos = Chaos(tmp_path, seed=1, clock=bool(faketime_library()))
+    if not faketime_library():
+        pytest.skip("libfaketimeMT.so.1 is not under /usr")
+    chaos = Chaos(tmp_path, seed=1, clock=True)
     assert chaos.rage(20) == []
     assert blows_in(chaos.struck), chaos.struck
 
 
-def test_and_a_disk_that_fills(tmp_path):
+def test_a_run_survives_kills_while_its_disk_fills(tmp_path):
     try:
         with small_disk(tmp_path / "disk") as disk:
             chaos = Chaos(tmp_path, seed=2, disk=disk)

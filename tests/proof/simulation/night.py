@@ -32,13 +32,23 @@ def simulate(seed, *, migrations=None, narrate=None):
         world.clock.start(musicians.agency(world))
         world.clock.run_while(world.clock.start(Night(world).unfold()))
         world.evidence.kept.update(*world.desks.values())
-        return breaches(world.db, world.evidence)
+        return breaches(world.db, world.evidence) + list(_false_claims(world))
     except Exception as error:
         if narrate:
             raise
         return [f"{type(error).__name__}: {error}"[:300]]
     finally:
         world.db.close()
+
+
+def _false_claims(world):
+    """A task is called verified only if its own check passed on its commit, or the plan's on one that holds it."""
+    passed = world.evidence.passed
+    claims = "SELECT task_id, landing FROM orchestration_tasks WHERE state = 'complete' AND verified"
+    for task_id, commit in world.db.execute(claims):
+        trees = world.branch[world.branch.index(commit) :] if commit else ["root"]
+        if (task_id, trees[0]) not in passed and not any(("plan", tree) in passed for tree in trees):
+            yield f"lands_verified: {task_id} is called verified, but no check has covered it"
 
 
 class Night:

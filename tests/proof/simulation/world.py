@@ -96,7 +96,8 @@ class World:
     def write(self, task_id, writer, workspace):
         piece = (task_id, len(self.evidence.strokes))
         self.evidence.strokes.append((task_id, writer))
-        self.evidence.written.add(piece)
+        if tasks.state_of(self.db, task_id) != "removed":  # which discards its work
+            self.evidence.written.add(piece)
         self.desks[workspace].add(piece)
 
     def open_workspace(self, task_id, workspace):
