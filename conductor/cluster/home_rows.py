@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Concatenate, ParamSpec, TypeVar
+from typing import Concatenate, NamedTuple, ParamSpec, TypeVar
 
 from conductor.cluster.letters import News, Row
 from conductor.store import run
@@ -16,6 +16,12 @@ from musician.states import CONDUCTOR
 
 P = ParamSpec("P")
 T = TypeVar("T")
+_ON_A_NODE = "ray:"  # with the node's id, in the place of a boot id
+
+
+class Seat(NamedTuple):
+    node_id: str = ""  # empty for none, or for home
+    is_taken: bool = False  # the musician still runs
 
 
 class HomeRows:
@@ -58,14 +64,21 @@ def note_waiting(db: sqlite3.Connection, session_id: str, reason: str | None) ->
     db.execute("UPDATE sessions SET waiting = ? WHERE session_id = ?", (reason, session_id))
 
 
-def last_boot(db: sqlite3.Connection, task_id: str) -> str:
-    """Where the task's last musician ran, unless it was lost there."""
+def last_seat(db: sqlite3.Connection, task_id: str) -> Seat:
+    """Where the task's last musician ran, unless it went silent there."""
     rows = db.execute(
-        """SELECT boot, outcome FROM sessions WHERE task_id = ? AND role = 'musician' AND pid IS NOT NULL
+        """SELECT boot, ended_at, outcome FROM sessions WHERE task_id = ? AND role = 'musician' AND pid IS NOT NULL
             ORDER BY number DESC LIMIT 1""",
         (task_id,),
     ).fetchall()
-    return next((boot or "" for boot, outcome in rows if outcome not in ("vanished", "stale")), "")
+    for boot, ended_at, outcome in rows:
+        if outcome != "stale":
+            return Seat(boot.removeprefix(_ON_A_NODE) if boot.startswith(_ON_A_NODE) else "", not ended_at)
+    return Seat()
+
+
+def identity_on(node_id: str, pid: int) -> Identity:
+    return Identity(pid, 0, _ON_A_NODE + node_id)
 
 
 def enter(db: sqlite3.Connection, spec: Spec, identity: Identity, node: str) -> bool:

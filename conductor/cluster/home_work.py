@@ -8,7 +8,7 @@ from pathlib import Path
 from conductor.cluster import bundles
 from conductor.cluster.letters import BUNDLE, COPIES, Layout, Work
 from conductor.plan.model import Plan
-from conductor.workspace import snapshots, trees
+from conductor.workspace import snapshots
 from conductor.workspace.checkout import Checkout
 from conductor.workspace.git import GitError, git
 from conductor.workspace.repository import Repository
@@ -29,12 +29,12 @@ class HomeWork:
         plan = self.plan
         return Worktrees(self.repository, copied=plan.settings.copied, sources=plan.sources, documents=plan.documents)
 
-    def pack(self, folder: Path, had: Sequence[str], *, for_musician: bool) -> Layout:
+    def pack(self, folder: Path, had: Sequence[str], *, for_task: bool) -> Layout:
         """Writes `BUNDLE` and `COPIES` into the folder."""
-        if for_musician:
+        if for_task:
             self._worktrees.save(self.task_id, self.path)
         record, refs = self._checkout().record, snapshots.read(self.repository, self.task_id)
-        snapshot = refs.snapshot if for_musician else None
+        snapshot = refs.snapshot if for_task else None
         base = snapshot.base if snapshot else record.base
         head = git(self.plan.root, "rev-parse", "--verify", "--quiet", "HEAD", ok=(0, 1)) or base
         tip = refs.tip or base
@@ -46,6 +46,7 @@ class HomeWork:
         common, settings = self.repository.common_dir, self.plan.settings
         return Layout(
             settings.name,
+            for_task,
             head,
             tip,
             base,
@@ -59,17 +60,10 @@ class HomeWork:
 
     def take(self, work: Work, bundle: Path) -> None:
         """Makes a node's snapshot the task's work."""
-        root, theirs = self.plan.root, work.snapshot
-        bundles.unpack(root, bundle)
-        self._worktrees.save(self.task_id, self.path)
+        bundles.unpack(self.plan.root, bundle)
+        self._worktrees.save(self.task_id, self.path)  # so that an edit made here meanwhile stays reachable
         ours = snapshots.read(self.repository, self.task_id).snapshot
-        draft = replace(theirs, build="")
-        # A rule's `run` works at home while the musician waits on its node. If they clash, the musician is right.
-        shared = git(root, "merge-base", ours.commit, theirs.commit) if ours else ""
-        if ours and ours.tree != self.repository.tree_of(shared):
-            merged = trees.merge(root, shared, theirs.commit, ours.commit)
-            draft = draft if merged.detail else replace(draft, tree=merged.tree)
-        snapshots.write(self.repository, self.task_id, draft, ours, [theirs.commit])
+        snapshots.write(self.repository, self.task_id, replace(work.snapshot, build=""), ours, [work.snapshot.commit])
         self._worktrees.open_for_task(self.task_id, self.path, catch_up=False)
         if work.replaying:  # the files alone do not show it, and half a rebase must not land
             (self._checkout().git_dir / "sequencer").mkdir(exist_ok=True)

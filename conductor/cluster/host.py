@@ -1,4 +1,4 @@
-"""Places musicians and checks on a Ray cluster. Every other role stays at home."""
+"""Places musicians, checks and whatever applies a fix on a Ray cluster. Every other session stays at home."""
 
 import asyncio
 import hashlib
@@ -17,7 +17,7 @@ from anyio import to_thread
 from conductor.agents.adapter import Health
 from conductor.cluster import home_rows, preflight
 from conductor.cluster.actor import Actor, insist
-from conductor.cluster.home_rows import HomeRows
+from conductor.cluster.home_rows import HomeRows, Seat
 from conductor.cluster.home_work import HomeWork
 from conductor.cluster.letters import BUNDLE, COPIES, Fault, Gone, Greeting, Layout, Order, SetupFailure
 from conductor.cluster.link import Link
@@ -30,10 +30,8 @@ from conductor.refusal import Refusal
 from conductor.store import plans
 from conductor.store.files import RunFiles
 from conductor.workspace.repository import Repository
-from musician.processes import Identity
 from musician.spec import OUTPUT, Exit, Record, Spec
 
-_ON_A_NODE = "ray:"  # with the node's id, in the place of a boot id
 # Seconds that a node goes on without hearing from the cluster: a quarter of `stale_after`, within these. Lower ends
 # sessions over a hiccup; higher delays the relaunch after a node is lost.
 _LEASE = (5, 30)
@@ -56,21 +54,26 @@ class ClusterHost:
         self._may_have_strays = True
 
     async def run(self, job: Job, spec: Spec, leash: Leash) -> Exit | Failure:
-        if job.role not in ("musician", "check"):
+        applies_fix = job.role == "hook" and job.task is not None
+        if job.role not in ("musician", "check") and not applies_fix:
             return await self._local.run(job, spec, leash)
         actor, folder = Actor(self._link, spec.session_id), Path(spec.folder)
         with self._attending(actor):
             # `amend` may have changed `setup` or `resources`.
             stored = await self._rows.do(plans.stored)
             self._plan = replace(self._plan, settings=stored.settings) if stored else self._plan
-            placed = await self._place_unless_ended(actor, job, spec, leash)
+            # An agent's conversation and a task's ignored files are on the node that it last ran on.
+            seat = Seat() if job.role == "check" else await self._rows.do(home_rows.last_seat, spec.task_id)
+            if seat.is_taken and not seat.node_id:  # by a musician from before --ray was given
+                return await self._local.run(job, spec, leash)
+            placed = await self._place_unless_ended(actor, job, spec, seat, leash)
             if isinstance(placed, Placement):
                 return await self._see_through(actor, folder, placed, leash)
             await self._rows.do(home_rows.note_waiting, spec.session_id, None)
             await self._dismiss(actor)
             if isinstance(placed, Exit) or job.role == "musician":
                 return placed
-            # A check has only its log and its exit to speak with.
+            # The others have only their log and their exit to speak with.
             (folder / OUTPUT).write_text(f"{placed.evidence}\nconductor: {placed.message}\n", errors="replace")
             return Exit("vanished") if placed.type == "crash" else Exit("exited", 1)
 
@@ -108,7 +111,9 @@ class ClusterHost:
             if not self._attended:
                 self._rows.release()
 
-    async def _place_unless_ended(self, actor: Actor, job: Job, spec: Spec, leash: Leash) -> Placement | Exit | Failure:
+    async def _place_unless_ended(
+        self, actor: Actor, job: Job, spec: Spec, seat: Seat, leash: Leash
+    ) -> Placement | Exit | Failure:
         async def end_when_asked() -> None:
             await leash.end.wait()
             group.cancel_scope.cancel()
@@ -117,7 +122,7 @@ class ClusterHost:
         async with anyio.create_task_group() as group:
             group.start_soon(end_when_asked)
             try:
-                ready = await self._place(actor, job, spec)
+                ready = await self._place(actor, job, spec, seat)
             except (Gone, Fault, Refusal, OSError) as error:
                 ready = Failure("WorkspaceLost", "crash", f"the session could not be started on a node: {error}")
             group.cancel_scope.cancel()
@@ -130,37 +135,38 @@ class ClusterHost:
                 await actor.call("stop")
         return Exit("stopped")
 
-    async def _place(self, actor: Actor, job: Job, spec: Spec) -> tuple[Greeting, Order] | Failure:
-        amounts = preflight.resources_of(job.task, self._plan.settings)
+    async def _place(self, actor: Actor, job: Job, spec: Spec, seat: Seat) -> tuple[Greeting, Order] | Failure:
+        # A guest uses what its musician holds, or the two might wait for each other.
+        amounts = {"CPU": 0.0} if seat.is_taken else preflight.resources_of(job.task, self._plan.settings)
         greeting: Greeting | None = None
         with anyio.move_on_after(max(spec.timeout, self._plan.settings.timeout)):
-            greeting = await self._find_node(actor, spec, amounts)
+            greeting = await self._find_node(actor, spec, seat, amounts)
         if not greeting:
             wanted = preflight.describe(amounts)
             cure = f"See `ray status --address {self._address}`; add a node, or lower `resources`"
             return Failure("NeedsOperator", "recoverable", f"no node with {wanted} came free in time. {cure}")
         await self._rows.do(home_rows.note_waiting, spec.session_id, f"setting up on node {greeting.node}")
-        folder, work = Path(spec.folder), HomeWork(self._plan, self._repository, spec.task_id, job.workspace)
-        layout = await to_thread.run_sync(partial(work.pack, folder, greeting.commits, for_musician=spec.reports))
-        await actor.upload(folder / BUNDLE)
-        await actor.upload(folder / COPIES)
-        order = self._order(job, spec, layout)
+        order = self._order(job, spec, None if seat.is_taken else await self._send_work(actor, job, spec, greeting))
         failure: SetupFailure | None = await actor.call("prepare", order)
         if not failure:
             return greeting, order
         how = f"exited with status {failure.exit.status}" if failure.exit.how == "exited" else "did not finish"
-        message = f"`setup` {how} on node {greeting.node}: {' && '.join(layout.setup)}"
+        message = f"`setup` {how} on node {greeting.node}: {' && '.join(self._plan.settings.setup)}"
         return Failure("SetupFailed", "recoverable", message, failure.output, output=failure.output)
 
-    async def _find_node(self, actor: Actor, spec: Spec, amounts: Mapping[str, float]) -> Greeting:
-        # An agent's conversation and a task's ignored files are on the node that it last ran on.
-        boot = await self._rows.do(home_rows.last_boot, spec.task_id) if spec.reports else ""
-        near = boot.removeprefix(_ON_A_NODE) if boot.startswith(_ON_A_NODE) else ""
-        arguments = (self._run, Path(spec.workspace).name, spec.session_id, spec.grace)
+    async def _send_work(self, actor: Actor, job: Job, spec: Spec, greeting: Greeting) -> Layout:
+        folder, work = Path(spec.folder), HomeWork(self._plan, self._repository, spec.task_id, job.workspace)
+        layout = await to_thread.run_sync(partial(work.pack, folder, greeting.commits, for_task=job.role != "check"))
+        await actor.upload(folder / BUNDLE)
+        await actor.upload(folder / COPIES)
+        return layout
+
+    async def _find_node(self, actor: Actor, spec: Spec, seat: Seat, amounts: Mapping[str, float]) -> Greeting:
+        arguments = (self._run, Path(spec.workspace).name, spec.session_id, spec.grace, seat.is_taken)
         explaining = asyncio.ensure_future(self._explain_wait(spec.session_id, amounts))
         try:
             await self._dismiss_strays()
-            await insist(self._link, "place", actor.name, amounts, near, arguments)
+            await insist(self._link, "place", actor.name, amounts, seat.node_id, arguments)
             greeting: Greeting = await actor.call("greet")
             return greeting
         finally:
@@ -178,7 +184,7 @@ class ClusterHost:
                 with suppress(sqlite3.Error):  # the daemon finds that out for itself
                     await self._rows.do(home_rows.note_waiting, session_id, said := reason)
 
-    def _order(self, job: Job, spec: Spec, layout: Layout) -> Order:
+    def _order(self, job: Job, spec: Spec, layout: Layout | None) -> Order:
         settings = self._plan.settings
         # Those that turn `git push` off are numbered after the daemon's own. The node adds them after its own.
         env = {name: value for name, value in spec.env.items() if not _GIT_SETTING.fullmatch(name)}
@@ -193,15 +199,15 @@ class ClusterHost:
             setup_workdir=settings.workdir,
             setup_timeout=settings.timeout,
             is_agent=bool(job.agent),
-            mends_setup=bool(job.agent and job.guidance),
+            mends_setup=job.role == "hook" or bool(job.agent and job.guidance),
             lease=min(max(settings.stale_after / 4, _LEASE[0]), _LEASE[1]),
         )
 
     async def _enter(self, spec: Spec, greeting: Greeting, order: Order) -> Placement | Exit:
         """The files come first, so that every row which a later daemon adopts has them."""
         folder, layout = Path(spec.folder), order.layout
-        identity = Identity(greeting.pid, 0, _ON_A_NODE + greeting.node_id)
-        received = layout.snapshot.commit if layout.snapshot else layout.base
+        identity = home_rows.identity_on(greeting.node_id, greeting.pid)
+        received = "" if not layout else layout.snapshot.commit if layout.snapshot else layout.base
         placement = Placement(greeting.node, spec.workspace, spec.reports, order.lease, spec.grace, received)
         placement.write(folder)
         Record(spec.task_id, identity).write(spec.folder)

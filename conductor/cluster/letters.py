@@ -37,6 +37,7 @@ class Layout:
     """What a node's worktree is to hold. The objects come in `BUNDLE`, and the uncommitted files in `COPIES`."""
 
     name: str  # of the run
+    for_task: bool  # what changes there is the task's work, and goes home
     head: str  # of the user's checkout, for CONDUCTOR_ROOT
     tip: str
     base: str  # for a check, the commit to check
@@ -54,7 +55,7 @@ class Order:
     writable: Sequence[str]
     prompt: str
     fix: str
-    layout: Layout
+    layout: Layout | None  # None for a guest in the worktree of a musician that waits for a fix
     setup_argv: Sequence[str]
     setup_workdir: str
     setup_timeout: float

@@ -20,6 +20,7 @@ from conductor.cluster.letters import CHUNK, Greeting, Inquiry, News, Order, Set
 from conductor.cluster.node_rows import NodeRows
 from conductor.cluster.node_work import NodeWork, commits_in
 from conductor.workspace.git import no_push_env
+from conductor.workspace.repository import Repository
 from musician import processes
 from musician.processes import Identity
 from musician.spec import OUTPUT, PROMPT, Exit, How, Spec
@@ -36,9 +37,11 @@ _EVIDENCE = 8000
 class NodeSession:
     """Ray calls its methods on several threads. Each may be called twice."""
 
-    def __init__(self, run: str, workspace: str, session_id: str, grace: float) -> None:
+    def __init__(self, run: str, workspace: str, session_id: str, grace: float, is_guest: bool) -> None:
         self._top = platformdirs.user_cache_path("conductor").resolve() / run
-        self._workspace, self._folder = self._top / workspace, self._top / "sessions" / session_id
+        self._root, self._workspace = self._top / "project", self._top / workspace
+        self._folder = self._top / "sessions" / session_id
+        self._work: NodeWork | None = None
         self._grace = grace
         self._preparing, self._telling, self._spawning = threading.Lock(), threading.Lock(), threading.Lock()
         self._prepared: list[SetupFailure | None] = []
@@ -48,9 +51,9 @@ class NodeSession:
         self._started, self._ended = False, threading.Event()
         self._saved_at = self._heard_at = self._confirmed_at = time.monotonic()
         self._top.mkdir(mode=0o700, parents=True, exist_ok=True)
-        # The last session in this worktree may still be ending.
         lock = os.open(self._top / f"{workspace}.lock", os.O_RDWR | os.O_CREAT, 0o600)
-        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not is_guest:  # the last session in this worktree may still be ending
+            fcntl.flock(lock, fcntl.LOCK_EX)
         self._folder.mkdir(parents=True, exist_ok=True)
         lifeline.tie(self._folder, grace, lock)
         _in_background(self._expire_unclaimed)
@@ -58,7 +61,7 @@ class NodeSession:
     def greet(self) -> Greeting:
         me = ray.get_runtime_context().get_node_id()
         name = next(node["NodeName"] for node in live_nodes() if node["NodeID"] == me)
-        return Greeting(me, name, os.getpid(), commits_in(self._top / "project"))
+        return Greeting(me, name, os.getpid(), commits_in(self._root))
 
     def store(self, name: str, offset: int, data: bytes) -> None:
         self._heard_at = time.monotonic()
@@ -104,8 +107,9 @@ class NodeSession:
     def _prepare(self, order: Order) -> SetupFailure | None:
         _in_background(lambda: self._ask_for_lease(order.lease))
         _in_background(lambda: self._keep_lease(order.lease))
-        self._work = NodeWork(self._top / "project", self._workspace, self._folder, order.layout, order.spec.task_id)
-        needs_setup = self._work.open(for_musician=order.spec.reports)
+        if order.layout:
+            self._work = NodeWork(self._root, self._workspace, self._folder, order.layout, order.spec.task_id)
+        needs_setup = self._work and self._work.open()
         self._spec = self._settle(order)
         self._rows = NodeRows(self._folder / "comms.db", self._spec)
         prompt = order.prompt.replace(order.spec.workspace, str(self._workspace))
@@ -121,7 +125,7 @@ class NodeSession:
 
     def _settle(self, order: Order) -> Spec:
         """The spec, with this node's paths in the place of those of home."""
-        spec, folder, repository = order.spec, self._folder, self._work.repository
+        spec, folder, repository = order.spec, self._folder, Repository(self._root, "")
         command = folder / "bin/musician"
         command.parent.mkdir(exist_ok=True)
         command.write_text(f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -P -m musician "$@"\n')
@@ -167,6 +171,7 @@ class NodeSession:
         exit = self._outlive(spec)
         self._process = None
         if (exit.how, exit.status) == ("exited", 0):
+            assert self._work
             self._work.mark_set_up()
             return None
         output = b""
@@ -212,7 +217,7 @@ class NodeSession:
 
     def _save(self, received: str, *, now: bool) -> Work | None:
         due = time.monotonic() - self._saved_at >= min(SAVE_EVERY, self._spec.heartbeat_every)
-        if not self._spec.reports or not (now or due):
+        if not self._work or not (now or due):
             return None
         self._saved_at = time.monotonic()
         return self._work.save(received)

@@ -39,13 +39,13 @@ class NodeWork:
         )
         self._untouched: Snapshot | None = None  # what home gave, until anything else has been sent
 
-    def open(self, *, for_musician: bool) -> bool:
+    def open(self) -> bool:
         """Returns whether `setup` has to run."""
         layout, repository = self._layout, self.repository
         repository.root.mkdir(exist_ok=True)
         with locks.exclusive(repository.root):
             self._update_root()
-        if not for_musician:
+        if not layout.for_task:
             return self._worktrees.open_for_check(self.path, layout.base).needs_setup
         given = layout.snapshot or Snapshot(layout.base, repository.tree_of(layout.base), layout.base)
         self._untouched = _content(given)
@@ -62,6 +62,8 @@ class NodeWork:
 
     def save(self, received: str) -> Work | None:
         """None if home has it all. Otherwise the session's folder has a bundle, named after the snapshot."""
+        if not self._layout.for_task:
+            return None
         lost = self._worktrees.save(self._task_id, self.path).lost
         snapshot = snapshots.read(self.repository, self._task_id).snapshot
         checkout = Checkout.find(self.repository, self.path)

@@ -1,7 +1,6 @@
 """Sees a session on a node through, from its claim to its end: rows both ways, and logs and work home."""
 
 import json
-import math
 import sqlite3
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,7 +8,6 @@ from pathlib import Path
 from typing import Any, Self
 
 import anyio
-import structlog
 from anyio import to_thread
 
 from conductor.cluster import bundles, home_rows
@@ -18,6 +16,7 @@ from conductor.cluster.home_rows import HomeRows
 from conductor.cluster.home_work import HomeWork
 from conductor.cluster.letters import CHUNK, Fault, Gone, Inquiry, News, Row, log_sizes
 from conductor.daemon.host import Leash
+from conductor.log import log
 from conductor.refusal import Refusal
 from musician.spec import OUTPUT, Exit, is_full
 from musician.states import AWAITING_ANSWER
@@ -27,9 +26,8 @@ from musician.states import AWAITING_ANSWER
 _WAIT, _WAIT_FOR_ANSWER = 2, 0.2
 _MARGIN = 3  # seconds beyond `grace` that a node takes to end a session
 _LAST_WORDS = 30  # seconds that a node may be silent, beyond `grace`, once it was asked to end a session
-_TRIES = 5  # at bringing work home: git fails if a file goes while it reads
+_TRIES = 4  # at bringing work home: git fails if a file goes while it reads
 _PLACEMENT = "placement.json"
-log = structlog.get_logger()
 
 
 @dataclass
@@ -129,18 +127,22 @@ class Relay:
             try:
                 await self.actor.call("stop")
             except (Gone, Fault):
-                await anyio.sleep(math.inf)  # the relay finds that out too
+                await anyio.sleep_forever()  # the relay finds that out too
         while (left := self.actor.heard_at + patience - anyio.current_time()) > 0:
             await anyio.sleep(left)
         relaying.cancel()
 
     async def _lost(self, problem: str) -> Exit:
-        """Waits until a node that is only cut off has ended the session, so that its successor never runs beside it."""
+        """Waits until the node has ended the session, as it does by itself if it is cut off."""
         placement = self.placement
         log.warning("session lost", session=self.actor.name, node=placement.node, problem=problem)
-        self.actor.link.ask("dismiss", self.actor.name)
+        ended_by = self.actor.heard_at + placement.lease + placement.grace + _MARGIN
         if not (disk_full := is_full(self.folder, self.work.path)):
             with (self.folder / OUTPUT).open("a", errors="replace") as output:
                 output.write(f"\nconductor: the session on node {placement.node} was lost: {problem}\n")
-        await anyio.sleep_until(self.actor.heard_at + placement.lease + placement.grace + _MARGIN)
+        with anyio.CancelScope(deadline=ended_by):
+            try:
+                await self.actor.call("stop")
+            except (Gone, Fault):
+                await anyio.sleep_forever()
         return Exit("vanished", disk_full=disk_full)

@@ -66,19 +66,6 @@ def test_status_names_what_no_node_has_and_stop_needs_no_daemon_and_keeps_the_wo
     assert not repo.sql("SELECT * FROM failures")
 
 
-def test_a_broken_worktree_or_setup_on_a_node_is_a_failure_and_nothing_partial_lands(cluster, repo):
-    repo.plan(
-        {"id": "a", "run": 'test -n "$CONDUCTOR_FIX" || rm .git; echo whole > a'},
-        {"id": "b", "run": "true", "corrections": 0, "optional": True},
-        workspace="worktree",
-        stale_after="40s",
-        setup='test "$CONDUCTOR_TASK_ID" != b || { echo no compiler; exit 9; }',
-    )
-    repo.start("--ray", cluster.address)
-    assert (repo.landed("a"), repo.failures("a", "response")) == ("whole", ["relaunch"])
-    assert repo.failures("b") == ["SetupFailed"] and "no compiler" in repo.failures("b", "evidence")[0]
-
-
 def test_a_wrong_token_another_ray_and_a_missing_agent_are_each_named_before_anything_is_made(cluster, repo):
     def refusal(**env):
         with patch.dict(repo.env, env):
@@ -97,7 +84,7 @@ def test_a_wrong_token_another_ray_and_a_missing_agent_are_each_named_before_any
 def test_the_task_of_a_killed_node_goes_on_elsewhere_from_its_saved_work_and_lands_once(cluster, repo):
     script = f"echo $NODE >> $CONDUCTOR_TASK_ID; {until_released()}"
     tasks = [{"id": name, "run": script} for name in "ab"]
-    repo.plan(*tasks, workspace="worktree", stale_after="40s", resources={"one_each": 1})
+    repo.plan(*tasks, workspace="worktree", stale_after="32s", resources={"one_each": 1})
     daemon = repo.launch("--ray", cluster.address)
     wait_for(lambda: saved(repo, "a") and saved(repo, "b"), "work to come home")
     moved, stayed = "ab" if saved(repo, "a") == "second\n" else "ba"

@@ -13,8 +13,11 @@ from tests.harness import Project, agent, is_alive, until_released, wait_for
 FIRST_TIME = 'test -z "$CONDUCTOR_FIX"'
 TASKS = {
     "logs": f"echo early; {until_released('more')}; head -c 9000000 /dev/zero | tr '\\0' x; echo; echo late",
-    "fails": f'if {FIRST_TIME}; then echo draft > old; echo the cause; exit 3; fi; cat old "$CONDUCTOR_FIX" > fixed',
-    "asks": 'musician error "DependencyError: no libpq" > answer && musician review "Look" && musician done "All set"',
+    "fails": f"""if {FIRST_TIME}; then echo draft > old; echo the cause; exit 3; fi
+        cat old mended.ignored "$CONDUCTOR_FIX" > fixed""",
+    "asks": """musician error "DependencyError: no libpq" > answer && cp libpq.ignored libpq &&
+        musician review Look && musician done 'All set' """,
+    "breaks": f"if {FIRST_TIME}; then rm .git; fi; echo whole > whole",
     "told": f'if {FIRST_TIME}; then echo $$ > "$OUT/told.pid"; exec sleep 600; fi; cp "$CONDUCTOR_FIX" told',
     "crashes": f"""if {FIRST_TIME}; then
         echo kept | tee kept.ignored > kept; echo $$ > "$OUT/crashes.pid"; exec sleep 600
@@ -52,12 +55,16 @@ def run(request, tmp_path_factory):
             flags = ["--ray", cluster.address]
         project.plan(
             *({"id": name, "run": f"{until_released(name)}; {script}"} for name, script in TASKS.items()),
-            {"id": "slow", "run": f"{FIRST_TIME} || exit 0; sleep 600", "timeout": "1s", "needs": "logs"},
+            {"id": "slow", "run": "sleep 600", "timeout": "1s", "corrections": 0, "optional": True},
             {"id": "agent", "prompt": "Play the part.", "check": "test -x binary && test -e made.ignored"},
-            {"id": "last", "run": until_released("last")},
+            {"id": "unprepared", "run": "true", "corrections": 0, "optional": True},
             agent="mine",
             agents={"mine": agent(AGENT, env={"COLOUR": "green"})},
-            setup="echo made > made.ignored",
+            setup="test $CONDUCTOR_TASK_ID != unprepared || { echo no compiler; exit 9; }; echo made > made.ignored",
+            fixes=[
+                {"match": "the cause", "run": "echo mended | tee mended.ignored > mended"},
+                {"match": "no libpq", "run": "echo installed > libpq.ignored"},
+            ],
             copy=[".env"],
             stale_after="60s",
             jobs=16,
@@ -82,20 +89,27 @@ def test_a_log_can_be_followed_and_is_whole_at_the_end(run):
         assert log.read() == f"early\n{'x' * 9_000_000}\nlate\n"
 
 
-def test_a_failure_is_corrected_in_the_same_work_with_its_output_as_evidence(run):
+def test_a_failure_is_corrected_by_a_rule_in_the_same_workspace(run):
     complete(run, "fails")
     assert run.failures("fails") == ["CommandFailed"]
-    assert run.landed("fixed").startswith("draft\n") and "the cause" in run.landed("fixed")
+    assert run.landed("fixed").startswith("draft\nmended\n") and "the cause" in run.landed("fixed")
+    assert run.landed("mended") == "mended"
     assert run.sessions("fails", column="exit_status") == [3, 0]
 
 
 def test_the_musician_command_gets_its_answers_and_each_report_counts_once(run):
     complete(run, "asks")
     assert run.landed("answer") == run.messages("asks", "fix_proposal")[0].strip()
+    assert run.landed("libpq") == "installed"
     assert run.messages("asks", "error") == ["DependencyError: no libpq"]
     assert run.messages("asks", "review_request") == ["Look"]
     assert run.messages("asks", "completion") == ["All set"]
     assert (len(run.sessions("asks")), run.task("asks", "corrections")) == (1, 1)
+
+
+def test_a_live_session_shows_a_heartbeat(run):
+    wait_for(lambda: any(run.sessions("told", column="beats")))
+    assert run.task("told", "last_heartbeat") > run.sessions("told", column="started_at")[0]
 
 
 def test_tell_ends_the_session_and_the_next_one_gets_the_words(run):
@@ -122,10 +136,19 @@ def test_what_a_session_started_ends_with_it(run):
 
 
 def test_a_session_is_ended_at_its_timeout(run):
-    run.release("more")
-    complete(run, "logs")
-    run.wait_state("slow", "complete")
-    assert run.failures("slow")[0] == "Timeout"
+    run.wait_state("slow", "skipped")
+    assert run.failures("slow") == ["Timeout"]
+
+
+def test_a_setup_that_fails_is_named_with_its_output(run):
+    run.wait_state("unprepared", "skipped")
+    assert run.failures("unprepared") == ["SetupFailed"]
+    assert "no compiler" in run.failures("unprepared", "evidence")[0]
+
+
+def test_a_broken_worktree_is_a_crash_and_is_rebuilt(run):
+    complete(run, "breaks")
+    assert (run.landed("whole"), run.failures("breaks", "response")) == ("whole", ["relaunch"])
 
 
 def test_an_agent_gets_its_prompt_and_a_prepared_workspace_and_all_that_it_did_lands(run):
@@ -137,8 +160,3 @@ def test_an_agent_gets_its_prompt_and_a_prepared_workspace_and_all_that_it_did_l
     assert (modes["binary"], modes["link"]) == ("100755", "120000")
     assert not modes.keys() & {"README", ".env", "made.ignored"}
     assert (run.task("agent", "verified"), run.sessions("agent", column="cost_usd")) == (1, [0.25])
-
-
-def test_a_live_session_shows_a_heartbeat(run):
-    wait_for(lambda: any(run.sessions("last", column="beats")))
-    assert run.task("last", "last_heartbeat") > run.task("last", "started_at")
