@@ -8,7 +8,7 @@ from tests.cluster.nodes import Cluster
 
 
 def join(cluster, name):
-    cluster.add(name, 8, {f"at_{name}": 8, "one_each": 1})
+    cluster.add(name, 2, {f"at_{name}": 2, "one_each": 1})
 
 
 @pytest.fixture(scope="session")

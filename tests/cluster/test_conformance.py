@@ -68,6 +68,7 @@ def run(request, tmp_path_factory):
             copy=[".env"],
             stale_after="60s",
             jobs=16,
+            resources={"CPU": 0.2},
         )
         project.launch(*flags)
         yield project
