@@ -275,6 +275,8 @@ class Engine:
         self._take_in(self.plan, opening.yes, redo)
         if opening.recovery:
             self._recover(opening.recovery)
+        if not self._writer.run.memory.prepared and (self.plan.settings.setup or self.plan.settings.check):
+            self._apply(None, [Note("notice", "first, the plan's setup and check are tried on the base")])
         if opening.redo:
             self._redo(opening.redo, opening.force)
         for task_id in schedule.needing_attention(db):

@@ -62,7 +62,9 @@ def _likely_cure(plan: Plan) -> str:
         cures.append(
             "It ran in a clean worktree: commit what it needs, and name ignored files such as .env under `copy`."
         )
-        if not plan.settings.setup and (setup := suggest_commands(plan.root).setup):
+        if plan.settings.setup:
+            cures.append("It has only the dependencies that `setup` installs.")
+        elif setup := suggest_commands(plan.root).setup:
             cures.append(f"Its dependencies are probably missing: try `setup: {setup}`.")
     return "\n".join([*cures, "If it is meant to fail until the tasks are done, set `expect_red: true`."])
 

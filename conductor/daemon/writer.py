@@ -216,7 +216,8 @@ class Writer:
             self._notify("hold", CONDUCTOR, words, reason=hold.reason, until=until)
         run.place(self._db, hold)
         self.run = replace(self.run, holds=run.holds(self._db))
-        journal.note(self._db, CONDUCTOR, "hold", words)
+        if hold.reason not in ENDINGS or hold.reason in ("stop", "drain"):  # the run's last words tell of the others
+            journal.note(self._db, CONDUCTOR, "hold", words)
 
     def _reply(self, task_id: str, reply: do.Reply) -> None:
         if reply.request.id is not None:

@@ -4,8 +4,10 @@ import contextlib
 import json
 import os
 import re
+import shlex
 import shutil
 import subprocess
+import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -44,6 +46,8 @@ _BY_FILE = {
     "deno.json": Commands(None, "deno test"),
 }
 _PYTHON_PACKAGE = ("pyproject.toml", "setup.py", "setup.cfg")
+_FOR_TESTS = ("test", "tests", "testing", "dev")
+_REQUIREMENTS = ("requirements-{}.txt", "requirements/{}.txt", "{}-requirements.txt")
 # Prints the places that Python imports from. Editable installs are a path, or a finder module with a MAPPING.
 _IMPORT_PLACES = """
 import json, sys
@@ -80,11 +84,23 @@ def _node(root: Path) -> Commands:
 
 
 def _python(root: Path) -> Commands:
-    wanted = ["-r requirements.txt"] if (root / "requirements.txt").exists() else []
-    if (root / "setup.py").exists() or re.search(r"(?m)^\[(project|build-system)]", _text(root / "pyproject.toml")):
-        wanted.append("-e .")
-    if wanted:
-        setup = f"python3 -m venv .venv && .venv/bin/pip install {' '.join(wanted)} pytest"
+    settings = {}
+    with contextlib.suppress(tomllib.TOMLDecodeError):
+        settings = tomllib.loads(_text(root / "pyproject.toml"))
+    extras, groups = settings.get("project", {}).get("optional-dependencies", {}), settings.get("dependency-groups", {})
+    lists = [
+        pattern.format(name)
+        for name in _FOR_TESTS
+        for pattern in _REQUIREMENTS
+        if (root / pattern.format(name)).exists()
+    ]
+    wanted = [word for path in ("requirements.txt", *lists[:1]) if (root / path).exists() for word in ("-r", path)]
+    if (root / "setup.py").exists() or settings.keys() & {"project", "build-system"}:
+        wanted += ["-e", next((f".[{name}]" for name in _FOR_TESTS if name in extras), ".")]
+    # Spelt out, since most installed versions of pip have no --group.
+    group = next((groups[name] for name in _FOR_TESTS if name in groups), [])
+    if wanted := wanted + [item for item in group if isinstance(item, str) and item != "pytest"]:
+        setup = f"python3 -m venv .venv && .venv/bin/pip install {shlex.join(wanted)} pytest"
         return Commands(setup, ".venv/bin/python -m pytest")
     tested = any(any(root.glob(pattern)) for pattern in ("pytest.ini", "test_*.py", "tests/test_*.py"))
     return Commands(None, "python3 -m pytest" if tested else None)

@@ -10,6 +10,10 @@ from tests.workspace.scratch import sh
 TESTED = '\ufeff{"scripts": {"test": "jest"}}'
 
 
+def with_pip(words):
+    return Commands(f"python3 -m venv .venv && .venv/bin/pip install {words} pytest", ".venv/bin/python -m pytest")
+
+
 @pytest.mark.parametrize(
     ("files", "commands"),
     [
@@ -20,6 +24,9 @@ TESTED = '\ufeff{"scripts": {"test": "jest"}}'
         ({"package.json": "[", "Makefile": "test: all\n"}, Commands("npm install", "make test")),
         ({"pyproject.toml": "[project]", "uv.lock": ""}, Commands("uv sync", "uv run pytest")),
         ({"test_it.py": ""}, Commands(None, "python3 -m pytest")),
+        ({"pyproject.toml": "[project.optional-dependencies]\ndev = []"}, with_pip("-e '.[dev]'")),
+        ({"pyproject.toml": "[project]\n[dependency-groups]\ntests = ['a>1', 'pytest']"}, with_pip("-e . 'a>1'")),
+        ({"setup.py": "", "requirements-dev.txt": ""}, with_pip("-r requirements-dev.txt -e .")),
         ({"Cargo.toml": ""}, Commands(None, "cargo test")),
         ({"go.mod": ""}, Commands(None, "go test ./...")),
         ({"Makefile": "test := 1\ncheck:\n"}, Commands(None, "make check")),
