@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from conductor.cli.options import json_option, run_options
+from conductor.cli.options import json_option, run_options, task_argument
 from conductor.refusal import Refusal
 from conductor.store.files import RunFiles
 from conductor.views import screens, terminal
@@ -64,7 +64,7 @@ def watch(files: RunFiles, as_json: bool) -> None:
 
 
 @click.command()
-@click.argument("task")
+@task_argument
 @click.option("--full", is_flag=True, help="Leave out nothing of long messages.")
 @json_option
 @run_options
@@ -85,7 +85,7 @@ def show(files: RunFiles, task: str, full: bool, as_json: bool) -> None:
 
 
 @click.command()
-@click.argument("task")
+@task_argument
 @click.option("-f", "--follow", is_flag=True, help="Go on printing until the task has finished.")
 @click.option("--full", is_flag=True, help="Leave out nothing of what an agent's tools returned.")
 @json_option
