@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from dataclasses import replace
 
 import anyio
 from anyio import to_thread
@@ -36,14 +37,14 @@ async def prepare(context: Context, errand: Errand) -> Event:
     if settings.setup or settings.check:
         async with trial(context, errand, base, tree) as checking:
             failure = await checking.prepare()
-            if context.shared and settings.setup:
+            if settings.setup and context.shared:
                 failure = await set_up(context, errand, plan.root)
+            elif settings.setup and context.host.sets_up:  # before any session, so an empty check tries it
+                failure = (await checking.check([":"], None)).failure
+                failure = failure and replace(failure, message="it ran on a node")
             if failure:
-                return Broke(
-                    _refusal(
-                        "`setup`", failure, "Mend the command, or name the ignored files that it needs under `copy`."
-                    )
-                )
+                cure = "Mend the command, or name the ignored files that it needs under `copy`."
+                return Broke(_refusal("`setup`", failure, cure))
             check = await checking.check_plan() if settings.check else None
     if check and check.failure and not settings.expect_red:
         return Broke(_refusal("The plan's check", check.failure, _likely_cure(plan)))
