@@ -17,7 +17,7 @@ from pathlib import Path
 import psutil
 
 from tests.harness import PATIENCE, Project
-from tests.proof.stage import PASSES, add_commit, judge, musician
+from tests.proof.stage import PASSES, SABOTAGED, add_commit, judge, musician
 
 TASKS = 8
 STALE_AFTER = 3
@@ -96,6 +96,10 @@ class Chaos:
                 "FAKETIME_NO_CACHE": "1",
                 "FAKETIME_DISABLE_SHM": "1",
                 "NO_FAKE_STAT": "1",
+                # When a real clock is set, the monotonic one does not move.
+                "FAKETIME_DONT_FAKE_MONOTONIC": "1",
+                "FAKETIME_FORCE_MONOTONIC_FIX": "0",  # with which Python's threads would hang
+                "SABOTAGE": "suit_faketime",
             }
 
     def rage(self, blows):
@@ -114,7 +118,7 @@ class Chaos:
 
     def _keep_daemon_up(self):
         if not self._daemon or self._daemon.poll() not in (None, 0):
-            self._daemon = self.project.spawn("conductor", "start", "plan.yaml")
+            self._daemon = self.project.spawn(*SABOTAGED)
         return self._daemon.poll() is None
 
     def _let_it_end(self):
@@ -232,6 +236,7 @@ def main():
     parser.add_argument("--minutes", type=float, default=float("inf"), help="begin no run after this long")
     args = parser.parse_args()
 
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it ends its processes and unmounts its disk
     began, struck, runs, failed, may_mount = time.monotonic(), Counter(), 0, 0, True
     if not (clock := bool(faketime_library())):
         print("The clock will not jump: libfaketime is not installed.")

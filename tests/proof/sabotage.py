@@ -17,17 +17,29 @@ def crash_daemon():
 
 def crash_musician():
     """Each session's process is forked from a server, and installs the points as it is born."""
-    python_for = local.python_for
-    preamble = (
+    _first_in(
+        {"forkserver"},
         f"import os, sys; sys.path.append({str(Path(__file__).parent)!r}); import crash_points; "
-        "os.register_at_fork(after_in_child=crash_points.install_in_session); "
+        "os.register_at_fork(after_in_child=crash_points.install_in_session)",
     )
 
-    def with_points(call, module):
-        *words, code = python_for(call, module)
-        return [*words, preamble + code if module == "forkserver" else code]
 
-    local.python_for = with_points
+def suit_faketime():
+    """No flaw: libfaketime 0.9.10 makes `time.sleep` fail with EINVAL when it leaves the monotonic clock alone."""
+    code = "import select, time; time.sleep = lambda seconds: select.select([], [], [], seconds)"
+    exec(code, {})
+    _first_in({"forkserver", "cli"}, code)
+
+
+def _first_in(modules, preamble):
+    """Runs the preamble in each process that the daemon starts for one of these modules of `musician`."""
+    python_for = local.python_for
+
+    def with_preamble(call, module):
+        *words, code = python_for(call, module)
+        return [*words, f"{preamble}; {code}" if module in modules else code]
+
+    local.python_for = with_preamble
 
 
 def break_adoption():
@@ -46,7 +58,6 @@ def break_compare_and_swap():
 
 
 def run():
-    flaws = {flaw.__name__: flaw for flaw in (crash_daemon, crash_musician, break_adoption, break_compare_and_swap)}
     if name := os.environ.get("SABOTAGE"):
-        flaws[name]()
+        globals()[name]()
     main()

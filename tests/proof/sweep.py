@@ -89,6 +89,7 @@ def main():
     parser.add_argument("--minutes", type=float, default=float("inf"), help="stop after this long")
     args = parser.parse_args()
 
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it ends its processes
     began, tally, cases = time.monotonic(), Counter(), []
     for victim in [args.victim] if args.victim else VICTIMS:
         with tempfile.TemporaryDirectory() as folder:
@@ -96,7 +97,7 @@ def main():
         print(f"{victim}: {len(points)} points", flush=True)
         cases += [(victim, point) for point in points]
     random.Random(args.seed).shuffle(cases)
-    for victim, point in cases:
+    for number, (victim, point) in enumerate(cases, 1):
         if time.monotonic() - began > 60 * args.minutes:
             break
         folder = Path(tempfile.mkdtemp(prefix="crash-sweep-"))
@@ -107,8 +108,14 @@ def main():
             print(f"{victim} at {point}, kept in {folder}:", *found, sep="\n  ", flush=True)
         else:
             shutil.rmtree(folder)
-    print(", ".join(f"{what}: {count}" for what, count in sorted(tally.items())))
+        if number % 20 == 0:
+            print(_told(tally), flush=True)
+    print(f"In all, {_told(tally)}")
     sys.exit(bool(tally["failed"]))
+
+
+def _told(tally):
+    return ", ".join(f"{what}: {count}" for what, count in sorted(tally.items()))
 
 
 def second_kill(seed, point):
