@@ -16,7 +16,7 @@ import psutil
 import yaml
 
 BIN = Path(sys.executable).parent
-PATIENCE = 60
+PATIENCE = 120
 # Short waits, so that tests are quick. Nothing here changes a count.
 QUICK = {"backoff": "20ms", "operator_wait": 0, "grace": "1s"}
 GIT_CONFIG = "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n"
@@ -93,7 +93,7 @@ class Project:
             input=stdin or "",
             capture_output=True,
             text=True,
-            timeout=3 * PATIENCE,
+            timeout=2 * PATIENCE,
         )
 
     def git(self, *arguments):

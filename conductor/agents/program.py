@@ -53,9 +53,12 @@ class Program:
 
     def health(self, agent: Agent) -> Health:
         program = type(self)(agent)
-        if version := program.version():
-            logged_in = program.logged_in()
-            return Health(version, self.logged_out() if logged_in is False else None, logged_in)
+        try:
+            if version := program.version():
+                logged_in = program.logged_in()
+                return Health(version, self.logged_out() if logged_in is False else None, logged_in)
+        except subprocess.TimeoutExpired:
+            return Health(None)  # a busy machine is no reason to pass an agent over
         path = shutil.which(self.name, path=program.env.get("PATH"))
         fault = f"`{path} --version` fails" if path else f"{self.name} is not on the PATH"
         return Health(None, Trouble("not_installed", f"{fault}. Install it with `npm install -g {self.package}`."))
@@ -69,7 +72,7 @@ class Program:
         return found[0] if found else None
 
     def ask(self, *arguments: str) -> subprocess.CompletedProcess[str]:
-        """Runs the program for something that needs no model. One that cannot run, or hangs, has said nothing."""
+        """Runs the program for something that needs no model. One that cannot run has said nothing."""
         argv = (self.name, *arguments)
         try:
             return subprocess.run(
@@ -80,7 +83,7 @@ class Program:
                 errors="replace",
                 timeout=_PATIENCE,
             )
-        except (OSError, subprocess.TimeoutExpired):
+        except OSError:
             return subprocess.CompletedProcess(argv, 127, "", "")
 
     def without_events(self, errors: str, before: Usage) -> Reading:
@@ -120,7 +123,7 @@ class Program:
         return Trouble("set_up", f"{self.name} is set up wrongly: {brief(detail)}. {cure}")
 
     def lacks_flag(self, detail: str) -> Trouble:
-        version = self.version() or "of an unknown version"
+        version = self.health(self.agent).version or "of an unknown version"
         return Trouble(
             "set_up",
             f"{self.name} {version} does not take its command line ({brief(detail)}). "

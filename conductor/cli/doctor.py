@@ -134,5 +134,9 @@ def _agent(name: str, agent: "Agent", needed: bool) -> Finding:
     if health.trouble:
         version = f"{health.version}: " if health.version else ""
         return Finding(name, "problem" if needed else "warning", version + health.trouble.message)
+    if not health.version:
+        return Finding(
+            name, "warning", "it took too long to give its version. Try again when the machine is less busy."
+        )
     login = "logged in" if health.logged_in else "its login shows only in a run"
     return Finding(name, "ok", f"{health.version}, {login}")

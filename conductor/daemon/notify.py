@@ -16,6 +16,7 @@ from conductor.log import log
 from conductor.plan.model import Plan
 from conductor.policy.facts import Session
 from conductor.store.files import RunFiles
+from musician.spec import Exit
 
 TIMEOUT = 30
 LAST_CALL = 10  # seconds that notifiers get once the run has ended
@@ -54,6 +55,7 @@ class Notifier:
                 if self._closed:
                     return
                 exit = await self._host.run(job, lay_out(job, session, folder, plan, None), leash)
+            assert isinstance(exit, Exit)
             if exit.how != "exited" or exit.status:
                 log.warning("a notifier failed", notifier=number + 1, how=exit.how, status=exit.status)
         except OSError as error:

@@ -25,11 +25,13 @@ def _dump(task: Task) -> str:
     return task.model_dump_json(exclude_defaults=True)
 
 
-def tasks(db: sqlite3.Connection) -> dict[str, Task]:
-    """In order, and as if the removed ones had never been."""
+def tasks(db: sqlite3.Connection, finished: Collection[str] | None = None) -> dict[str, Task]:
+    """In order, and as if the removed ones had never been. `finished`, if given, names the only settled ones wanted."""
     rows = db.execute(
-        """SELECT task_id, definition FROM definitions JOIN orchestration_tasks USING (task_id)
-            WHERE state <> 'removed' ORDER BY position"""
+        """SELECT task_id, definition FROM orchestration_tasks CROSS JOIN definitions USING (task_id)
+            WHERE state <> 'removed' AND (? OR NOT settled OR task_id IN (SELECT value FROM json_each(?)))
+            ORDER BY position""",
+        (finished is None, json.dumps([*(finished or ())])),
     )
     found = {task_id: Task.model_validate_json(definition) for task_id, definition in rows}
     for task in found.values():
@@ -61,7 +63,10 @@ def started(db: sqlite3.Connection) -> set[str]:
 
 def revise(db: sqlite3.Connection, revision: Revision, task_id: str, settings: Settings) -> list[str]:
     """Writes the tasks that a revision puts, or raises PlanError. Returns the ids of those that existed."""
-    standing, existing = tasks(db), ids(db)
+    # A pool's run has no end, so its past is left unread.
+    named = [name for task in revision.put for name in (task.id, *task.needs)]
+    standing = tasks(db, named if revision.origin == "pool" else None)
+    existing = [task.id for task in revision.put if has(db, task.id)]
     result = {id: task for id, task in standing.items() if id not in revision.remove}
     result |= {task.id: task for task in revision.put}
     if revision.origin != "plan":
@@ -89,7 +94,7 @@ def revise(db: sqlite3.Connection, revision: Revision, task_id: str, settings: S
         chain_lengths(result.values()).items(),
     )
     record(db, revision, task_id, applied=True)
-    return [task.id for task in revision.put if task.id in existing]
+    return existing
 
 
 def _put(db: sqlite3.Connection, task: Task, position: int, family: str, from_file: bool) -> None:

@@ -98,7 +98,7 @@ def _python(root: Path) -> Commands:
     if (root / "setup.py").exists() or settings.keys() & {"project", "build-system"}:
         wanted += ["-e", next((f".[{name}]" for name in _FOR_TESTS if name in extras), ".")]
     # Spelt out, since most installed versions of pip have no --group.
-    group = next((groups[name] for name in _FOR_TESTS if name in groups), [])
+    group: list[object] = next((groups[name] for name in _FOR_TESTS if name in groups), [])
     if wanted := wanted + [item for item in group if isinstance(item, str) and item != "pytest"]:
         setup = f"python3 -m venv .venv && .venv/bin/pip install {shlex.join(wanted)} pytest"
         return Commands(setup, ".venv/bin/python -m pytest")

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.agents.concert import Concert
 from tests.agents.model_server import ModelServer
 from tests.agents.programs import MODELS, PROGRAMS, Stage, furnish, scratch_folder
+from tests.harness import Project
 
 
 @pytest.fixture
@@ -38,6 +38,11 @@ def stage(scratch, agent_env, monkeypatch):
 
 
 @pytest.fixture
-def concert(scratch, agent_env):
-    with closing(Concert(scratch / "project", agent_env)) as concert:
-        yield concert
+def concert(scratch, model):
+    """A repository in which `conductor start` finds the real programs."""
+    with closing(Project(scratch)) as project:
+        env = furnish(project.home, model.url)
+        # A user's shell would set PWD.
+        project.env |= env | {"PATH": f"{project.env['PATH']}:{env['PATH']}", "PWD": str(project.root)}
+        project.write("conductor.toml", "".join(f'agents.{kind}.model = "{name}"\n' for kind, name in MODELS.items()))
+        yield project.init_git()

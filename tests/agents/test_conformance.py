@@ -9,6 +9,7 @@ import pytest
 from conductor.plan.model import BUILT_IN_AGENTS
 from tests.agents.model_server import Refuse, Say, in_turn
 from tests.agents.record import SUBSCRIPTION, claude_limit
+from tests.harness import wait_for
 
 pytestmark = pytest.mark.agents
 every_program = pytest.mark.parametrize("kind", BUILT_IN_AGENTS)
@@ -17,6 +18,10 @@ TASK = {"id": "greet", "prompt": "Write the greeting.", "check": "grep -x hello 
 RIGHT = in_turn("echo hello > greeting", Say("Written."))
 WRONG = in_turn("echo helo > greeting", Say("Written."))
 NO_COUNTS = {"retries": 0, "relaunches": 0, "corrections": 0}
+
+
+def launches(concert, role="musician"):
+    return concert.column("SELECT agent FROM sessions WHERE role = ? ORDER BY number", role)
 
 
 @every_program
@@ -28,15 +33,16 @@ def test_it_outlives_the_daemon_fails_a_check_gets_the_fix_in_the_same_conversat
         return (WRONG if len(request.prompts) == 1 else RIGHT)(request)
 
     model.script = script
-    concert.plan(agent=kind, tasks=[TASK])
-    with concert.daemon():
-        concert.wait_for(lambda: model.requests)
+    concert.plan(TASK, agent=kind)
+    daemon = concert.launch()
+    wait_for(lambda: model.requests)
+    concert.kill(daemon)
     daemon_is_dead.set()
     concert.start()
 
-    assert concert.landed("greeting") == "hello\n"
+    assert concert.landed("greeting") == "hello"
     assert concert.column("SELECT corrections FROM orchestration_tasks WHERE task_id = 'greet'") == [1]
-    assert concert.launches() == [kind, kind]
+    assert launches(concert) == [kind, kind]
     assert [len(request.prompts) for request in model.requests] == [1, 1, 2, 2]
     assert TASK["check"] in model.requests[-1].prompt
     cost = concert.column("SELECT total(cost_usd) FROM sessions")
@@ -47,10 +53,10 @@ def test_it_outlives_the_daemon_fails_a_check_gets_the_fix_in_the_same_conversat
 @every_program
 def test_a_reviewer_is_heard_and_cannot_change_the_work(concert, model, kind):
     model.script = in_turn("echo meddled >> greeting", Say('Fine.\n```json\n{"verdict": "approve"}\n```'))
-    concert.plan(reviewer=kind, workspace="shared", tasks=[{"id": "greet", "run": "echo hello > greeting"}])
+    concert.plan({"id": "greet", "run": "echo hello > greeting"}, reviewer=kind, workspace="shared")
     concert.start()
     assert any(request.results for request in model.requests)
-    assert concert.launches("reviewer") == [kind]
+    assert launches(concert, "reviewer") == [kind]
     assert (concert.root / "greeting").read_text() == "hello\n"
 
 
@@ -63,10 +69,10 @@ def test_claude_advises_on_a_second_failure(concert, model):
         return WRONG(request)
 
     model.script = script
-    concert.plan(agent="claude", tasks=[TASK])
+    concert.plan(TASK, agent="claude")
     concert.start()
-    assert concert.landed("greeting") == "hello\n"
-    assert (len(concert.launches()), concert.launches("advisor")) == (3, ["claude"])
+    assert concert.landed("greeting") == "hello"
+    assert (len(launches(concert)), launches(concert, "advisor")) == (3, ["claude"])
 
 
 def test_claude_as_the_repetiteur_revises_a_blocked_task(concert, model):
@@ -78,27 +84,27 @@ def test_claude_as_the_repetiteur_revises_a_blocked_task(concert, model):
         return (RIGHT if "h-e-l-l-o" in request.prompt else WRONG)(request)
 
     model.script = script
-    concert.plan(agent="claude", corrections=0, tasks=[TASK])
+    concert.plan(TASK, agent="claude", corrections=0)
     concert.start()
-    assert concert.landed("greeting") == "hello\n"
-    assert concert.launches("repetiteur") == ["claude"]
+    assert concert.landed("greeting") == "hello"
+    assert launches(concert, "repetiteur") == ["claude"]
 
 
 def test_the_musician_command_works_inside_codexs_sandbox(concert, model):
     model.script = in_turn("touch ~/escaped; musician done --no-change 'It was there already.'", Say("Done."))
-    concert.plan(agent="codex", **NO_COUNTS, tasks=[{"id": "greet", "prompt": "Write the greeting."}])
+    concert.plan({"id": "greet", "prompt": "Write the greeting."}, agent="codex", **NO_COUNTS)
     concert.start()
     messages = concert.column("SELECT message FROM orchestration_messages WHERE message_type = 'completion'")
     assert "It was there already." in "".join(messages)
-    assert not (concert.root.parent / "home" / "escaped").exists()
+    assert not (concert.home / "escaped").exists()
 
 
 def test_a_healthy_run_makes_only_its_tasks_own_model_calls_and_no_program_can_push(concert, model):
-    remote = concert.root.parent / "home" / "tmp" / "remote.git"  # where even Codex's sandbox may write
+    remote = concert.home / "tmp" / "remote.git"  # where even Codex's sandbox may write
     concert.git("init", "--bare", remote)
     concert.git("remote", "add", "origin", remote)
     model.script = in_turn("git push origin HEAD:refs/heads/pushed > $CONDUCTOR_TASK_ID 2>&1", Say("Done."))
-    concert.plan(check="true", tasks=[{"id": kind, "prompt": "Push.", "agent": kind} for kind in BUILT_IN_AGENTS])
+    concert.plan(*({"id": kind, "prompt": "Push.", "agent": kind} for kind in BUILT_IN_AGENTS), check="true")
     concert.start()
     assert all("turned off" in concert.landed(kind) for kind in BUILT_IN_AGENTS)
     assert concert.git("ls-remote", "origin") == ""
@@ -107,29 +113,29 @@ def test_a_healthy_run_makes_only_its_tasks_own_model_calls_and_no_program_can_p
 
 def test_a_denied_tool_is_one_question_that_names_it_and_no_retry(concert, model):
     model.script = RIGHT
-    concert.plan(agent="claude", agents={"claude": {"args": ["--disallowedTools", "Bash"]}}, tasks=[TASK])
+    concert.plan(TASK, agent="claude", agents={"claude": {"args": ["--disallowedTools", "Bash"]}})
     concert.start(expect=1)
     (question,) = concert.column("SELECT question FROM interventions")
     assert "Bash" in question
-    assert concert.launches() == ["claude"]
+    assert launches(concert) == ["claude"]
 
 
 def test_a_providers_error_that_claude_calls_a_success_spends_no_count(concert, model):
     broken = Refuse(500, {"type": "api_error", "message": "Broken"})
     model.script = lambda request: broken if len(model.requests) == 1 else RIGHT(request)
-    concert.plan(agent="claude", **NO_COUNTS, tasks=[TASK])
+    concert.plan(TASK, agent="claude", **NO_COUNTS)
     concert.start()
-    assert concert.landed("greeting") == "hello\n"
-    assert concert.launches() == ["claude", "claude"]
+    assert concert.landed("greeting") == "hello"
+    assert launches(concert) == ["claude", "claude"]
 
 
 def test_an_agent_that_retries_for_ever_is_ended_and_spends_no_count(concert, model):
     busy = Refuse(429, {"message": "Busy"}, {"retry-after": 1})
-    model.script = lambda request: busy if len(concert.launches()) == 1 else RIGHT(request)
+    model.script = lambda request: busy if len(launches(concert)) == 1 else RIGHT(request)
     agents = {"claude": {"env": {"CLAUDE_CODE_MAX_RETRIES": "1000"}}}
-    concert.plan(agent="claude", agents=agents, stall_after="4s", **NO_COUNTS, tasks=[TASK])
+    concert.plan(TASK, agent="claude", agents=agents, stall_after="4s", **NO_COUNTS)
     concert.start()
-    assert concert.landed("greeting") == "hello\n"
+    assert concert.landed("greeting") == "hello"
 
 
 @pytest.mark.parametrize("kind", ["claude", "codex"])
@@ -144,7 +150,7 @@ def test_two_conversations_in_one_folder_are_each_resumed_by_id(concert, model, 
         {"id": name, "prompt": f"Tune the {name}.", "check": f"{both_began}; grep 2 {name}"}
         for name in ("violin", "cello")
     ]
-    concert.plan(agent=kind, workspace="shared", tasks=tasks)
+    concert.plan(*tasks, agent=kind, workspace="shared")
     concert.start()
     assert [(concert.root / name).read_text() for name in ("violin", "cello")] == ["1\n2\n"] * 2
 
@@ -160,12 +166,13 @@ def test_claudes_usage_limit_is_waited_out_across_a_restart(concert, model):
         return claude_limit(reset[0])
 
     model.script = script
-    concert.plan(agent="claude", agents={"claude": {"env": SUBSCRIPTION}}, **NO_COUNTS, tasks=[TASK])
-    with concert.daemon():
-        concert.wait_for(lambda: reset and concert.column("SELECT 1 FROM sessions WHERE outcome IS NOT NULL"))
+    concert.plan(TASK, agent="claude", agents={"claude": {"env": SUBSCRIPTION}}, **NO_COUNTS)
+    daemon = concert.launch()
+    wait_for(lambda: reset and concert.column("SELECT 1 FROM sessions WHERE outcome IS NOT NULL"))
+    concert.kill(daemon)
     concert.start()
-    assert concert.landed("greeting") == "hello\n"
-    assert concert.launches() == ["claude", "claude"]
+    assert concert.landed("greeting") == "hello"
+    assert launches(concert) == ["claude", "claude"]
     assert calls[1] >= reset[0]
 
 
@@ -173,7 +180,15 @@ def test_an_hours_limit_moves_the_work_to_the_next_program_after_one_launch(conc
     limited = in_turn("echo hel > begun", claude_limit(int(time.time()) + 3600))
     finish = in_turn('echo "$(cat begun)lo" > greeting', Say("Done."))
     model.script = lambda request: (limited if request.offers("Bash") else finish)(request)
-    concert.plan(agent=["claude", "codex"], agents={"claude": {"env": SUBSCRIPTION}}, **NO_COUNTS, tasks=[TASK])
+    concert.plan(TASK, agent=["claude", "codex"], agents={"claude": {"env": SUBSCRIPTION}}, **NO_COUNTS)
     concert.start()
-    assert concert.landed("greeting") == "hello\n"
-    assert concert.launches() == ["claude", "codex"]
+    assert concert.landed("greeting") == "hello"
+    assert launches(concert) == ["claude", "codex"]
+
+
+def test_claude_applies_the_fix_for_a_command_which_then_runs_again(concert, model):
+    model.script = RIGHT
+    concert.plan({"id": "greet", "run": "grep -x hello greeting"}, agent="claude")
+    concert.start()
+    assert "grep -x hello greeting" in model.requests[0].prompt
+    assert (launches(concert), launches(concert, "hook")) == ([None, None], ["claude"])

@@ -60,6 +60,13 @@ def test_doctor_fails_on_an_agent_that_the_plan_uses(programs, project):
     assert "codex" not in checks
 
 
+def test_an_agent_that_is_slow_to_answer_is_not_taken_for_a_missing_one(programs, monkeypatch):
+    (programs / "claude").write_text("#!/bin/sh\nwhile :; do :; done\n")
+    (programs / "claude").chmod(0o755)
+    monkeypatch.setattr("conductor.agents.program._PATIENCE", 0.1)
+    assert "too long" in examine()[1]["claude"]["message"]
+
+
 def test_doctor_gives_the_cure_for_a_missing_git_and_an_unusable_folder(programs, tmp_path):
     (programs / "git").unlink()
     (tmp_path / "home").write_text("a file")
