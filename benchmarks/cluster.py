@@ -51,7 +51,7 @@ def crowd(project, cluster):
     project.run("mkfifo", project.out / "gate")
     began = time.perf_counter()
     daemon = project.launch("--ray", cluster.address)
-    wait_for(lambda: project.column(CLAIMED) == [CROWD], "all to work", PATIENCE)
+    wait_for(lambda: time.sleep(0.2) or project.column(CLAIMED) == [CROWD], "all to work", PATIENCE)
     starting = time.perf_counter() - began
     time.sleep(15)  # past the first save of each
     home, nodes = project.processes(), [each for node in cluster.nodes.values() for each in node.processes()]

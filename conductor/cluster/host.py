@@ -2,6 +2,7 @@
 
 import asyncio
 import hashlib
+import itertools
 import re
 import socket
 import sqlite3
@@ -59,9 +60,7 @@ class ClusterHost:
             return await self._local.run(job, spec, leash)
         actor, folder = Actor(self._link, spec.session_id), Path(spec.folder)
         with self._attending(actor):
-            # `amend` may have changed `setup` or `resources`.
-            stored = await self._rows.do(plans.stored)
-            self._plan = replace(self._plan, settings=stored.settings) if stored else self._plan
+            await self._follow_amendments()
             # An agent's conversation and a task's ignored files are on the node that it last ran on.
             seat = Seat() if job.role == "check" else await self._rows.do(home_rows.last_seat, spec.task_id)
             if seat.is_taken and not seat.node_id:  # by a musician from before --ray was given
@@ -100,6 +99,11 @@ class ClusterHost:
     def close(self) -> None:
         self._link.close()
         self._rows.close()
+
+    async def _follow_amendments(self) -> None:
+        if stored := await self._rows.do(plans.stored):
+            agents = stored.settings.agents | self._plan.settings.agents  # their `env` is never stored
+            self._plan = replace(self._plan, settings=stored.settings.model_copy(update={"agents": agents}))
 
     @contextmanager
     def _attending(self, actor: Actor) -> Iterator[None]:
@@ -174,12 +178,12 @@ class ClusterHost:
 
     async def _explain_wait(self, session_id: str, amounts: Mapping[str, float]) -> None:
         said, wanted = None, preflight.describe(amounts)
-        while True:
-            await anyio.sleep(_NOTICE_AFTER)
-            reason = f"the Ray cluster at {self._address} is out of reach"
+        for looks in itertools.count(1):
+            await anyio.sleep(_NOTICE_AFTER * min(looks, 5))
+            reason = "the cluster is out of reach"
             with anyio.move_on_after(_BRIEFLY), suppress(Fault):
                 possible = any(preflight.covers(node, amounts) for node in await insist(self._link, "nodes"))
-                reason = f"waits for a node with {wanted} free" if possible else f"no node has {wanted}"
+                reason = f"no node has {wanted}{' free' if possible else ''}"
             if reason != said:
                 with suppress(sqlite3.Error):  # the daemon finds that out for itself
                     await self._rows.do(home_rows.note_waiting, session_id, said := reason)

@@ -29,7 +29,7 @@ from musician.spec import OUTPUT, PROMPT, Exit, How, Spec
 SAVE_EVERY = 10
 # Seconds. An actor whose daemon died before the claim is never adopted. Lower cuts off a slow first bundle.
 _UNCLAIMED_FOR = 1800
-_POLL = 0.1
+_POLL = 0.2
 _LOG_DELAY = 0.5  # seconds for which new output is gathered, before it is sent
 _EVIDENCE = 8000
 
@@ -186,7 +186,7 @@ class NodeSession:
     def _outlive(self, spec: Spec) -> Exit:
         pause = 0.002
         while self._process and processes.is_alive(self._process):
-            time.sleep(pause := min(pause * 1.2, _POLL))
+            time.sleep(pause := min(pause * 1.2, _POLL / 2))
         exit = lifeline.exit_of(spec, self._process)
         if self._verdict and exit.how in ("stopped", "unclaimed", "vanished"):
             return replace(exit, how=self._verdict)

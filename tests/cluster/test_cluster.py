@@ -57,7 +57,7 @@ def test_status_names_what_no_node_has_and_stop_needs_no_daemon_and_keeps_the_wo
     )
     daemon = repo.launch("--ray", cluster.address)
     (pid,) = repo.wait_lines("pid")
-    wait_for(lambda: repo.sql("SELECT 1 FROM sessions WHERE waiting LIKE 'no node%'"))
+    wait_for(lambda: repo.sql("SELECT 1 FROM sessions WHERE waiting LIKE '%GPU'"))
     assert "no node has 1 CPU, 2 GPU" in repo.conductor("status").stdout
     assert "no node has 1 CPU, 2 GPU" in json.dumps(json.loads(repo.conductor("status", "--json").stdout))
     repo.kill(daemon)
