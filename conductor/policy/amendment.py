@@ -58,6 +58,8 @@ def amend(
     events: dict[str, Event] = {task_id: Rewritten("the goal changed", True) for task_id in running if new_goal}
     for task in changed:
         old = known[task.id]
+        if task.once and task.id in redo and old.state in _AT_REST:
+            continue  # --from decides for it, and a question now would be one too many
         if old.state is not State.COMPLETE and (old.state is not State.SKIPPED or not _same_work(old.source, task)):
             events[task.id] = Rewritten("the plan changed", True)
     for task_id in plan.done:
@@ -65,7 +67,8 @@ def amend(
         if not ticked or not (ticked.ticked or ticked.state is State.COMPLETE):
             events[task_id] = Settled("complete", "ticked in the plan")
     counts = {"added": len(new), "changed": len(changed), "removed": len(gone)}
-    summary = ", ".join(f"{count} task(s) {what}" for what, count in counts.items() if count)
+    news = [f"{count} task(s) {what}" for what, count in counts.items() if count]
+    summary = ", ".join([*(["the goal changed"] if new_goal else []), *news])
     return Amendment(Revision("plan", summary, (*changed, *new), tuple(gone)), tuple(events.items()))
 
 

@@ -1,9 +1,19 @@
 """What the operator asks for, of one task, and what `conductor start` does for tasks that were stuck."""
 
 from conductor.policy import ladder, messages, operator, verification
-from conductor.policy.actions import Action, FreshCounts, Mark, Move, Reply, Say, Start, TellDependants
+from conductor.policy.actions import (
+    Action,
+    FreshConversation,
+    FreshCounts,
+    Mark,
+    Move,
+    Reply,
+    Say,
+    Start,
+    TellDependants,
+)
 from conductor.policy.events import Request, Reverted, Rewritten
-from conductor.policy.facts import Response, Run, Standing
+from conductor.policy.facts import Failure, Response, Run, Standing
 from musician.states import FINISHED, OFFERED, REVIEWED, State
 
 TASK_ACTIONS = ("retry", "skip", "tell", "revert", "from", "force")
@@ -71,6 +81,19 @@ def _tell(task: Standing, asked: Request) -> list[Action]:
         return [*told, Move(State.PENDING, words, release=True), Reply(asked, f"{name} resumes with this")]
     when = "resumes with this" if task.state in OFFERED and task.musician else "hears this when it next starts"
     return [*told, Reply(asked, f"{name} {when}")]
+
+
+def rewritten(task: Standing, event: Rewritten, run: Run) -> list[Action]:
+    """An edit, or --from on another task, is not the operator's word that a `once` task may run again."""
+    has_word = not task.started or task.state in (State.PENDING, State.WATCHING)
+    if has_word or not (task.spec.once and event.by_operator):
+        fresh = operator.start_again(task, event.why, consultations=event.by_operator)
+        return [*ladder.end_musician(task), *fresh, FreshConversation()]
+    if task.question or (task.state is State.VERIFYING and task.landing is not None):
+        return [FreshConversation()]
+    again = [Mark({"rerun": True})] if task.state is State.COMPLETE else []
+    failure = Failure("NeedsOperator", "recoverable", f"it has already run, and {event.why}")
+    return [*again, FreshConversation(), *ladder.fail(task, failure, run)]
 
 
 def reverted(task: Standing, result: Reverted, run: Run) -> list[Action]:

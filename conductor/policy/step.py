@@ -10,7 +10,6 @@ from conductor.policy import classify, ladder, messages, operator, steering, ver
 from conductor.policy.actions import (
     Action,
     End,
-    FreshConversation,
     Mark,
     Move,
     Record,
@@ -187,9 +186,8 @@ def _react(task: Standing, event: Event, run: Run) -> list[Action]:
             return [Move(State.ESCALATED, f"the revision no longer fits the plan: {problem}")]
         case ClaimBlocked(claimant) if task.musician and task.musician.id == claimant:
             return [End("claim_blocked")]
-        case Rewritten(why, by_operator):
-            fresh = operator.start_again(task, why, consultations=by_operator)
-            return [*ladder.end_musician(task), *fresh, FreshConversation()]
+        case Rewritten():
+            return steering.rewritten(task, event, run)
         case Settled(state, why, landing, note):
             marks = Mark({"landing": landing, "verified": not note, "forced": note == "forced"})
             return [*ladder.end_musician(task), *operator.close_question(task), Move(State(state), why, True), marks]

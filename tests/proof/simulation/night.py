@@ -112,7 +112,7 @@ class Night:
         self.daemon = Daemon(self.world, self.world.plan, Opening(yes=True, **flags), self.on_plan)
 
     def on_plan(self, plan, opening):
-        """Whatever the operator changes, or names with --from, may rightly run again."""
+        """Whatever the operator changes, or names with --from, may rightly run again, unless it is `once`."""
         old, self.taken_in = self.taken_in, plan
         again = {task.id for task in plan.tasks if task not in old.tasks or plan.settings.goal != old.settings.goal}
         if plan.settings.goal != old.settings.goal:
@@ -123,7 +123,7 @@ class Night:
                         SELECT id FROM behind"""
             again |= {task_id for (task_id,) in self.db.execute(behind, (opening.redo,))}
         self.world.evidence.reopened.update(again)
-        self.world.words.update(again)
+        self.world.words[opening and opening.redo] += 1
 
     def some_task(self):
         return self.rng.choice(sorted(plans.ids(self.db)) or ["t0"])
