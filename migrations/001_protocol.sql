@@ -174,8 +174,8 @@ BEGIN
         new.task_id,
         CASE WHEN new.state = 'complete' AND new.stamp = old.stamp THEN 'verifying' ELSE new.state END,
         CASE WHEN new.stamp <> old.stamp THEN new.why
-             WHEN new.state = 'error' THEN coalesce(new.last_error, '')
-             ELSE new.session_id END,
+             WHEN new.state = 'error' THEN substr(CAST(coalesce(new.last_error, '') AS TEXT), 1, 2000)
+             ELSE CAST(new.session_id AS TEXT) END,
         old.state
     );
     UPDATE orchestration_tasks
@@ -215,7 +215,7 @@ BEGIN
     INSERT INTO events (task_id, event, detail) VALUES (
         new.task_id,
         new.message_type,
-        coalesce(CASE new.message_type WHEN 'emergency' THEN new.message ELSE new.from_session END, '')
+        CAST(coalesce(CASE new.message_type WHEN 'emergency' THEN new.message ELSE new.from_session END, '') AS TEXT)
     );
 END;
 

@@ -1,6 +1,7 @@
 """Gets a request carried out: by the run's daemon or, with none up, by this process."""
 
 import sqlite3
+import sys
 import time
 from contextlib import closing, suppress
 from dataclasses import replace
@@ -11,11 +12,12 @@ from conductor.plan.problems import Prose
 from conductor.refusal import Refusal
 from conductor.store import schema
 from conductor.store.files import Owned, RunFiles
+from musician.states import CONDUCTOR
 
 if TYPE_CHECKING:
     from conductor.plan.model import Plan
 
-_POLL = 0.02
+_POLL, _SLOW = 0.02, 10
 _PATIENCE = 3 * 3600  # a revert waits for checks
 
 
@@ -24,11 +26,16 @@ def request(files: RunFiles, action: str, task_id: str | None = None, argument: 
     with closing(schema.open_database(files.db)) as db:
         insert = "INSERT INTO requests (action, task_id, argument) VALUES (?, ?, ?)"
         number = db.execute(insert, (action, task_id, argument)).lastrowid
-        began = time.monotonic()
+        began, warned = time.monotonic(), action in ("revert", "amend")
         while (result := db.execute("SELECT result FROM requests WHERE id = ?", (number,)).fetchall()[0][0]) is None:
             if time.monotonic() - began > _PATIENCE:
                 raise Refusal(f"The daemon has not answered. Request {number} stays open; see `conductor status`.")
             if files.is_owned():
+                if not warned and (warned := time.monotonic() - began > _SLOW):
+                    pid = db.execute("SELECT pid FROM orchestration_tasks WHERE task_id = ?", (CONDUCTOR,)).fetchone()[
+                        0
+                    ]
+                    print(f"Waiting for the daemon. If it was suspended: kill -CONT {pid}", file=sys.stderr)
                 time.sleep(_POLL)
                 continue
             with suppress(Owned), files.lock():  # a daemon may have come up meanwhile

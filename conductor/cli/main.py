@@ -49,6 +49,7 @@ def main() -> None:
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
     try:
+        _refuse_what_cannot_be_stored()
         conductor(prog_name="conductor", standalone_mode=False)
     except click.ClickException as error:
         error.show()
@@ -63,6 +64,16 @@ def main() -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit would fail as well
     except OSError as error:
         _fail(f"{error.filename or 'conductor'}: {error.strerror or error}. Mend that, and run the command again.", 2)
+
+
+def _refuse_what_cannot_be_stored() -> None:
+    try:
+        here = os.getcwd()
+    except FileNotFoundError:
+        raise Refusal("The current folder no longer exists. Go to the project's, and run the command again.") from None
+    for text in (here, *sys.argv[1:]):
+        if (legible := text.encode(errors="replace").decode()) != text:
+            raise Refusal(f"{legible[:200]!r} is not UTF-8. Convert it, or rename it, and run the command again.")
 
 
 def _fail(message: str, status: int) -> None:

@@ -99,6 +99,7 @@ def _refuse_early(plan: "Plan", files: RunFiles, redo: str | None, fresh: bool, 
     """Before anything is created."""
     from importlib.util import find_spec
 
+    from conductor.daemon import branch
     from conductor.daemon.notify import is_url
     from conductor.store import plans, run, schema, sessions
     from conductor.workspace.git import require_git
@@ -119,6 +120,8 @@ def _refuse_early(plan: "Plan", files: RunFiles, redo: str | None, fresh: bool, 
             )
         require_git()
         repository = Repository(plan.root, settings.name)
+        if not files.db.exists():
+            branch.require_own(repository, files)
         if not repository.ours() or fresh:
             repository.resolve_base(settings.base)
     if ray:

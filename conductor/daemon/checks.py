@@ -39,36 +39,60 @@ class Trial:
     commit: str
     tree: str
     workspace: Path | None = None
+    used: bool = False  # a check has run there, and may have changed files
 
     async def check(self, commands: Sequence[str], task: Task | None) -> Checked:
+        tried = self._name_of(commands, task)
         if not commands:
-            return Checked(self.tree, None)
-        purpose = f"check {self.tree} {zlib.crc32(repr((commands, task and task.workdir)).encode()):08x}"
+            return Checked(tried, None)
+        purpose = f"{self.errand.kind} {await self._occasion()} {tried}"
         outcome = await self.context.sessions.earlier(self.errand, purpose)
         if not outcome:
-            if not self.workspace and (failure := await self.prepare()):
-                return Checked(self.tree, failure)
+            if (self.used or not self.workspace) and (failure := await self.prepare()):
+                return Checked(tried, failure)
             assert self.workspace
+            self.used = True
             outcome = await self.context.sessions.run(
                 self.errand, purpose, Job("check", self.workspace, shell(*commands), task=task)
             )
-        return Checked(self.tree, _failure("CheckFailed", commands, outcome), outcome.exit.seconds)
+        return Checked(tried, _failure("CheckFailed", commands, outcome), outcome.exit.seconds)
 
-    async def check_plan(self) -> Checked:
-        if not self.context.shared and (await self.context.db.read(run.memory)).green == self.tree:
-            return Checked(self.tree, None)
-        return await self.check(self.context.settings.check, None)
+    async def check_plan(self, *, trust_green: bool = True) -> Checked:
+        """Gives the result of the check that the plan has by then, should it be amended meanwhile."""
+        while True:
+            commands = self.context.settings.check
+            tried = self._name_of(commands, None)
+            if trust_green and (await self.context.db.read(run.memory)).green == tried:
+                return Checked(tried, None)
+            result = await self.check(commands, None)
+            if tried == self._name_of(self.context.settings.check, None):
+                return result
+
+    async def _occasion(self) -> int | None:
+        """What tells this check from an earlier one that was filed alike, and whose result no longer holds."""
+        if self.errand.request:
+            return self.errand.request.id
+        if self.context.shared and not self.errand.standing:
+            return await self.context.db.read(schedule.latest_move)
+        return None
+
+    def _name_of(self, commands: Sequence[str], task: Task | None) -> str:
+        """A result holds for one tree, and for all that decides how it is checked."""
+        settings = self.context.settings
+        how = (tuple(commands), task and task.workdir, settings.workdir, settings.setup)
+        return f"{self.tree} {zlib.crc32(repr(how).encode()):08x}"
 
     async def prepare(self) -> Failure | None:
         context = self.context
         if context.shared:
             self.workspace = context.plan.root
             return None
-        # A check that was adopted, or is still being ended, keeps its worktree.
-        taken = await context.db.read(schedule.workspaces_in_use) | context.leased
-        paths = (context.files.worktrees / f"check-{number}" for number in itertools.count(1))
-        self.workspace = next(path for path in paths if str(path) not in taken)
-        context.leased.add(str(self.workspace))
+        if not self.workspace:
+            # A check that was adopted, or is still being ended, keeps its worktree.
+            taken = await context.db.read(schedule.workspaces_in_use) | context.leased
+            paths = (context.files.worktrees / f"check-{number}" for number in itertools.count(1))
+            self.workspace = next(path for path in paths if str(path) not in taken)
+            context.leased.add(str(self.workspace))
         opened = await to_thread.run_sync(context.worktrees.open_for_check, self.workspace, self.commit)
         return await set_up(context, self.errand, self.workspace) if opened.needs_setup else None
 
@@ -89,8 +113,6 @@ async def gate(context: Context, errand: Errand) -> Checked:
     if not context.shared:
         commit = await to_thread.run_sync(context.repository.tip)
         tree = await to_thread.run_sync(context.repository.tree_of, commit)
-    if errand.run.memory.green == tree:
-        return Checked(tree, None)
     async with trial(context, errand, commit, tree) as checks:
         return await checks.check_plan()
 

@@ -10,7 +10,7 @@ from conductor.policy.actions import Mark, Note, Remember, Reply
 from conductor.policy.amendment import amend
 from conductor.policy.events import Failed, Request, Reread, Resumed, Settled
 from conductor.refusal import Refusal
-from conductor.store import journal, plans, run, schedule
+from conductor.store import journal, operator, plans, run, schedule
 from musician.states import CONDUCTOR
 
 if TYPE_CHECKING:
@@ -20,10 +20,15 @@ if TYPE_CHECKING:
 def take_start(engine: "Engine", opening: Opening) -> None:
     db, settings = engine.db, engine.plan.settings
     engine.apply(None, course.begin(engine.run, engine.run_questions(), run.was_left_running(db)))
+    for _, request in operator.requests(db):
+        if request.action == "stop":
+            engine.apply(None, [Reply(request, "the daemon that was to stop is gone, and the run was started again")])
     run.take_podium(db, os.getpid())
     run.put(db, "command", opening.command)
     run.put(db, "ending", None)
     engine.apply(None, [Note("run_started", settings.name), *(Note("notice", notice) for notice in opening.notices)])
+    if engine.run.shared:
+        engine.apply(None, [Remember({"green": None})])  # anyone may have changed the files since
     if not run.get(db, "plan"):
         engine.apply(None, [Remember(dict(zip(("cost_usd", "tokens"), opening.copyist_cost, strict=True)))])
     redo = [opening.redo, *schedule.started_dependants(db, opening.redo)] if opening.redo else []
@@ -60,7 +65,7 @@ def _take_plan(engine: "Engine", plan: Plan, yes: bool, redo: list[str]) -> str:
         journal.note(db, CONDUCTOR, "revision", revision.summary)
     plans.remember_file(db, plan, revision.remove)
     if before and before.settings.check != plan.settings.check:
-        run.remember(db, {"green": None, "gated": False, "check_seconds": None})
+        run.remember(db, {"gated": False, "check_seconds": None})
     engine.switch_to(plan)
     for task_id in revision.remove:
         engine.step(task_id, Settled("removed", "taken out of the plan"))
@@ -71,11 +76,13 @@ def _take_plan(engine: "Engine", plan: Plan, yes: bool, redo: list[str]) -> str:
 
 def _recover(engine: "Engine", known: Recovery) -> None:
     landings, again = known.landings or {}, []
-    task_ids = list(plans.tasks(engine.db))
-    for task_id in task_ids:
+    landed = [task_id for task_id, landing in landings.items() if landing.note != "reverted"]
+    if strangers := [task_id for task_id in landed if not plans.has(engine.db, task_id)]:
+        plans.revise(engine.db, recovery.stand_ins(strangers), CONDUCTOR, engine.plan.settings)
+    for task_id in plans.tasks(engine.db):
         task, traced = engine.observe(task_id), task_id in known.traced
         assert task
-        event = recovery.news_of(task, landings.get(task_id), traced)
+        event = recovery.news_of(task, known.landings, traced)
         if isinstance(event, Failed):
             engine.apply(task, [Mark({"claims": 1})])  # so that no later start takes it for one that never ran
         if event:
@@ -85,8 +92,7 @@ def _recover(engine: "Engine", known: Recovery) -> None:
     story = [*known.story]
     if known.landings is not None:
         engine.apply(None, [Remember({"prepared": True})])
-        found = sum(task_id in landings and landings[task_id].note != "reverted" for task_id in task_ids)
-        story.append(f"{found} landed task(s) were found on the branch")
+        story.append(f"{len(landed)} landed task(s) were found on the branch")
     if again:
         story.append(f"these left no trace of finishing and will run again: {', '.join(again)}")
     engine.apply(None, [Note("recovered", "; ".join(story))])

@@ -87,7 +87,7 @@ def lay_out(job: Job, session: Session, folder: Path, plan: Plan, db: Path | Non
         str(folder),
         argv,
         str(job.workspace),
-        workdir=task.workdir if task and task.workdir is not None else settings.workdir,
+        workdir=_workdir(job, settings.workdir),
         env=env,
         claim=job.role == "musician" and not session.claims_itself,
         reports=job.role == "musician",
@@ -99,6 +99,12 @@ def lay_out(job: Job, session: Session, folder: Path, plan: Plan, db: Path | Non
         final_line=adapter.final_line if adapter else None,
         idle_line=adapter.idle_line if adapter else None,
     )
+
+
+def _workdir(job: Job, usual: str) -> str:
+    if job.task and job.task.workdir is not None:
+        return job.task.workdir
+    return usual if job.task or job.role in ("check", "setup") else "."  # the run's own hooks are in no workspace
 
 
 def outcome_of(session: Session, exit: Exit, folder: Path, plan: Plan) -> Outcome:

@@ -125,7 +125,7 @@ async def _land(
                 ahead = await place.base()
             onto = ahead or await to_thread.run_sync(repository.tip)
             built = await to_thread.run_sync(build, onto)
-            red = (await context.db.read(run.memory)).red
+            terms = await _terms(context)
             verdict = Verdict()
             if isinstance(built, Conflict):
                 verdict = Verdict(verification.conflict(built.paths, built.detail))
@@ -141,8 +141,7 @@ async def _land(
                 place.offer(None)
             with context.parking(errand.task_id):
                 await place.turn()
-            # A task ahead that expected red has suspended the plan's check, or one that mended it has brought it back.
-            if place.outdated or red != (await context.db.read(run.memory)).red:
+            if place.outdated or terms != await _terms(context):
                 continue
             if verdict.failure:
                 if await to_thread.run_sync(repository.tip) == onto:
@@ -158,6 +157,12 @@ async def _land(
                 return verdict
 
 
+async def _terms(context: Context) -> object:
+    """A verdict is void once these change: a task ahead may suspend the plan's check, or an amendment alter it."""
+    settings = context.settings
+    return (await context.db.read(run.memory)).red, verification.plan_checks(settings), settings.workdir, settings.setup
+
+
 def _stack(context: Context, change: Change, subject: str, task_id: str, note: str, onto: str) -> Candidate | Conflict:
     ticks = partial(tick, context.plan, task_id, done=note != "reverted") if context.plan.origins else None
     return context.repository.stack(change, onto, subject, task_id, rewrite=ticks, note=note)
@@ -169,7 +174,7 @@ async def _check(context: Context, errand: Errand, checks: Trial) -> Verdict:
         return Verdict(failure)
     if not verification.plan_checks(context.settings):
         return Verdict()
-    result = await checks.check_plan()
+    result = await checks.check_plan(trust_green=not context.shared)  # there, no tree id tells of a change
     expected = verification.tolerates_red(task, await context.db.read(run.memory))
     return Verdict(None if expected else result.failure, result)
 

@@ -11,7 +11,7 @@ from typing import Any
 
 import anyio
 
-from conductor.daemon import upkeep
+from conductor.daemon import branch, upkeep
 from conductor.daemon.engine import Engine
 from conductor.daemon.host import Host, Leash
 from conductor.daemon.local import LocalHost
@@ -26,6 +26,7 @@ from conductor.refusal import Refusal
 from conductor.store import backup, schema
 from conductor.store.database import Database
 from conductor.store.files import PROJECT_POINTER, RunFiles
+from conductor.workspace.git import leave_repository
 from conductor.workspace.repository import Repository
 from musician.spec import Record
 from musician.states import CONDUCTOR
@@ -44,6 +45,8 @@ class Engagement:
 
 
 def conduct(engagement: Engagement) -> Finish:
+    if engagement.plan.settings.workspace == "worktree":
+        leave_repository()
     return anyio.run(_conduct, engagement)
 
 
@@ -52,7 +55,9 @@ async def _conduct(engagement: Engagement) -> Finish:
     with closing(LocalHost(files.folder)) as local, closing(_host(engagement, local)) as host:
         opening = engagement.opening
         if opening:
-            opening = replace(opening, recovery=await _make_sound(plan, files, host))
+            recovery = await _make_sound(plan, files, host)
+            notices = [] if recovery else branch.reconcile(plan, files)
+            opening = replace(opening, recovery=recovery, notices=[*opening.notices, *notices])
         engine = Engine(plan, files, host=host.name, attending=opening is not None)
         notifier, failure = Notifier(local, files), None
         async with anyio.create_task_group() as notifications:

@@ -3,12 +3,14 @@
 import os
 from collections.abc import Iterable
 from dataclasses import replace
+from pathlib import Path
 
 import anyio
 from anyio import to_thread
 
 from conductor.agents.adapter import Trouble
 from conductor.agents.registry import adapter_for
+from conductor.daemon import branch
 from conductor.daemon.checks import ROOT, set_up, trial
 from conductor.daemon.context import Context
 from conductor.daemon.turn import Errand
@@ -16,6 +18,7 @@ from conductor.plan.model import Plan, Settings, Task
 from conductor.policy import agents, messages
 from conductor.policy.events import Broke, Event, Examined, Prepared
 from conductor.policy.facts import Failure
+from conductor.store.schema import companions
 from conductor.workspace.project import editable_install, suggest_commands, uncommitted_files
 
 
@@ -31,7 +34,7 @@ async def prepare(context: Context, errand: Errand) -> Event:
             if not settings.setup and not any("PYTHONPATH" in command for command in checks):
                 return Broke(problem)
             warnings.append(problem)
-        warnings += await to_thread.run_sync(_unseen_files, plan)
+        warnings += await to_thread.run_sync(_unseen_files, plan, context.files.db)
 
     check = None
     if settings.setup or settings.check:
@@ -49,7 +52,8 @@ async def prepare(context: Context, errand: Errand) -> Event:
     if check and check.failure and not settings.expect_red:
         return Broke(_refusal("The plan's check", check.failure, _likely_cure(plan)))
     if not context.shared:
-        await to_thread.run_sync(repository.create_branch, base)
+        await to_thread.run_sync(branch.require_own, repository, context.files)  # another may have begun meanwhile
+        await to_thread.run_sync(repository.create_branch, base, str(context.files.db))
     return Prepared(check, (*warnings, *_unverified(plan)))
 
 
@@ -70,9 +74,11 @@ def _likely_cure(plan: Plan) -> str:
     return "\n".join([*cures, "If it is meant to fail until the tasks are done, set `expect_red: true`."])
 
 
-def _unseen_files(plan: Plan) -> list[str]:
+def _unseen_files(plan: Plan, db: Path) -> list[str]:
     given = {*plan.sources, *plan.documents}
-    files = [path for path in uncommitted_files(plan.root) if path not in given]
+    files = [
+        path for path in uncommitted_files(plan.root) if path not in given and plan.root / path not in companions(db)
+    ]
     more = f" and {len(files) - 10} more" if files[10:] else ""
     return [f"musicians will not see what is uncommitted: {', '.join(files[:10])}{more}"] if files else []
 

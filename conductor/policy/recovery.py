@@ -1,19 +1,30 @@
 """What to believe of a task once the database has been restored or rebuilt. The branch outranks a backup."""
 
+from collections.abc import Iterable, Mapping
+
+from conductor.plan.model import Task
+from conductor.plan.revision import Revision
 from conductor.policy.events import Event, Failed, Rewritten, Settled
 from conductor.policy.facts import Failure, Standing
 from conductor.workspace.change import Landing
 from musician.states import FINISHED, State
 
 
-def news_of(task: Standing, landing: Landing | None, traced: bool) -> Event | None:
-    """`landing` is its newest commit. `traced` says that a session of it has left a folder behind."""
-    complete = task.state is State.COMPLETE
+def stand_ins(task_ids: Iterable[str]) -> Revision:
+    """For landed tasks that the plan's file never had, so that none runs again when a pool still lists it."""
+    lost = "echo 'What this task was to do was lost with the database.'; false"
+    tasks = tuple(Task(id=task_id, title=task_id, run=lost, corrections=0) for task_id in task_ids)
+    return Revision("pool", "tasks that were found only on the branch", tasks)
+
+
+def news_of(task: Standing, landings: Mapping[str, Landing] | None, traced: bool) -> Event | None:
+    """`landings` is None where there is no branch. `traced` says that a session of the task left a folder behind."""
+    complete, landing = task.state is State.COMPLETE, (landings or {}).get(task.spec.id)
     if landing and landing.note != "reverted":
         known = complete and task.landing == landing.commit
         return None if known else Settled("complete", "found on the branch", landing.commit, landing.note)
-    if landing and complete:
-        return Rewritten("its commit was reverted")
+    if complete and (landing or (task.landing and landings is not None)):
+        return Rewritten("its commit was reverted, or taken off the branch")
     about_to_run = task.state in (State.PENDING, State.WATCHING, State.FIX_PROPOSED) and not task.musician
     if traced and task.spec.once and about_to_run:
         return Failed(Failure("Interrupted", "recoverable", "it has run, but the record of how that went was lost"))

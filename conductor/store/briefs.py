@@ -13,8 +13,9 @@ _PREDECESSORS = 30
 def brief(db: sqlite3.Connection, task: Task) -> Brief:
     said = db.execute(
         """SELECT message_type, message FROM orchestration_messages JOIN orchestration_tasks USING (task_id)
-            WHERE task_id = ? AND from_session = ? AND id > guided_after ORDER BY id""",
-        (task.id, CONDUCTOR),
+            WHERE task_id = ? AND from_session = ?
+              AND (id > guided_after OR message_type = 'instruction' AND instr(message, ?) = 1) ORDER BY id""",
+        (task.id, CONDUCTOR, OPERATOR_SAYS),  # what `tell` said outlasts fresh counts
     ).fetchall()
     fix = handoff = ""
     told = []

@@ -108,3 +108,15 @@ def free_worktree(db: sqlite3.Connection, folder: Path, kept: int) -> str:
     )
     taken = workspaces_in_use(db)
     return next(path for number in itertools.count(1) if (path := str(folder / f"task-{number}")) not in taken)
+
+
+def landed(db: sqlite3.Connection) -> dict[str, str]:
+    """The commit of each complete task that has one, oldest first."""
+    query = (
+        "SELECT task_id, landing FROM orchestration_tasks WHERE state = 'complete' AND landing <> '' ORDER BY episode"
+    )
+    return dict(db.execute(query).fetchall())
+
+
+def latest_move(db: sqlite3.Connection) -> int:
+    return int(db.execute("SELECT max(episode) FROM orchestration_tasks").fetchone()[0])

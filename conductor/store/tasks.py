@@ -19,7 +19,8 @@ class Signs(NamedTuple):
 
 def standing(db: sqlite3.Connection, task_id: str) -> tuple[Standing, Signs] | None:
     rows = db.execute(
-        """SELECT task.*, definition, previous, CAST(coalesce(last_error, '') AS TEXT) AS error,
+        """SELECT task.*, definition, previous,
+                  substr(CAST(coalesce(last_error, '') AS TEXT), 1, 2000) AS error,
                   CAST(coalesce(retry_count, 0) AS INTEGER) AS errors
              FROM orchestration_tasks AS task JOIN definitions USING (task_id) LEFT JOIN events ON events.id = episode
             WHERE task.task_id = ?""",

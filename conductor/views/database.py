@@ -27,13 +27,18 @@ def reading(files: RunFiles) -> Iterator[sqlite3.Connection]:
 def rows(db: sqlite3.Connection, query: str, *values: object) -> list[Row]:
     cursor = db.execute(query, values)
     names = [column[0] for column in cursor.description]
-    return [dict(zip(names, row, strict=True)) for row in cursor]
+    return [dict(zip(names, map(_no_blob, row), strict=True)) for row in cursor]
+
+
+def _no_blob(cell: Any) -> Any:
+    """The sqlite3 shell's readfile() gives a blob, which a musician may put where text belongs."""
+    return cell.decode(errors="replace") if isinstance(cell, bytes) else cell
 
 
 def value(db: sqlite3.Connection, query: str, *values: object) -> Any:
     """The first column of the first row, or None."""
     found = db.execute(query, values).fetchall()
-    return found[0][0] if found else None
+    return _no_blob(found[0][0]) if found else None
 
 
 def fact(db: sqlite3.Connection, key: str) -> Any:

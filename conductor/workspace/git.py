@@ -118,6 +118,12 @@ def require_git() -> str:
     return match[0]
 
 
+def leave_repository() -> None:
+    """Forget the repository that a git hook or alias points this process at, or a musician's git would work on it."""
+    for name in ("DIR", "WORK_TREE", "INDEX_FILE", "COMMON_DIR", "OBJECT_DIRECTORY", "PREFIX", "IMPLICIT_WORK_TREE"):
+        os.environ.pop(f"GIT_{name}", None)
+
+
 def no_push_env(environ: Mapping[str, str]) -> dict[str, str]:
     """The variables to add so that `git push` fails. It guards against a mistake, not against a will to push."""
     # Rewriting URLs would miss a remote with its own pushurl. Only `git push` reads this key, and it quotes the value.

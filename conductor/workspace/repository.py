@@ -92,14 +92,20 @@ class Repository:
                 )
         return False
 
-    def create_branch(self, base: str) -> None:
+    def create_branch(self, base: str, keeper: str = "") -> None:
+        """`keeper` is a note of where the run keeps its state."""
         if self.ours():
             return
         commit = self.resolve_base(base)
         # The marker comes first, or a crash would leave a branch that looks foreign. Its id tells runs of a name apart.
-        marker = trees.commit_tree(self.root, commit, f"Conductor's run {uuid.uuid4()} starts here", commit)
+        marker = trees.commit_tree(self.root, commit, f"Conductor's run {uuid.uuid4()} starts here\n\n{keeper}", commit)
         self.update_refs({self.marker_ref: marker})
         self.update_refs({self.branch_ref: commit}, expecting="")
+
+    def keeper(self) -> str | None:
+        """None if no run of this name has begun."""
+        marker = self._resolve(self.marker_ref)
+        return git(self.root, "cat-file", "commit", marker).partition("starts here\n\n")[2].strip() if marker else None
 
     def base(self) -> str:
         if commit := self._resolve(f"{self.marker_ref}^"):
@@ -115,9 +121,9 @@ class Repository:
             f"Put it back (git branch {self.branch} COMMIT), or start again with --fresh."
         )
 
-    def contains(self, commit: str) -> bool:
+    def contains(self, commit: str, tip: str | None = None) -> bool:
         known = self._resolve(f"{commit}^{{commit}}")
-        return bool(known) and git(self.root, "merge-base", known, self.tip(), ok=(0, 1)) == known
+        return bool(known) and git(self.root, "merge-base", known, tip or self.tip(), ok=(0, 1)) == known
 
     def tree_of(self, commit: str) -> str:
         return git(self.root, "rev-parse", "--verify", "--end-of-options", f"{commit}^{{tree}}")

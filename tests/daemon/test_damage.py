@@ -1,5 +1,6 @@
 """A database that is damaged or lost, and a disk that is full."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -50,6 +51,28 @@ def test_the_branch_outranks_an_old_backup_and_a_damaged_one_is_passed_over(repo
         DAMAGE["garbage"](path)
     assert "was restored" in repo.start().stdout
     assert repo.lines("launches") == ["a", "b", "b"] and repo.task("b") == "complete"
+
+
+def test_a_task_that_a_backup_calls_complete_runs_again_if_the_branch_lacks_it(repo):
+    repo.plan(TASKS[0], workspace="worktree")
+    repo.start()
+    repo.git("branch", "-f", "conductor/plan", "main")
+    repo.db.unlink()
+    repo.start()
+    assert (repo.lines("launches"), repo.landings()) == (["a", "a"], ["a"])
+
+
+def test_a_landed_task_that_a_pool_still_lists_does_not_run_again(repo):
+    pool = f"""echo '{json.dumps(TASKS[0])}'; echo x >> "$OUT/asked"; ! git cat-file -e conductor/plan:a || {{
+               test -e "$OUT/go" && test $(wc -l < "$OUT/asked") -lt 4; }}"""
+    repo.plan(task_pool=pool, workspace="worktree")
+    repo.start(expect=3)
+    repo.db.unlink()
+    shutil.rmtree(repo.db.parent / "backups")
+    (repo.out / "asked").unlink()
+    repo.release()
+    assert "1 landed task" in repo.start(expect=3).stdout
+    assert (repo.lines("launches"), repo.task("a")) == (["a"], "complete")
 
 
 def test_with_no_branch_it_names_the_tasks_that_will_run_again(project):

@@ -347,3 +347,53 @@ def test_fresh_keeps_the_old_branch_and_its_unlanded_work(repo):
     (old,) = repo.git("branch", "--list", "conductor/plan-*", "--format=%(refname:short)").split()
     assert repo.landings(old) == repo.landings() == ["a"]
     assert repo.git("show", f"refs/{old}/tasks/b:b") == "half"
+
+
+def test_what_a_tasks_check_writes_cannot_make_the_plans_check_pass(repo):
+    task = {"id": "a", "run": "echo bad > README", "check": "echo good > README"}
+    commands(repo, task, check="! grep bad README", corrections=0)
+    repo.start(expect=1)
+    assert (repo.failures("a"), repo.landings()) == (["CheckFailed"], [])
+
+
+def test_a_check_that_is_amended_while_it_runs_is_the_one_that_counts(repo):
+    task = {"id": "a", "run": "touch a"}
+    commands(repo, task, check=f"test ! -e a || {{ {COUNT}; {until_released()}; }}", corrections=0)
+    daemon = repo.launch()
+    repo.wait_lines("launches")
+    commands(repo, task, check="test ! -e a", corrections=0)
+    repo.conductor("amend")
+    repo.release()
+    repo.finish(daemon, 1)
+    assert (repo.failures("a"), repo.landings()) == (["CheckFailed"], [])
+
+
+def test_a_start_notices_what_was_done_to_the_branch(repo):
+    tasks = [{"id": "a", "run": "touch a"}, {"id": "b", "run": "touch b", "needs": "a"}]
+    commands(repo, *tasks)
+    repo.start()
+    repo.git("branch", "-f", "conductor/plan", "conductor/plan~")
+    assert "no longer has the commit of b" in repo.start().stdout
+    repo.start("--from", "b")
+
+    tip = repo.git("rev-parse", "conductor/plan")
+    repo.git("branch", "-D", "conductor/plan")
+    commands(repo, *tasks, {"id": "c", "run": "cat a b > c"})
+    assert "Put it back" in repo.start(expect=2).stderr
+    repo.git("merge", tip)
+    repo.start()
+    assert repo.landings() == ["a", "b", "c"]
+
+
+def test_two_databases_cannot_share_one_branch(repo):
+    commands(repo, {"id": "a", "run": "touch a"})
+    repo.start("--db", "../elsewhere.db")
+    assert "--db" in repo.start(expect=2).stderr
+    assert not repo.db.exists()
+
+
+def test_a_start_from_a_git_hook_does_not_point_musicians_at_the_users_checkout(repo):
+    commands(repo, {"id": "a", "run": "touch a; git add a; git commit -qm Mine"})
+    repo.env |= {"GIT_DIR": str(repo.root / ".git"), "GIT_INDEX_FILE": str(repo.root / ".git/index")}
+    repo.start()
+    assert (repo.git("log", "--format=%s"), repo.git("ls-files"), repo.landings()) == ("Begin", "README", ["a"])

@@ -295,3 +295,16 @@ def test_a_database_from_a_newer_version_is_refused_untouched(project):
     for command in (["start", "plan.yaml"], ["status"], ["pause"]):
         assert "newer version" in project.conductor(*command, expect=2).stderr
     assert project.db.read_bytes() == before
+
+
+def test_a_huge_blob_is_read_as_text(project):
+    project.plan({"id": "a", "external": True}, corrections=0)
+    daemon = project.launch()
+    project.wait_state("a", "watching")
+    project.sql("UPDATE orchestration_tasks SET state = 'working', session_id = 'me' WHERE task_id = 'a'")
+    project.sql("INSERT INTO orchestration_messages (task_id, message, message_type) VALUES ('a', ?, 'error')", b"\xff")
+    error = b"Odd: bytes" + b"!" * 10_000_000
+    project.sql("UPDATE orchestration_tasks SET state = 'error', last_error = ? WHERE task_id = 'a'", error)
+    assert "Odd: bytes" in project.finish(daemon, 1)
+    for command in (["show", "a"], ["show", "a", "--json"], ["status", "--json"], ["report"], ["errors", "--json"]):
+        assert "bytes" in project.conductor(*command).stdout

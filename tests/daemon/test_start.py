@@ -181,3 +181,44 @@ def test_another_plan_of_the_same_name_does_not_take_over_a_run(project):
     project.start()
     project.write("more/plan.yaml", "tasks: [{id: b, run: true}]")
     assert "--fresh" in project.start(plan="more/plan.yaml", expect=2).stderr
+
+
+def test_in_the_shared_workspace_each_start_ends_with_the_plans_check(project):
+    project.plan({"id": "a", "run": "true"}, check="test ! -e bad")
+    project.start()
+    project.write("bad", "")
+    project.start(expect=1)
+
+
+def test_words_that_are_not_utf8_and_a_folder_that_is_gone_are_refused_with_the_cure(project):
+    assert "not UTF-8" in project.conductor("tell", "a", b"caf\xe9", expect=2).stderr
+    assert "no longer exists" in project.run("sh", "-c", "mkdir d; cd d; rmdir ../d; conductor status").stderr
+
+
+@pytest.mark.parametrize(
+    ("task", "settings", "status"),
+    [
+        ({"run": "touch bad"}, {"check": "test ! -e bad", "check_at": "end"}, 1),
+        ({"run": "touch bad; false", "optional": True}, {"check": "test ! -e bad", "corrections": 0}, 1),
+        ({"run": "touch good"}, {"check": "test -e good", "check_at": "end", "expect_red": True}, 0),
+    ],
+)
+def test_the_last_check_in_the_shared_workspace_is_not_taken_from_the_first(project, task, settings, status):
+    project.plan({"id": "a", **task}, **settings)
+    project.start(expect=status)
+
+
+def test_the_runs_own_hooks_work_in_the_project_root_whatever_the_workdir(project):
+    project.write("app/file", "")
+    hook = 'test -e plan.yaml && echo x >> "$OUT/hooks"'
+    project.plan({"id": "a", "run": "test -e file"}, workdir="app", post_accept=hook, notify=hook)
+    project.start()
+    assert len(project.lines("hooks")) == 2
+
+
+def test_a_stop_that_no_daemon_heard_does_not_stop_the_next_one(project):
+    project.plan({"id": "a", "run": "test -e cured"}, corrections=0)
+    project.start(expect=1)
+    project.sql("INSERT INTO requests (action) VALUES ('stop')")
+    project.write("cured", "")
+    project.start()

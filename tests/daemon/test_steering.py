@@ -29,6 +29,15 @@ def test_a_task_that_has_not_started_hears_what_it_was_told(project):
     assert "Mind the gap" in project.lines("heard")[0]
 
 
+def test_what_a_task_was_told_outlasts_a_revision(project):
+    hears = {"run": 'grep "Use [U]UIDs" "$CONDUCTOR_FIX"'}
+    project.plan({"id": "a", "run": f'test -n "$CONDUCTOR_FIX" || {{ {WAITS}; }}; false', "alternatives": hears})
+    daemon = project.launch("--set", "corrections=0")
+    project.wait_lines("launches")
+    project.conductor("tell", "a", "Use UUIDs")
+    project.finish(daemon)
+
+
 def test_skip_ends_a_musician_keeps_its_work_and_lets_its_dependants_go_on(repo):
     tasks = [{"id": "a", "run": f"echo half > a; {WAITS}"}, {"id": "b", "run": "touch b", "needs": "a"}]
     repo.plan(*tasks, workspace="worktree")
@@ -124,10 +133,12 @@ def test_revert_lands_a_checked_revert_and_names_what_was_built_on_the_task(repo
 
 def test_a_revert_that_breaks_the_check_does_not_land(repo):
     tasks = [{"id": "a", "run": "touch a"}, {"id": "b", "run": "touch b", "needs": "a"}]
-    repo.plan(*tasks, workspace="worktree", check="test ! -e b || test -e a")
+    repo.plan(*tasks, workspace="worktree", check='test ! -e b || test -e a || test -e "$OUT/go"')
     repo.start()
     assert "not reverted" in repo.conductor("revert", "a", expect=2).stderr
     assert (repo.landings(), repo.task("a")) == (["a", "b"], "complete")
+    repo.release()
+    repo.conductor("revert", "a")
 
 
 def test_from_runs_a_complete_task_again_with_all_that_needs_it(project):

@@ -1,0 +1,42 @@
+"""Holds a run's branch against its database at a start, since people change the branch between runs."""
+
+import shlex
+from contextlib import closing
+from pathlib import Path
+
+from conductor.plan.model import Plan
+from conductor.refusal import Refusal
+from conductor.store import plans, run, schedule, schema
+from conductor.store.files import RunFiles
+from conductor.workspace.repository import Repository
+
+
+def require_own(repository: Repository, files: RunFiles) -> None:
+    """The lock is the database's, so two databases must not share one branch."""
+    keeper = repository.keeper()
+    if keeper and Path(keeper) != files.db and Path(keeper).is_file() and repository.ours():
+        raise Refusal(
+            f"The branch {repository.branch} belongs to the run in {keeper}. "
+            f"Go on with that one by adding --db {shlex.quote(keeper)}, or give this plan another `name`."
+        )
+
+
+def reconcile(plan: Plan, files: RunFiles) -> list[str]:
+    """Returns what the user should know."""
+    if plan.settings.workspace != "worktree":
+        return []
+    with closing(schema.open_database(files.db, migrate=True)) as db:
+        earlier, prepared, landed = plans.stored(db), run.memory(db).prepared, schedule.landed(db)
+    if not (earlier and prepared and earlier.settings.workspace == "worktree"):
+        return []
+    repository = Repository(plan.root, plan.settings.name)
+    if not repository.ours():
+        base = repository.resolve_base(plan.settings.base)
+        if repository.contains([repository.base(), *landed.values()][-1], base):
+            repository.update_refs({repository.branch_ref: base}, expecting="")
+            return [f"{repository.branch} was merged and deleted, so it is cut again from {plan.settings.base}"]
+    on_branch = repository.landings()  # by trailer, which a rebase keeps
+    gone = [task_id for task_id in landed if task_id not in on_branch]
+    more = f" and {len(gone) - 10} more" if gone[10:] else ""
+    lack = f"{repository.branch} no longer has the commit of {', '.join(gone[:10])}{more}; --from TASK runs one again"
+    return [lack] if gone else []
