@@ -21,6 +21,7 @@ class Known:
     source: Task | None  # as the file last had it; None if it came from elsewhere
     state: State
     ticked: bool = False
+    standing: Task | None = None  # with the revisions that the run has made to it
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,9 @@ def amend(
     counts = {"added": len(new), "changed": len(changed), "removed": len(gone)}
     news = [f"{count} task(s) {what}" for what, count in counts.items() if count]
     summary = ", ".join([*(["the goal changed"] if new_goal else []), *news])
+    if unchecked := [task.id for task in changed if task.id not in redo and _has_new_check(task, known[task.id])]:
+        summary += f"; a complete task's new check runs only if the task does: --from {shlex.quote(unchecked[0])}"
+        summary += f" (and {len(unchecked) - 1} more)" if unchecked[1:] else ""
     return Amendment(Revision("plan", summary, (*changed, *new), tuple(gone)), tuple(events.items()))
 
 
@@ -82,13 +86,17 @@ def _refuse_what_cannot_change(
         if known[task.id].state is State.COMPLETE
         and task.id not in redo
         and task.id not in plan.done
-        and not _same_work(known[task.id].source, task)
+        and not any(_same_work(old, task) for old in (known[task.id].source, known[task.id].standing))
     ]
     for key in ("workspace", "base"):
         if (old := getattr(before, key)) != getattr(plan.settings, key):
             problems.append(f"This run began with `{key}: {old}`, which cannot change. Set it so, or use --fresh.")
     if problems:
         raise Refusal("\n".join(problems))
+
+
+def _has_new_check(task: Task, old: Known) -> bool:
+    return old.state is State.COMPLETE and not set(task.check) <= set(old.source.check if old.source else ())
 
 
 def _same_work(old: Task | None, new: Task) -> bool:

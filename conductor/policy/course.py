@@ -50,8 +50,8 @@ def begin(run: Run, questions: Sequence[Question], after_crash: bool) -> list[Ac
     fresh: dict[str, object] = {"gated": False, "examined": False, "pool_after": 0}
     if not after_crash:
         fresh |= {"starts": run.memory.starts + 1, "rounds": run.memory.rounds + 1, "corrections_since": run.now}
-        if run.shared:
-            fresh["green"] = None  # nothing tells whether its files have changed since
+    if run.shared:
+        fresh["green"] = None  # nothing tells whether its files have changed since
     return [*map(Lift, over), *lapsed, Remember(fresh)]
 
 

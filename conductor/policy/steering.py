@@ -85,8 +85,9 @@ def _tell(task: Standing, asked: Request) -> list[Action]:
 
 def rewritten(task: Standing, event: Rewritten, run: Run) -> list[Action]:
     """An edit, or --from on another task, is not the operator's word that a `once` task may run again."""
-    has_word = not task.started or task.state in (State.PENDING, State.WATCHING)
-    if has_word or not (task.spec.once and event.by_operator):
+    still_to_run = not task.started or task.state in (State.PENDING, State.WATCHING)
+    answers_its_failure = not event.by_operator and task.state is not State.COMPLETE
+    if not task.spec.once or still_to_run or answers_its_failure:
         fresh = operator.start_again(task, event.why, consultations=event.by_operator)
         return [*ladder.end_musician(task), *fresh, FreshConversation()]
     if task.question or (task.state is State.VERIFYING and task.landing is not None):

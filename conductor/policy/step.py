@@ -210,7 +210,7 @@ def _musician_ended(task: Standing, event: Ended, run: Run) -> list[Action]:
     if session.ending == "claim_blocked" and task.state in OFFERED | _AT_WORK:
         return ladder.fail(task, Failure("ClaimBlocked", "crash", "the musician could not claim the task"), run)
     never_claimed = not task.owner and task.state in OFFERED and task.episode == session.episode
-    if not never_claimed and (not task.owner or task.state not in (State.WORKING, State.EXIT_REQUESTED)):
+    if not never_claimed and not (task.owner and (_is_working(task) or task.state is State.EXIT_REQUESTED)):
         # It reported by itself, and the state that it left stands. Its report is read while it still has the task.
         unread = task.owner and task.state in FAILED and not task.failure
         return [*(_read_report(task, run) if unread else []), Release()] if task.owner else []
@@ -237,10 +237,15 @@ def _musician_ended(task: Standing, event: Ended, run: Run) -> list[Action]:
     return [*said, Move(State.VERIFYING, "the musician finished", release=True)]
 
 
+def _is_working(task: Standing) -> bool:
+    """A musician whose review was approved may go on without saying so."""
+    return task.state is State.WORKING or (task.state is State.REVIEW_APPROVED and task.previous is State.NEEDS_REVIEW)
+
+
 def _interrupted(task: Standing, run: Run) -> list[Action]:
     if task.spec.once:
         return ladder.fail(task, Failure("Interrupted", "recoverable", "it was ended before it had finished"), run)
-    moved = Move(State.EXIT_REQUESTED, "interrupted", release=True) if task.state is State.WORKING else Release()
+    moved = Move(State.EXIT_REQUESTED, "interrupted", release=True) if _is_working(task) else Release()
     return [Say("handoff", messages.interruption()), moved]
 
 

@@ -4,9 +4,10 @@ import pytest
 
 from conductor.policy import classify, ladder
 from conductor.policy.actions import Mark, Move, Place, Record, Wake
-from conductor.policy.events import Broke, Rewritten
-from conductor.policy.facts import Failure
+from conductor.policy.events import Broke, Ended, Rewritten
+from conductor.policy.facts import Failure, Outcome, Session
 from conductor.policy.step import step
+from musician.spec import Exit
 from musician.states import State
 from tests.policy.scenes import all_of, run_of, standing, task_of, the
 
@@ -89,6 +90,21 @@ def test_a_context_warning_is_judged_by_its_share_and_its_flags(report, warned_b
     warning = the(Record, step(task, None, run_of())).failure
     task = replace(task, failures=(warning,) * (1 + warned_before))
     assert the(Move, step(task, None, run_of())).state is state
+
+
+@pytest.mark.parametrize(
+    ("previous", "exit", "states"),
+    [
+        (State.NEEDS_REVIEW, Exit("exited", 0), [State.VERIFYING]),
+        (State.NEEDS_REVIEW, Exit("exited", 1), [State.ERROR]),
+        (State.NEEDS_REVIEW, Exit("stopped"), [State.EXIT_REQUESTED]),
+        (State.ERROR, Exit("exited", 0), []),  # after a context warning it hands off
+    ],
+)
+def test_a_musician_whose_review_was_approved_is_judged_by_how_it_ends(previous, exit, states):
+    task = standing(State.REVIEW_APPROVED, previous=previous, owner="s1")
+    actions = step(task, Ended(Outcome(Session("s1", "a", "musician"), exit)), run_of())
+    assert [move.state for move in all_of(Move, actions)] == states
 
 
 def test_a_task_whose_commit_is_recorded_keeps_it_when_git_keeps_failing():

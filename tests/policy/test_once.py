@@ -22,6 +22,10 @@ def test_an_edit_or_from_on_another_task_leads_to_a_question(state):
     assert (the(Move, actions).state, the(Record, actions).failure.response) == (State.ERROR, "ask")
 
 
+def test_so_does_a_commit_that_is_missing_from_the_branch():
+    assert the(Move, step(once(State.COMPLETE), Rewritten("its commit is gone"), run_of())).state is State.ERROR
+
+
 @pytest.mark.parametrize(
     "task",
     [
