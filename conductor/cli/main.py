@@ -1,7 +1,5 @@
 """The `conductor` command."""
 
-import atexit
-import gc
 import importlib
 import os
 import sqlite3
@@ -45,9 +43,6 @@ def conductor() -> None:
 
 
 def main() -> None:
-    # Collecting garbage while modules load, and again as they are torn down, would take a fifth of a short command.
-    gc.set_threshold(50_000)
-    atexit.register(gc.freeze)
     try:
         _refuse_what_cannot_be_stored()
         conductor(prog_name="conductor", standalone_mode=False)

@@ -27,8 +27,6 @@ def take_start(engine: "Engine", opening: Opening) -> None:
     run.put(db, "command", opening.command)
     run.put(db, "ending", None)
     engine.apply(None, [Note("run_started", settings.name), *(Note("notice", notice) for notice in opening.notices)])
-    if engine.run.shared:
-        engine.apply(None, [Remember({"green": None})])  # anyone may have changed the files since
     if not run.get(db, "plan"):
         engine.apply(None, [Remember(dict(zip(("cost_usd", "tokens"), opening.copyist_cost, strict=True)))])
     redo = [opening.redo, *schedule.started_dependants(db, opening.redo)] if opening.redo else []

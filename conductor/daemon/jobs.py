@@ -1,5 +1,6 @@
 """One way to run a command: musicians, helper roles, checks, `setup` and hooks all become a `Spec` here."""
 
+import hashlib
 import math
 import os
 import re
@@ -15,7 +16,7 @@ from conductor.agents.registry import adapter_for, adapter_of
 from conductor.plan.model import Plan, Task
 from conductor.policy.facts import Outcome, Session, timeout_of
 from conductor.workspace.git import no_push_env
-from musician.spec import ERRORS, OUTPUT, PROMPT, Exit, Spec
+from musician.spec import ERRORS, OUTPUT, PROMPT, Exit, Spec, marker
 
 AGENT_STALL = 15 * 60
 _OUTPUT_READ = 256_000
@@ -65,6 +66,7 @@ def lay_out(job: Job, session: Session, folder: Path, plan: Plan, db: Path | Non
         "CONDUCTOR_PROMPT": str(folder / PROMPT),
         "CONDUCTOR_ROOT": str(plan.root),
         "CONDUCTOR_SLOT": str(session.slot),
+        **({run_marker(db): "1"} if db else {}),
         **job.env,
     }
     if job.guidance:
@@ -99,6 +101,11 @@ def lay_out(job: Job, session: Session, folder: Path, plan: Plan, db: Path | Non
         final_line=adapter.final_line if adapter else None,
         idle_line=adapter.idle_line if adapter else None,
     )
+
+
+def run_marker(db: Path) -> str:
+    """By this, a run's processes can be found even once all of its files are gone."""
+    return marker("run-" + hashlib.sha256(bytes(db)).hexdigest()[:16])
 
 
 def _workdir(job: Job, usual: str) -> str:

@@ -14,7 +14,7 @@ import anyio
 from conductor.daemon import branch, upkeep
 from conductor.daemon.engine import Engine
 from conductor.daemon.host import Host, Leash
-from conductor.daemon.local import LocalHost
+from conductor.daemon.local import LocalHost, end_strays
 from conductor.daemon.loop import Daemon
 from conductor.daemon.notify import Notifier
 from conductor.daemon.turn import Effects, Opening, Recovery
@@ -115,19 +115,22 @@ async def _make_sound(plan: Plan, files: RunFiles, host: Host) -> Recovery | Non
     # They write to a file that is no longer the database, so they cannot be adopted.
     traced = await _end_sessions(files, host, plan.settings.grace)
     is_new = damage != "damaged" and landings is None and not traced and not any(files.backups.glob("*.db"))
+    if landings is not None and not traced:  # their folders are gone too, so any task may have run
+        traced = {task.id for task in plan.tasks}
     story = backup.replace_database(files)
     return None if is_new else Recovery([f"the database was {damage}", *story], landings, traced)
 
 
 async def _end_sessions(files: RunFiles, host: Host, grace: float) -> set[str]:
     """Ends all that still run, going by their folders alone. Returns the tasks that have had a session."""
-    records = {folder: record for folder in files.sessions.iterdir() if (record := Record.read(folder))}
+    records = {folder: record for folder in files.sessions.glob("*") if (record := Record.read(folder))}
     leash = Leash(grace)
     leash.end.set()
     async with anyio.create_task_group() as group:
         for folder, record in records.items():
             if not record.exit:
                 group.start_soon(host.adopt, folder, leash)
+    await end_strays(files.db, grace)
     return {record.task_id for record in records.values()}
 
 

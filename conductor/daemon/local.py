@@ -18,7 +18,7 @@ import musician
 from conductor.agents.adapter import Health
 from conductor.agents.registry import adapter_for
 from conductor.daemon.host import Leash
-from conductor.daemon.jobs import Job
+from conductor.daemon.jobs import Job, run_marker
 from conductor.plan.model import Agent
 from musician import processes
 from musician.processes import Identity
@@ -68,6 +68,11 @@ class LocalHost:
 
     def close(self) -> None:
         self._server.close()
+
+
+async def end_strays(db: Path, grace: float) -> None:
+    """Ends what is left here of a run whose sessions' records were deleted."""
+    await anyio.to_thread.run_sync(processes.end_all, lambda: processes.family(run_marker(db), None), grace)
 
 
 async def _see_through(folder: Path, spawned: Identity | None, leash: Leash) -> Exit:

@@ -27,7 +27,7 @@ def news_of(task: Standing, landings: Mapping[str, Landing] | None, traced: bool
         return Rewritten("its commit was reverted, or taken off the branch")
     about_to_run = task.state in (State.PENDING, State.WATCHING, State.FIX_PROPOSED) and not task.musician
     if traced and task.spec.once and about_to_run:
-        return Failed(Failure("Interrupted", "recoverable", "it has run, but the record of how that went was lost"))
+        return Failed(Failure("Interrupted", "recoverable", "it may have run, but the record of that was lost"))
     return None
 
 

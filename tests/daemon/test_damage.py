@@ -8,7 +8,7 @@ from contextlib import suppress
 
 import pytest
 
-from tests.harness import Project, until_released, wait_for
+from tests.harness import Project, is_alive, until_released, wait_for
 
 COUNT = 'echo "$CONDUCTOR_TASK_ID" >> "$OUT/launches"'
 TASKS = [
@@ -94,6 +94,28 @@ def test_a_database_that_is_deleted_halts_its_daemon_and_leaves_no_process(repo)
     repo.release()
     repo.start()
     assert (repo.lines("launches"), repo.landings()) == (["a", "b", "b"], ["a", "b"])
+
+
+@pytest.mark.parametrize("daemon_up", [True, False])
+def test_git_clean_in_mid_run_leaves_no_second_writer_and_no_once_task_repeats(repo, daemon_up):
+    once = {"id": "mail", "run": COUNT, "once": True}
+    repo.plan(once, {"id": "b", "run": f'echo $$ >> "$OUT/pids"; {until_released()}'}, workspace="worktree")
+    daemon = repo.launch()
+    repo.wait_state("mail", "complete")
+    (first,) = repo.wait_lines("pids")
+    if not daemon_up:
+        repo.kill(daemon)
+    repo.git("clean", "-fdx", "--exclude", "plan.yaml")
+    if daemon_up:
+        repo.finish(daemon, 3)
+        assert not is_alive(first)
+
+    daemon = repo.launch()
+    repo.wait_lines("pids", 2)
+    assert not is_alive(first)
+    repo.release()
+    repo.finish(daemon, 1)
+    assert repo.lines("launches") == ["mail"] and repo.question("mail")
 
 
 @pytest.fixture
