@@ -70,7 +70,7 @@ def crowd(project, cluster):
         f"{CROWD} on Ray: failures of any kind": len(project.sql("SELECT * FROM failures")),
         f"{CROWD} on Ray, idle: the daemon and its driver, % of a core": used / IDLE_FOR * 100,
         f"{CROWD} on Ray, idle: the nodes, MiB PSS a session": memory / CROWD / MIB,
-        f"{CROWD} on Ray, idle: commits a minute for each session": written / CROWD * 60 / IDLE_FOR,
+        f"{CROWD} on Ray, idle: commits a minute, the daemon's own too": written * 60 / IDLE_FOR,
         "one database: commits a second, each synced to disk": commit_rate(project),
     }
 

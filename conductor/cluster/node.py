@@ -186,7 +186,7 @@ class NodeSession:
     def _outlive(self, spec: Spec) -> Exit:
         pause = 0.002
         while self._process and processes.is_alive(self._process):
-            time.sleep(pause := min(pause * 1.2, _POLL / 2))
+            time.sleep(pause := min(pause * 1.1, 2 * _POLL))
         exit = lifeline.exit_of(spec, self._process)
         if self._verdict and exit.how in ("stopped", "unclaimed", "vanished"):
             return replace(exit, how=self._verdict)
@@ -203,7 +203,7 @@ class NodeSession:
             lifeline.ask_to_end(self._folder.name, process, self._grace)
 
     def _wait_for_news(self, inquiry: Inquiry, has_reports: Callable[[], bool]) -> None:
-        deadline = time.monotonic() + min(inquiry.wait, self._spec.heartbeat_every)
+        deadline = min(time.monotonic() + inquiry.wait, self._next_save())
         while not has_reports() and time.monotonic() < deadline and not self._ended.wait(_POLL):
             if log_sizes(self._folder) != inquiry.log_sizes:
                 deadline = min(deadline, time.monotonic() + _LOG_DELAY)
@@ -216,11 +216,15 @@ class NodeSession:
         return offset, bundles.read_at(path, offset, CHUNK) if size else b""
 
     def _save(self, received: str, *, now: bool) -> Work | None:
-        due = time.monotonic() - self._saved_at >= min(SAVE_EVERY, self._spec.heartbeat_every)
-        if not self._work or not (now or due):
+        if not now and time.monotonic() < self._next_save():
             return None
+        work = self._work.save(received) if self._work else None
         self._saved_at = time.monotonic()
-        return self._work.save(received)
+        return work
+
+    def _next_save(self) -> float:
+        """An inquiry is answered by then, which also takes the heartbeat home in time."""
+        return self._saved_at + min(SAVE_EVERY, self._spec.heartbeat_every)
 
     def _ask_for_lease(self, lease: float) -> None:
         """The lease is with the cluster, not with the daemon, which sessions must outlive."""

@@ -23,7 +23,7 @@ from musician.states import AWAITING_ANSWER
 
 # Seconds that a node holds an inquiry open when it has no news. The shorter one is for a musician that waits for an
 # answer, since that travels with the next inquiry.
-_WAIT, _WAIT_FOR_ANSWER = 2, 0.2
+_WAIT, _WAIT_FOR_ANSWER = 5, 0.2
 _MARGIN = 3  # seconds beyond `grace` that a node takes to end a session
 _LAST_WORDS = 30  # seconds that a node may be silent, beyond `grace`, once it was asked to end a session
 _TRIES = 4  # at bringing work home: git fails if a file goes while it reads
@@ -136,7 +136,7 @@ class Relay:
         """Waits until the node has ended the session, as it does by itself if it is cut off."""
         placement = self.placement
         log.warning("session lost", session=self.actor.name, node=placement.node, problem=problem)
-        ended_by = self.actor.heard_at + placement.lease + placement.grace + _MARGIN
+        ended_by = self.actor.heard_at + _WAIT + placement.lease + placement.grace + _MARGIN
         if not (disk_full := is_full(self.folder, self.work.path)):
             with (self.folder / OUTPUT).open("a", errors="replace") as output:
                 output.write(f"\nconductor: the session on node {placement.node} was lost: {problem}\n")
