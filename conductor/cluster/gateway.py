@@ -13,7 +13,7 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 import ray
-from ray.exceptions import ActorUnavailableError, RayActorError, RayError, RayTaskError
+from ray.exceptions import ActorUnavailableError, ActorUnschedulableError, RayActorError, RayError, RayTaskError
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from conductor.cluster.letters import Fault, Gone, Unreachable
@@ -30,6 +30,7 @@ class Gateway:
     def place(self, name: str, amounts: Mapping[str, float], near: str, arguments: tuple[object, ...]) -> None:
         """`near` is a node to wait for, as long as it lives and could ever do."""
         others = dict(amounts)
+        soft = any(amounts.values())  # Ray puts an actor that asks for nothing anywhere, unless it has no choice
         self._actors[name] = self._actor_class.options(
             name=name,
             get_if_exists=True,
@@ -39,7 +40,7 @@ class Gateway:
             num_gpus=others.pop("GPU", None),
             memory=others.pop("memory", None),
             resources=others,
-            scheduling_strategy=NodeAffinitySchedulingStrategy(near, soft=True) if near else "SPREAD",
+            scheduling_strategy=NodeAffinitySchedulingStrategy(near, soft=soft) if near else "SPREAD",
         ).remote(*arguments)
 
     def call(self, name: str, method: str, arguments: tuple[object, ...]) -> object:
@@ -101,7 +102,7 @@ def _translated(error: Exception) -> Exception:
         return error
     if isinstance(error, RayTaskError):
         return Fault(str(error.cause) or repr(error.cause))
-    if isinstance(error, RayActorError) and not isinstance(error, ActorUnavailableError):
+    if isinstance(error, RayActorError | ActorUnschedulableError) and not isinstance(error, ActorUnavailableError):
         return Gone(str(error).strip().rpartition("\n")[2])
     return Unreachable(str(error)) if isinstance(error, RayError | OSError) else Fault(f"Ray refuses: {error}")
 

@@ -102,6 +102,7 @@ def test_the_musician_command_gets_its_answers_and_each_report_counts_once(run):
     complete(run, "asks")
     assert run.landed("answer") == run.messages("asks", "fix_proposal")[0].strip()
     assert run.landed("libpq") == "installed"
+    assert run.sessions("asks", "hook", "host") == run.sessions("asks", column="host")
     assert run.messages("asks", "error") == ["DependencyError: no libpq"]
     assert run.messages("asks", "review_request") == ["Look"]
     assert run.messages("asks", "completion") == ["All set"]
