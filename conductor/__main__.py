@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 import sys
 
 
@@ -9,6 +10,9 @@ def run() -> None:
     # Collecting garbage while modules load, and again as they are torn down, would take a fifth of a short command.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:  # it was closed, and the next file to be opened would take its number
+            setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
     try:
         from conductor.cli.main import main
 

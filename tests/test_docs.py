@@ -41,7 +41,9 @@ def test_the_readme_leads_to_every_page():
 
 
 @pytest.mark.parametrize("text", [text for page in PAGES for text in blocks(page, "yaml")], ids=lambda text: text[:30])
-def test_every_example_is_a_valid_plan(text):
+def test_every_example_is_a_valid_plan(text, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
     keys = yaml.safe_load(text)
     assert load(text if "tasks" in keys else text + "tasks: [{id: a, prompt: Do it.}]").tasks
 

@@ -12,11 +12,13 @@ from conductor.plan.problems import Prose
 from conductor.refusal import Refusal
 from conductor.store import schema
 from conductor.store.files import Owned, RunFiles
+from conductor.views.commands import Commands
 from musician.states import CONDUCTOR
 
 if TYPE_CHECKING:
     from conductor.plan.model import Plan
 
+_HALTED, _STOPPED = 3, 130
 _POLL, _SLOW = 0.02, 10
 _PATIENCE = 3 * 3600  # a revert waits for checks
 
@@ -24,6 +26,8 @@ _PATIENCE = 3 * 3600  # a revert waits for checks
 def request(files: RunFiles, action: str, task_id: str | None = None, argument: str | None = None) -> str:
     """Returns what came of it, or raises Refusal."""
     with closing(schema.open_database(files.db)) as db:
+        if Commands.of(db, files).set_aside:
+            raise Refusal(f"--fresh has set the run in {files.db} aside. It can be looked at, and not steered.")
         insert = "INSERT INTO requests (action, task_id, argument) VALUES (?, ?, ?)"
         number = db.execute(insert, (action, task_id, argument)).lastrowid
         began, warned = time.monotonic(), action in ("revert", "amend")
@@ -39,7 +43,10 @@ def request(files: RunFiles, action: str, task_id: str | None = None, argument: 
                 time.sleep(_POLL)
                 continue
             with suppress(Owned), files.lock():  # a daemon may have come up meanwhile
-                _stand_in(files)
+                interrupted = _stand_in(files) == _STOPPED
+                withdraw = "UPDATE requests SET result = 'refused: interrupted' WHERE id = ? AND result IS NULL"
+                if interrupted and db.execute(withdraw, (number,)).rowcount:
+                    raise KeyboardInterrupt
     if result.startswith("refused: "):
         raise Refusal(result.removeprefix("refused: "))
     return str(result)
@@ -56,7 +63,8 @@ def stop_sessions(files: RunFiles) -> None:
             _stand_in(files)
 
 
-def _stand_in(files: RunFiles) -> None:
+def _stand_in(files: RunFiles) -> int:
+    """Returns the status that a daemon would have exited with."""
     from conductor.daemon import lifetime
     from conductor.log import log_to
     from conductor.store import plans, run
@@ -70,8 +78,9 @@ def _stand_in(files: RunFiles) -> None:
         plan = replace(reread(plan, _options_in(command)), settings=plan.settings)
     ray = command[command.index("--ray") + 1] if "--ray" in command else None
     finish = lifetime.conduct(lifetime.Engagement(plan, files, lambda: reread(plan, _options_in(command)), ray=ray))
-    if finish.status == 3:
+    if finish.status == _HALTED:
         raise Refusal(finish.why)
+    return finish.status
 
 
 def reread(plan: "Plan", options: Options) -> "Plan":

@@ -101,7 +101,7 @@ def _refuse_early(plan: "Plan", files: RunFiles, redo: str | None, fresh: bool, 
 
     from conductor.daemon import branch
     from conductor.daemon.notify import is_url
-    from conductor.store import plans, run, schema, sessions
+    from conductor.store import backup, plans, run, schema, sessions
     from conductor.workspace.git import require_git
     from conductor.workspace.repository import Repository
 
@@ -130,6 +130,8 @@ def _refuse_early(plan: "Plan", files: RunFiles, redo: str | None, fresh: bool, 
         check_cluster(ray, plan)
     if not files.db.exists() and redo and all(task.id != redo for task in plan.tasks):
         raise Refusal(f"--from: {plan.path.name} has no task {redo!r}. `conductor plan` lists the ids.")
+    if files.db.exists() and not files.folder.exists() and backup.damage(files.db) == "damaged":
+        raise Refusal(f"{files.db} is no run's database, so it is left alone. Give --db another path.")
     if files.db.exists() and not fresh:
         with suppress(schema.Damaged, sqlite3.Error):  # the daemon recovers it
             schema.version_of(files.db)

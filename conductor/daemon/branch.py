@@ -4,6 +4,7 @@ import shlex
 from contextlib import closing
 from pathlib import Path
 
+from conductor.plan.formats import some
 from conductor.plan.model import Plan
 from conductor.refusal import Refusal
 from conductor.store import plans, run, schedule, schema
@@ -27,6 +28,7 @@ def reconcile(plan: Plan, files: RunFiles) -> list[str]:
         return []
     with closing(schema.open_database(files.db, migrate=True)) as db:
         earlier, prepared, landed = plans.stored(db), run.memory(db).prepared, schedule.landed(db)
+        new = [task_id for task_id in plan.origins if task_id not in plan.done and not plans.has(db, task_id)]
     if not (earlier and prepared and earlier.settings.workspace == "worktree"):
         return []
     repository = Repository(plan.root, plan.settings.name)
@@ -35,8 +37,9 @@ def reconcile(plan: Plan, files: RunFiles) -> list[str]:
         if repository.contains([repository.base(), *landed.values()][-1], base):
             repository.update_refs({repository.branch_ref: base}, expecting="")
             return [f"{repository.branch} was merged and deleted, so it is cut again from {plan.settings.base}"]
-    on_branch = repository.landings()  # by trailer, which a rebase keeps
-    gone = [task_id for task_id in landed if task_id not in on_branch]
-    more = f" and {len(gone) - 10} more" if gone[10:] else ""
-    lack = f"{repository.branch} no longer has the commit of {', '.join(gone[:10])}{more}; --from TASK runs one again"
-    return [lack] if gone else []
+    on_branch, notices = repository.landings(), []  # by trailer, which a rebase keeps
+    if gone := [task_id for task_id in landed if task_id not in on_branch]:
+        notices.append(f"{repository.branch} no longer has the commit of {some(gone)}; --from TASK runs one again")
+    if new:
+        notices.append(f"new tasks get their ticks only if {repository.branch} has their lines: {some(new)}")
+    return notices

@@ -11,19 +11,23 @@ from anyio import to_thread
 
 from conductor.daemon.context import Context
 from conductor.daemon.jobs import Job, failed_command, shell
-from conductor.daemon.turn import Errand
+from conductor.daemon.turn import Errand, Mail
 from conductor.plan.model import Task
 from conductor.policy import classify
 from conductor.policy.events import Checked
 from conductor.policy.facts import Failure, Outcome
 from conductor.store import run, schedule
+from musician.states import CONDUCTOR
 
 ROOT = "root"  # stands for the tree, in the shared workspace
 
 
 async def set_up(context: Context, errand: Errand, workspace: Path) -> Failure | None:
     commands = context.settings.setup
-    outcome = await context.sessions.run(errand, "setup", Job("setup", workspace, shell(*commands)))
+    purpose = f"setup {zlib.crc32(repr(commands).encode()):08x}"
+    # In a worktree, whether `setup` has run is the worktree's to say.
+    outcome = await context.sessions.earlier(errand, purpose) if context.shared else None
+    outcome = outcome or await context.sessions.run(errand, purpose, Job("setup", workspace, shell(*commands)))
     failure = _failure("SetupFailed", commands, outcome)
     if not failure and not context.shared:
         await to_thread.run_sync(context.worktrees.mark_set_up, workspace)
@@ -107,14 +111,16 @@ async def trial(context: Context, errand: Errand, commit: str = ROOT, tree: str 
             context.leased.discard(str(opened.workspace))
 
 
-async def gate(context: Context, errand: Errand) -> Checked:
-    """The plan's check, at the end of a phase or of the run."""
+async def gate(context: Context, errand: Errand) -> None:
+    """The plan's check, at the end of a phase or of the run. Its result is dropped if any task has moved meanwhile."""
+    latest_move = await context.db.read(schedule.latest_move)
     commit = tree = ROOT
     if not context.shared:
         commit = await to_thread.run_sync(context.repository.tip)
         tree = await to_thread.run_sync(context.repository.tree_of, commit)
     async with trial(context, errand, commit, tree) as checks:
-        return await checks.check_plan()
+        result = await checks.check_plan()
+    await context.deliver(Mail(CONDUCTOR, result, latest_move))
 
 
 def _failure(name: str, commands: Sequence[str], outcome: Outcome) -> Failure | None:

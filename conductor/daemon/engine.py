@@ -14,7 +14,7 @@ from conductor.daemon.timers import Stopwatches, Timers
 from conductor.daemon.turn import Effects, Inputs, Mail, Opening
 from conductor.daemon.writer import Writer
 from conductor.plan.model import Plan
-from conductor.policy import agents, course, limits, operator
+from conductor.policy import agents, classify, course, limits, operator
 from conductor.policy.actions import Action, Reply
 from conductor.policy.admission import Admission, Floor, admit
 from conductor.policy.events import (
@@ -150,7 +150,9 @@ class Engine:
             if outcome.session.role == "musician":
                 self.step(mail.task_id, replace(mail.event, outcome=outcome))
             return True
-        current = mail.episode is None or mail.episode == tasks.episode_of(self.db, mail.task_id)
+        current = mail.episode is None or mail.episode == (
+            schedule.latest_move(self.db) if mail.task_id == CONDUCTOR else tasks.episode_of(self.db, mail.task_id)
+        )
         self._tell(mail.task_id, mail.event if current else None)
         return current
 
@@ -158,7 +160,7 @@ class Engine:
         for entry in journal.events_after(self.db, self.cursor):
             self.cursor = entry.id
             self._effects.entries.append(entry)
-            if entry.event == "emergency":
+            if entry.event == "emergency" or self._is_overwritten_alarm(entry):
                 self._emergency(entry.task_id, entry.detail)
             elif entry.event == "claim_blocked":
                 self._claim_blocked(entry.detail)
@@ -167,6 +169,15 @@ class Engine:
         if self.run.stopping and not self._stopping:
             self._stopping = True
             self._dirty |= dict.fromkeys(schedule.needing_attention(self.db), 3)
+
+    def _is_overwritten_alarm(self, entry: journal.Entry) -> bool:
+        """A critical error halts the run even if its musician wrote another state before anyone looked."""
+        return (
+            entry.event == State.ERROR
+            and classify.named(entry.detail).type == "critical"
+            and tasks.episode_of(self.db, entry.task_id) != entry.id
+            and not journal.has_failure(self.db, entry.task_id, entry.id)
+        )
 
     def _emergency(self, task_id: str, words: str) -> None:
         task = self.observe(task_id)

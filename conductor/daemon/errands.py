@@ -25,7 +25,7 @@ async def _amend(context: Context, errand: Errand) -> Event:
         return Reread(errand.request, None, str(refusal))
 
 
-ERRANDS: dict[ErrandKind, Callable[[Context, Errand], Awaitable[Event]]] = {
+ERRANDS: dict[ErrandKind, Callable[[Context, Errand], Awaitable[Event | None]]] = {
     "offer": musicians.offer,
     "correct": roles.correct,
     "review": roles.review,
@@ -41,7 +41,7 @@ ERRANDS: dict[ErrandKind, Callable[[Context, Errand], Awaitable[Event]]] = {
 }
 
 
-async def carry_out(context: Context, errand: Errand) -> Event:
+async def carry_out(context: Context, errand: Errand) -> Event | None:
     """Every errand can be repeated, so one that meets a fault of git or of the disk is simply tried again."""
     tries = waited = 0
     while True:

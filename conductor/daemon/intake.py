@@ -1,9 +1,11 @@
 """The parts of a turn that take something in whole: a start with its flags, a changed plan, a recovered database."""
 
+import math
 import os
 from typing import TYPE_CHECKING
 
 from conductor.daemon.turn import Opening, Recovery
+from conductor.daemon.writer import words_for
 from conductor.plan.model import Plan
 from conductor.policy import course, recovery
 from conductor.policy.actions import Mark, Note, Remember, Reply
@@ -29,6 +31,9 @@ def take_start(engine: "Engine", opening: Opening) -> None:
     engine.apply(None, [Note("run_started", settings.name), *(Note("notice", notice) for notice in opening.notices)])
     if not run.get(db, "plan"):
         engine.apply(None, [Remember(dict(zip(("cost_usd", "tokens"), opening.copyist_cost, strict=True)))])
+    standing = [hold for hold in engine.run.holds if (hold.until or math.inf) > engine.run.now]
+    engine.apply(None, [Note("hold", words_for(hold)) for hold in standing])
+    left_over = schedule.needing_attention(db)
     redo = [opening.redo, *schedule.started_dependants(db, opening.redo)] if opening.redo else []
     _take_plan(engine, engine.plan, opening.yes, redo)
     if opening.recovery:
@@ -39,7 +44,7 @@ def take_start(engine: "Engine", opening: Opening) -> None:
         if not engine.observe(opening.redo):
             raise Refusal(f"--from: there is no task {opening.redo!r} in this run. `conductor plan` lists the ids.")
         engine.step(opening.redo, Request("force" if opening.force else "from"))
-    for task_id in schedule.needing_attention(db):
+    for task_id in schedule.needing_attention(db) if opening.recovery else left_over:
         engine.step(task_id, Resumed())
 
 
@@ -93,4 +98,5 @@ def _recover(engine: "Engine", known: Recovery) -> None:
         story.append(f"{len(landed)} landed task(s) were found on the branch")
     if again:
         story.append(f"these left no trace of finishing and will run again: {', '.join(again)}")
+    story.append("--fresh would begin anew")
     engine.apply(None, [Note("recovered", "; ".join(story))])

@@ -135,9 +135,10 @@ async def _end_sessions(files: RunFiles, host: Host, grace: float) -> set[str]:
 
 
 def set_aside(plan: Plan, files: RunFiles) -> str | None:
-    """For --fresh: give the old run's folder and branch another name, and return that. Its sessions have ended."""
+    """For --fresh: give the old run's folder and branch another name, and return that."""
     from conductor.workspace.worktrees import Worktrees
 
+    anyio.run(end_strays, files.db, plan.settings.grace)  # a damaged database cannot tell of its sessions
     repository = Repository(plan.root, plan.settings.name)
     has_branch = (plan.root / ".git").exists() and plan.settings.workspace == "worktree" and repository.ours()
     if not has_branch and not files.db.exists() and not files.backups.exists():

@@ -19,7 +19,7 @@ class Mail:
 
     task_id: str
     event: Event | None
-    episode: int | None = None  # if given, it is dropped once the task has moved on
+    episode: int | None = None  # if given, it is dropped once the task has moved on; for the run, any task
 
 
 @dataclass(frozen=True)

@@ -27,6 +27,10 @@ REPORT = "report.md"
 _KEPT_WORKTREES = 20  # of skipped tasks
 
 
+def words_for(hold: Hold) -> str:
+    return f"{hold.detail} Work resumes at {timestamp(hold.until)[:19]} UTC." if hold.until else hold.detail
+
+
 class Writer:
     """Lasts for one turn."""
 
@@ -210,8 +214,7 @@ class Writer:
         self._notify("question", task_id, words, question_id=number, choices=question.choices, deadline=until)
 
     def _place(self, hold: Hold) -> None:
-        until = timestamp(hold.until)[:19] if hold.until else None
-        words = f"{hold.detail} Work resumes at {until} UTC." if until else hold.detail
+        words, until = words_for(hold), timestamp(hold.until)[:19] if hold.until else None
         if limits.is_news(hold, self.run):
             self._notify("hold", CONDUCTOR, words, reason=hold.reason, until=until)
         run.place(self._db, hold)

@@ -75,6 +75,10 @@ def failures(db: sqlite3.Connection, task_id: str) -> tuple[Failure, ...]:
     return tuple(Failure(**{**dict(row), "response": Response(row["response"])}) for row in rows)
 
 
+def has_failure(db: sqlite3.Connection, task_id: str, episode: int) -> bool:
+    return bool(db.execute("SELECT 1 FROM failures WHERE task_id = ? AND episode = ?", (task_id, episode)).fetchall())
+
+
 def corrections_between(db: sqlite3.Connection, since: float, until: float) -> int:
     query = "SELECT count(*) FROM failures WHERE response = 'correct' AND timestamp > ? AND timestamp <= ?"
     return int(db.execute(query, (timestamp(since), timestamp(until))).fetchone()[0])

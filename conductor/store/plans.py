@@ -49,10 +49,13 @@ def has(db: sqlite3.Connection, task_id: str) -> bool:
 
 
 def known(db: sqlite3.Connection) -> dict[str, Known]:
-    rows = db.execute("SELECT task_id, source, state, ticked FROM definitions JOIN orchestration_tasks USING (task_id)")
+    rows = db.execute(
+        """SELECT task_id, source, state, ticked, nullif(definition, source)
+             FROM definitions JOIN orchestration_tasks USING (task_id)"""
+    )
     return {
-        task_id: Known(Task.model_validate_json(source) if source else None, State(state), bool(ticked))
-        for task_id, source, state, ticked in rows
+        task_id: Known(source and Task.model_validate_json(source), State(state), bool(ticked), own and parse(own))
+        for task_id, source, state, ticked, own in rows
     }
 
 

@@ -165,3 +165,24 @@ def test_a_full_disk_holds_or_halts_the_run_with_the_cause_and_it_goes_on_whole(
         repo.start()
     assert (repo.landings(), repo.landed("c")) == (["a", "later"], "first\nsecond")
     assert not repo.column("SELECT name FROM failures")
+
+
+def test_fresh_ends_the_sessions_that_a_damaged_database_cannot_name(project):
+    project.plan({"id": "a", "run": f'echo $$ >> "$OUT/pids"; {until_released()}'})
+    daemon = project.launch()
+    (first,) = project.wait_lines("pids")
+    project.kill(daemon)
+    project.db.unlink()
+    DAMAGE["garbage"](project.db)
+    daemon = project.spawn("conductor", "start", "plan.yaml", "--fresh")
+    project.wait_lines("pids", 2)
+    assert not is_alive(first)
+    project.release()
+    project.finish(daemon)
+
+
+def test_a_file_that_never_was_a_runs_database_is_left_alone(project):
+    project.plan({"id": "a", "run": "true"})
+    before = (project.root / "plan.yaml").read_text()
+    assert "left alone" in project.start("--db", "plan.yaml", expect=2).stderr
+    assert (project.root / "plan.yaml").read_text() == before

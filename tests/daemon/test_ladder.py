@@ -302,3 +302,22 @@ def test_a_command_that_runs_too_long_is_a_timeout(project):
     project.plan({"id": "a", "run": "echo begun; exec sleep 600", "timeout": "1s"}, corrections=0)
     project.start(expect=1)
     assert (project.failures("a"), project.failures("a", "evidence")) == (["Timeout"], ["begun"])
+
+
+def test_a_critical_error_halts_the_run_though_its_musician_at_once_says_done(project, needs):
+    needs("sqlite3")
+    write = "UPDATE orchestration_tasks SET {} WHERE task_id = 'a';"
+    sql = write.format("state = 'error', last_error = 'DataCorruptionError: x'") + write.format("state = 'complete'")
+    project.plan({"id": "a", "run": f'sqlite3 -cmd ".timeout 60000" "$CONDUCTOR_DB" "BEGIN IMMEDIATE; {sql} COMMIT"'})
+    project.start(expect=3)
+    assert project.task("a") != "complete"
+
+
+def test_an_alternative_that_worked_can_be_copied_into_the_plan(project):
+    project.plan({"id": "a", "run": "false"}, corrections=0)
+    project.start(expect=1)
+    project.conductor("answer", "a", "use_alternative", "--note", "true")
+    project.start()
+    project.plan({"id": "a", "run": "true"}, corrections=0)
+    project.start()
+    assert len(project.sessions("a")) == 2

@@ -222,3 +222,19 @@ def test_a_stop_that_no_daemon_heard_does_not_stop_the_next_one(project):
     project.sql("INSERT INTO requests (action) VALUES ('stop')")
     project.write("cured", "")
     project.start()
+
+
+def test_a_setup_that_a_killed_daemon_left_running_is_adopted(project):
+    project.plan({"id": "a", "run": "true"}, setup=f'echo x >> "$OUT/setups"; {until_released()}')
+    daemon = project.launch()
+    project.wait_lines("setups")
+    project.kill(daemon)
+    daemon = project.launch()
+    project.release()
+    project.finish(daemon)
+    assert project.lines("setups") == ["x"]
+
+
+def test_closed_streams_are_no_fault(project):
+    project.plan({"id": "a", "run": "true"})
+    assert project.run("sh", "-ec", "conductor start plan.yaml >&- <&-; conductor status >&-").returncode == 0

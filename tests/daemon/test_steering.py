@@ -1,6 +1,7 @@
 """Requests, with a daemon up and without one, and a plan that changes under its run."""
 
 import json
+import signal
 
 import pytest
 
@@ -87,7 +88,7 @@ def test_a_pause_starts_nothing_new_and_outlasts_a_restart(project):
     daemon = project.launch()
     assert "paused" in project.conductor("status").stdout and project.task("b") == "pending"
     project.conductor("resume")
-    project.finish(daemon)
+    assert "conductor resume" in project.finish(daemon)
     assert project.lines("launches") == ["a", "b"]
 
 
@@ -216,3 +217,38 @@ def test_amend_with_no_daemon_takes_the_plan_in_and_runs_nothing(project):
     project.plan({"id": "a", "run": COUNT}, {"id": "b", "run": COUNT})
     project.conductor("amend")
     assert (project.task("b"), project.lines("launches")) == ("pending", ["a"])
+
+
+def test_work_that_lands_during_the_last_check_is_not_covered_by_it(repo):
+    settings = {"workspace": "worktree", "check_at": "end", "check": f"test ! -e a || {{ {WAITS}; }}; test ! -e bad"}
+    repo.plan({"id": "a", "run": "touch a"}, **settings)
+    daemon = repo.launch()
+    repo.wait_lines("launches")
+    repo.plan({"id": "a", "run": "touch a"}, {"id": "b", "run": "touch bad"}, **settings)
+    repo.conductor("amend")
+    repo.wait_state("b", "complete")
+    repo.release()
+    repo.finish(daemon, 1)
+    assert not repo.task("b", "verified")
+
+
+def test_a_run_that_was_set_aside_cannot_be_steered(repo):
+    repo.plan({"id": "a", "run": "touch a"}, workspace="worktree")
+    repo.start()
+    repo.start("--fresh")
+    (old,) = repo.db.parents[1].glob("plan-*")
+    assert "aside" in repo.conductor("revert", "a", "--run", old.name, expect=2).stderr
+    assert repo.landings() == ["a"]
+
+
+def test_ctrl_c_withdraws_a_revert_that_no_daemon_carries_out(repo):
+    check = f'test ! -e "$OUT/slow" || {{ {WAITS}; }}'
+    repo.plan({"id": "a", "run": "touch a"}, workspace="worktree", check=check)
+    repo.start()
+    repo.release("slow")
+    command = repo.spawn("conductor", "revert", "a")
+    repo.wait_lines("launches")
+    command.send_signal(signal.SIGINT)
+    repo.finish(command, 130)
+    repo.start()
+    assert repo.landings() == ["a"]
