@@ -102,7 +102,7 @@ def main():
             break
         folder = Path(tempfile.mkdtemp(prefix="crash-sweep-"))
         found, passed = run(folder, victim, point, second_kill(args.seed, point))
-        tally.update({f"{victim} points tried": 1, f"{victim} kills": passed.count(KILLED), "failed": bool(found)})
+        tally.update({f"{victim} points tried": 1, f"{victim} kills": passed.count(KILLED), "failed": int(bool(found))})
         tally["not reached"] += KILLED not in passed
         if found:
             print(f"{victim} at {point}, kept in {folder}:", *found, sep="\n  ", flush=True)

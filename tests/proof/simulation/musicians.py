@@ -1,5 +1,7 @@
 """Musicians that speak the real SQL protocol, well or badly. Each act returns how its command ended."""
 
+import sqlite3
+
 from conductor.agents.adapter import Reading, Trouble, Usage
 from conductor.store import tasks
 from musician.protocol import Part
@@ -21,7 +23,10 @@ class LoosePart(Part):
 
     def _set(self, columns, *values):
         query = f"UPDATE orchestration_tasks SET {columns} WHERE task_id = ?"
-        return self.db.execute(query, (*values, self.task_id)).rowcount == 1
+        try:
+            return self.db.execute(query, (*values, self.task_id)).rowcount == 1
+        except sqlite3.IntegrityError:  # the schema refuses `working` on a task that has gone back to `pending`
+            return False
 
     def _report(self, message_type, text, columns, *values):
         return self._set(columns, *values)
