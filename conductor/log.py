@@ -25,8 +25,8 @@ class _LogFile:
 
     def write(self, line: str) -> None:
         with suppress(OSError):
-            with open(self._path, "a", encoding="utf-8") as file:
-                file.write(line + "\n")
+            with open(self._path, "ab", buffering=0) as file:
+                file.write(line.encode() + b"\n")
                 full = file.tell() > LIMIT
             if full:
                 os.replace(self._path, f"{self._path}.1")

@@ -4,7 +4,7 @@ import json
 import math
 import os
 import signal
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Literal
 
 from musician.processes import Identity
@@ -71,7 +71,7 @@ class Record:
         flags = os.O_WRONLY | os.O_CREAT | (0 if self.exit else os.O_EXCL)
         descriptor = os.open(os.path.join(folder, RECORD), flags, 0o600)
         try:
-            os.write(descriptor, json.dumps(asdict(self), ensure_ascii=False).encode().ljust(_RECORD_SIZE))
+            os.write(descriptor, json.dumps(self, default=vars, ensure_ascii=False).encode().ljust(_RECORD_SIZE))
         finally:
             os.close(descriptor)
 

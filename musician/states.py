@@ -6,6 +6,7 @@ diagram in the docs is drawn from it.
 """
 
 from enum import StrEnum
+from functools import cache
 from typing import Literal, NamedTuple
 
 CONDUCTOR = "task-00"
@@ -80,5 +81,6 @@ TRANSITIONS = (
 )
 
 
+@cache
 def may_move(writer: str, source: State, target: State) -> bool:
     return any(move.target is target and move.writer == writer and source in move.sources for move in TRANSITIONS)

@@ -12,7 +12,8 @@ from musician.processes import PORTABLE
 from musician.protocol import connect
 
 _POLL = 0.025
-_FIRST_RECHECK, _LAST_RECHECK = 0.001, 0.5
+# Seconds. A shorter first one answers an error sooner, but makes a busy daemon look after each page that is written.
+_FIRST_RECHECK, _LAST_RECHECK = 0.008, 0.6
 _IN_MODIFY = 2
 
 
@@ -22,9 +23,11 @@ async def watch(path: Path, cursor: Callable[[], int], wake: Callable[[], None])
     with closing(connect(path)) as db:
         db.execute("PRAGMA busy_timeout = 0")
 
-        def look() -> None:
+        def look(busy: bool = False) -> None:
+            """A claim needs no answer, so in a busy run it can wait for the next turn."""
+            news = "SELECT 1 FROM events WHERE id > ? AND NOT (? AND event = 'working') LIMIT 1"
             with suppress(sqlite3.Error):
-                if (db.execute("SELECT max(id) FROM events").fetchall()[0][0] or 0) > cursor():
+                if db.execute(news, (cursor(), busy)).fetchall():
                     wake()
 
         look()
@@ -38,16 +41,19 @@ async def watch(path: Path, cursor: Callable[[], int], wake: Callable[[], None])
             os.close(descriptor)
 
 
-async def _follow(descriptor: int, look: Callable[[], None]) -> None:
+async def _follow(descriptor: int, look: Callable[[bool], None]) -> None:
     """A write is announced before its commit can be seen, so each is followed by looks at growing intervals."""
     pause = _FIRST_RECHECK
     while True:
         with anyio.move_on_after(pause if pause < _LAST_RECHECK else None) as quiet:
             await anyio.wait_readable(descriptor)
-            await anyio.sleep(_FIRST_RECHECK)
+        if quiet.cancelled_caught:
+            pause *= 4
+        else:
+            pause = _FIRST_RECHECK
+            await anyio.sleep(pause)
             os.read(descriptor, 65536)
-        pause = pause * 4 if quiet.cancelled_caught else 2 * _FIRST_RECHECK
-        look()
+        look(not quiet.cancelled_caught)
 
 
 def _inotify(path: str) -> int | None:

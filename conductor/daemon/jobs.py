@@ -7,6 +7,7 @@ import re
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -103,6 +104,7 @@ def lay_out(job: Job, session: Session, folder: Path, plan: Plan, db: Path | Non
     )
 
 
+@cache
 def run_marker(db: Path) -> str:
     """By this, a run's processes can be found even once all of its files are gone."""
     return marker("run-" + hashlib.sha256(bytes(db)).hexdigest()[:16])

@@ -2,14 +2,13 @@
 
 import json
 import os
-import select
 import shlex
 import signal
 import socket
 import subprocess
 import sys
 from contextlib import suppress
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 
 import anyio
@@ -57,7 +56,7 @@ class LocalHost:
     async def run(self, job: Job, spec: Spec, leash: Leash) -> Exit:
         path = spec.env.get("PATH") or os.environ.get("PATH", os.defpath)
         spec = replace(spec, env={**spec.env, "PATH": f"{self._bin}{os.pathsep}{path}"})
-        identity = await anyio.to_thread.run_sync(self._server.spawn, spec, limiter=self._server.limiter)
+        identity = await self._server.spawn(spec)
         return await _see_through(Path(spec.folder), identity, leash)
 
     async def adopt(self, folder: Path, leash: Leash) -> Exit:
@@ -132,24 +131,29 @@ async def _death_of(identity: Identity) -> None:
 
 class _ForkServer:
     def __init__(self) -> None:
-        self.limiter = anyio.CapacityLimiter(1)
+        self._turn = anyio.Lock(fast_acquire=True)
         self._process = self._start()
 
-    def spawn(self, spec: Spec) -> Identity | None:
+    async def spawn(self, spec: Spec) -> Identity | None:
         """None if the session has already ended. To ask twice is safe: only one process can make its record."""
-        for _ in range(3):
-            assert self._process.stdin and self._process.stdout
-            with suppress(OSError, ValueError):
-                self._process.stdin.write(json.dumps(asdict(spec)).encode() + b"\n")
-                self._process.stdin.flush()
-                waiting = select.poll()
-                waiting.register(self._process.stdout, select.POLLIN)
-                if waiting.poll(_SERVER_PATIENCE * 1000):
-                    identity = json.loads(self._process.stdout.readline())
+        async with self._turn:
+            for _ in range(3):
+                # Shielded, since an answer that was left unread would be taken for the next one.
+                with suppress(OSError, ValueError), anyio.move_on_after(_SERVER_PATIENCE, shield=True):
+                    identity = json.loads(await self._ask(json.dumps(vars(spec)).encode() + b"\n"))
                     return Identity(*identity) if identity else None
-            self.close()
-            self._process = self._start()
+                self.close()
+                self._process = self._start()
         raise OSError("the process that starts sessions keeps failing; is there memory to spare?")
+
+    async def _ask(self, line: bytes) -> bytes:
+        assert self._process.stdin and self._process.stdout
+        asking, answering = self._process.stdin.fileno(), self._process.stdout.fileno()
+        os.set_blocking(asking, False)
+        while line := line[os.write(asking, line) :]:
+            await anyio.wait_writable(asking)
+        await anyio.wait_readable(answering)
+        return os.read(answering, 4096)  # one short write, which a pipe keeps whole
 
     def close(self) -> None:
         self._process.kill()

@@ -24,7 +24,9 @@ from conductor.store.database import Database
 from conductor.store.files import RunFiles
 from conductor.workspace.repository import Repository
 from musician.clock import AwakeClock
-from musician.states import CONDUCTOR
+from musician.states import CONDUCTOR, State
+
+_IN_PASSING = (State.WATCHING, State.VERIFYING)
 
 
 @dataclass
@@ -136,7 +138,8 @@ class Daemon:
                 group.start_soon(self._run_errand, context, self._errands[errand.key])
         context.check_slots.total_tokens = context.settings.jobs
         for entry in effects.entries:
-            log.info(entry.event, task=entry.task_id, detail=entry.detail[:2000])
+            level = log.debug if entry.event in _IN_PASSING else log.info
+            level(entry.event, task=entry.task_id, detail=entry.detail[:2000])
         for notice in effects.notices:
             self._notify(notice)
         self._on_turn(effects)

@@ -168,7 +168,7 @@ class Sessions:
             if isinstance(job, Failure):
                 return job
             spec = lay_out(job, session, self.folder(session), self._plan(), self._files.db)
-            log.info(
+            log.debug(
                 "session started", session=session.id, task=session.task_id, role=session.role, agent=session.agent
             )
             return await self._host.run(job, spec, live.leash)

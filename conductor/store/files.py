@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from conductor.refusal import Refusal
@@ -27,11 +28,11 @@ class RunFiles:
     def named(root: Path, name: str) -> "RunFiles":
         return RunFiles(root / HOME / name / DATABASE)
 
-    @property
+    @cached_property
     def at_home(self) -> bool:
         return self.db.name == DATABASE and self.db.parent.parent.name == HOME
 
-    @property
+    @cached_property
     def folder(self) -> Path:
         """A database that was put somewhere by hand gets a folder of its own, since it may have neighbours."""
         return self.db.parent if self.at_home else self.db.with_name(self.db.name + ".d")
@@ -40,7 +41,7 @@ class RunFiles:
     def log(self) -> Path:
         return self.folder / "daemon.log"
 
-    @property
+    @cached_property
     def sessions(self) -> Path:
         return self.folder / "sessions"
 
@@ -48,7 +49,7 @@ class RunFiles:
     def backups(self) -> Path:
         return self.folder / "backups"
 
-    @property
+    @cached_property
     def worktrees(self) -> Path:
         import platformdirs
 

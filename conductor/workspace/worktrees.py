@@ -136,7 +136,9 @@ class Worktrees:
             if checkout and _holds(checkout, task_id, refs):
                 return self._save(task_id, checkout, refs)[1]
             if refs.snapshot:
-                return refs.snapshot.change(self._paths(refs.snapshot), lost=True)
+                # A daemon that died while it carried the work to a new tip had saved all of it first.
+                half_carried = checkout and not refs.snapshot.build and checkout.record.task in (task_id, None)
+                return refs.snapshot.change(self._paths(refs.snapshot), lost=not half_carried)
             tip = self.repository.tip()
             return Change(tip, tip, lost=True)
 

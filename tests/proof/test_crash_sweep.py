@@ -14,6 +14,7 @@ SAMPLE = [
     ("daemon", "git update-ref #4"),
     ("daemon", "git checkout #4"),
     ("daemon", "commit #20"),
+    ("daemon", "rename conductor.json.new #15"),
     ("musician", "commit #3"),
     ("musician", "posix_spawn #5"),
     ("musician", "kill #2"),
