@@ -8,7 +8,7 @@ import sys
 
 def run() -> None:
     # Collecting garbage while modules load, and again as they are torn down, would take a fifth of a short command.
-    gc.set_threshold(50_000)
+    gc.set_threshold(200_000)
     atexit.register(gc.freeze)
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:  # it was closed, and the next file to be opened would take its number

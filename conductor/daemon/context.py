@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 
 import anyio
@@ -18,6 +19,8 @@ from conductor.store.database import Database
 from conductor.store.files import RunFiles
 from conductor.workspace.repository import Repository
 from conductor.workspace.worktrees import Worktrees
+
+_worktrees = lru_cache(maxsize=1)(Worktrees)  # it remembers what it has asked git
 
 
 @dataclass
@@ -52,12 +55,9 @@ class Context:
     @property
     def worktrees(self) -> Worktrees:
         plan = self.plan
-        return Worktrees(
-            self.repository,
-            copied=plan.settings.copied,
-            sources=plan.sources,
-            documents=plan.documents,
-            setup=() if self.host.sets_up else plan.settings.setup,
+        setup = () if self.host.sets_up else plan.settings.setup
+        return _worktrees(
+            self.repository, copied=plan.settings.copied, sources=plan.sources, documents=plan.documents, setup=setup
         )
 
     async def workspace_of(self, task_id: str) -> Path | None:

@@ -1,5 +1,6 @@
 """A daemon's life, from a database that may need recovering to a run that has ended."""
 
+import gc
 import shutil
 import sqlite3
 import time
@@ -47,6 +48,8 @@ class Engagement:
 def conduct(engagement: Engagement) -> Finish:
     if engagement.plan.settings.workspace == "worktree":
         leave_repository()
+    gc.freeze()  # modules and the plan are here to stay; from now on, garbage must not pile up
+    gc.set_threshold(5000)
     return anyio.run(_conduct, engagement)
 
 

@@ -113,8 +113,11 @@ class Checkout:
                 flagged.append(name)
         return entries, flagged, others
 
-    def store_files(self, base: str) -> tuple[str, dict[str, str]]:
-        """Writes all that is not ignored as a tree, leaving the real index alone. Also returns the submodules."""
+    def store_files(self, base: str, untouched: Collection[str] = ()) -> tuple[str, dict[str, str]]:
+        """Writes all that is not ignored as a tree, leaving the real index alone. Also returns the submodules.
+
+        Paths in `untouched` may be left out if git does not track them.
+        """
         with trees.scratch_index() as index:
             try:
                 # Starting from the real index spares hashing every file, and keeps files that were added by force.
@@ -129,7 +132,8 @@ class Checkout:
             real = self._real_submodules(base) if modules else set()
             nested = [name for name in modules if name not in real] + [name[:-1] for name in others if name[-1] == "/"]
             self._open_up(nested, index, base)
-            git(self.path, "add", "--all", env=index)
+            left_out = [f":(exclude,literal){name}" for name in sorted({*untouched} & {*others})[:100]]
+            git(self.path, "add", "--all", "--", *left_out, env=index | {"GIT_LITERAL_PATHSPECS": "0"})
             return git(self.path, "write-tree", env=index), {name: modules[name] for name in modules if name in real}
 
     def _real_submodules(self, base: str) -> set[str]:

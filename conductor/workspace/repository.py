@@ -8,7 +8,7 @@ refs/conductor/<name>/tasks/<id>    a task's work that has not landed
 import os
 import uuid
 from collections.abc import Callable, Collection, Mapping
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from conductor.refusal import Refusal
@@ -51,6 +51,8 @@ class Repository:
     @cached_property
     def common_dir(self) -> Path:
         """The git folder that all worktrees share."""
+        if (self.root / ".git/objects").is_dir():
+            return (self.root / ".git").resolve()
         return Path(git(self.root, "rev-parse", "--path-format=absolute", "--git-common-dir")).resolve()
 
     def own_dir(self, worktree: Path) -> Path | None:
@@ -77,11 +79,11 @@ class Repository:
         )
 
     def ours(self) -> bool:
-        if git(self.root, "check-ref-format", "--normalize", self.branch_ref, ok=(0, 1)) != self.branch_ref:
-            raise Refusal(f"Git does not allow a branch named {self.branch!r}. Give the plan a plainer `name`.")
-        refs = self._refs("refs/heads/conductor", self.marker_ref)
-        if self.branch_ref in refs and self.marker_ref in refs:
+        if self.target(self.branch_ref) and self.target(self.marker_ref):
             return True
+        if not _is_valid(self.branch_ref):
+            raise Refusal(f"Git does not allow a branch named {self.branch!r}. Give the plan a plainer `name`.")
+        refs = self._refs("refs/heads/conductor")
         for ref in refs:
             if f"{ref}/".startswith(f"{self.branch_ref}/") or self.branch_ref.startswith(f"{ref}/"):
                 other = ref.removeprefix("refs/heads/")
@@ -104,7 +106,7 @@ class Repository:
 
     def keeper(self) -> str | None:
         """None if no run of this name has begun."""
-        marker = self._resolve(self.marker_ref)
+        marker = self.target(self.marker_ref)
         return git(self.root, "cat-file", "commit", marker).partition("starts here\n\n")[2].strip() if marker else None
 
     def base(self) -> str:
@@ -112,9 +114,20 @@ class Repository:
             return commit
         raise Refusal(f"{self.marker_ref} is gone from {self.root}. Start again with --fresh.")
 
+    def target(self, ref: str) -> str:
+        """Empty if there is no such ref. This is asked so often that the plain cases are read without starting git."""
+        if OBJECT_ID.fullmatch(loose := _text(self.common_dir / ref)):
+            return loose
+        # In this order, since `git pack-refs` deletes a loose ref only after it has packed it.
+        absent = not loose and self._keeps_refs_in_files and ref not in _text(self.common_dir / "packed-refs")
+        return "" if absent else self._resolve(ref)
+
+    @cached_property
+    def _keeps_refs_in_files(self) -> bool:
+        return not (self.common_dir / "reftable").exists()
+
     def tip(self) -> str:
-        loose = _text(self.common_dir / self.branch_ref)  # it is asked for often, and this spares a process
-        if commit := loose if OBJECT_ID.fullmatch(loose) else self._resolve(self.branch_ref):
+        if commit := self.target(self.branch_ref):
             return commit
         raise Refusal(
             f"The branch {self.branch} is gone from {self.root}. "
@@ -130,14 +143,17 @@ class Repository:
 
     def checked_out_at(self) -> Path | None:
         """The worktree that has the branch checked out, or is rebasing it."""
-        with locks.exclusive(self.common_dir):  # git cannot list a worktree that is half made
-            listing = git(self.root, "worktree", "list", "--porcelain", "-z")
         rebasing = {
             name.parent.parent
             for pattern in ("rebase-*/head-name", "worktrees/*/rebase-*/head-name")
             for name in self.common_dir.glob(pattern)
             if _text(name) == self.branch_ref
         }
+        heads = (self.common_dir / "HEAD", *self.common_dir.glob("worktrees/*/HEAD"))
+        if self._keeps_refs_in_files and not rebasing and f"ref: {self.branch_ref}" not in map(_text, heads):
+            return None
+        with locks.exclusive(self.common_dir):  # git cannot list a worktree that is half made
+            listing = git(self.root, "worktree", "list", "--porcelain", "-z")
         for block in listing.split("\0\0")[:-1]:
             first, *facts = block.split("\0")
             path = Path(first.removeprefix("worktree "))
@@ -200,7 +216,7 @@ class Repository:
 
     def saved(self, task_id: str) -> str | None:
         ref = self.task_ref(task_id)
-        return ref if self._resolve(ref) else None
+        return ref if self.target(ref) else None
 
     def forget(self, task_id: str) -> None:
         self.update_refs({self.task_ref(task_id): ""})
@@ -314,3 +330,8 @@ def _text(path: Path) -> str:
         return os.fsdecode(path.read_bytes()).removesuffix("\n")
     except OSError:
         return ""
+
+
+@cache
+def _is_valid(ref: str) -> bool:
+    return git(Path("/"), "check-ref-format", "--normalize", ref, ok=(0, 1)) == ref

@@ -55,14 +55,13 @@ class Refs:
 
 
 def read(repository: Repository, task_id: str) -> Refs:
-    refs = (repository.marker_ref, repository.branch_ref, repository.task_ref(task_id))
-    output = git(repository.root, "for-each-ref", "--format=%(refname) %(objectname)%00%(body)%00", *refs)
-    items = output.split("\0")
-    found = {
-        head.lstrip("\n").partition(" ")[0]: (head, body) for head, body in zip(items[::2], items[1::2], strict=False)
-    }
-    run, tip, saved = (found.get(ref, ("", ""))[0].rpartition(" ")[2] for ref in refs)
-    return Refs(run, tip, Snapshot(**{**json.loads(found[refs[2]][1]), "commit": saved}) if saved else None)
+    run, tip, saved = map(
+        repository.target, (repository.marker_ref, repository.branch_ref, repository.task_ref(task_id))
+    )
+    if not saved:
+        return Refs(run, tip, None)
+    facts = git(repository.root, "cat-file", "commit", saved).rpartition("\n")[2]
+    return Refs(run, tip, Snapshot(**json.loads(facts), commit=saved))
 
 
 def write(

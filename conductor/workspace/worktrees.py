@@ -259,7 +259,8 @@ class Worktrees:
             # After a pull or a checkout, what differs from the old base is no longer this task's doing.
             base = git(path, "merge-base", head, refs.tip, base, ok=(0, 1)) or base
 
-        everything, modules = checkout.store_files(record.base)
+        untouched = [name for name, copied in record.copies.items() if stamp(path / name) == copied]
+        everything, modules = checkout.store_files(record.base, untouched)
         changed = trees.differences(path, base, everything)
         edited = self._edited_submodules(checkout, modules, changed)
         unlanded = {name for name in changed if name in record.copies or name in self._copies.sources}
