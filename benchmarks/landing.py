@@ -17,12 +17,12 @@ def tasks(count, chained=False):
     return [{"id": f"t{number}", "prompt": "Write a file.", "needs": needs[number]} for number in range(count)]
 
 
-def run(tasks, files=50, **settings):
-    return median(lambda: run_seconds(tasks, partial(repository, files), **WORKER, **settings))
+def run(tasks, files=50, times=3, **settings):
+    return median(lambda: run_seconds(tasks, partial(repository, files), **WORKER, **settings), times)
 
 
 def measure():
-    short, long = (run(tasks(count, chained=True), 20_000, check="true") for count in (2, 8))
+    short, long = (run(tasks(count, chained=True), 20_000, 1, check="true") for count in (2, 8))
     return {
         "12 independent tasks (floor 3 s), s": run(tasks(12)),
         "a chain of 6 (floor 6 s), s": run(tasks(6, chained=True)),

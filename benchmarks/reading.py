@@ -23,7 +23,7 @@ PLANS = {
 def reading(path, count):
     with scratch() as project:
         project.write(path, PLANS[path](range(1, count + 1)))
-        return median(lambda: seconds(project, "conductor", "plan", path, "--json"), 5)
+        return median(lambda: seconds(project, "conductor", "plan", path, "--json"))
 
 
 def measure():

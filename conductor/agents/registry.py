@@ -1,30 +1,20 @@
-"""Which adapter drives which agent."""
+"""Which adapter drives which agent: the class that is named after its type, in the module of that name."""
 
-from collections.abc import Callable
+import importlib
 
 from conductor.agents.adapter import Adapter
-from conductor.agents.claude import Claude
-from conductor.agents.codex import Codex
 from conductor.agents.command import Command
-from conductor.agents.gemini import Gemini
-from conductor.agents.opencode import Opencode
-from conductor.plan.model import Agent
+from conductor.plan.model import BUILT_IN_AGENTS, Agent
 from conductor.refusal import Refusal
-
-_ADAPTERS: dict[str, Callable[[Agent], Adapter]] = {
-    "claude": Claude,
-    "codex": Codex,
-    "gemini": Gemini,
-    "opencode": Opencode,
-    "command": lambda _: Command(),
-}
 
 
 def adapter_for(agent: Agent) -> Adapter:
-    kind = agent.type or "command"
-    if kind not in _ADAPTERS:
-        raise Refusal(f"There is no agent of type {kind!r}. Use one of: {', '.join(_ADAPTERS)}.")
-    return _ADAPTERS[kind](agent)
+    if agent.type is None or agent.type == "command":
+        return Command()
+    if agent.type not in BUILT_IN_AGENTS:
+        raise Refusal(f"There is no agent of type {agent.type!r}. Use one of: {', '.join(BUILT_IN_AGENTS)}.")
+    adapter: Adapter = getattr(importlib.import_module(f"conductor.agents.{agent.type}"), agent.type.title())(agent)
+    return adapter
 
 
 def adapter_of(kind: str) -> Adapter:

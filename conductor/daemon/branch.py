@@ -4,8 +4,8 @@ import shlex
 from contextlib import closing
 from pathlib import Path
 
-from conductor.plan.formats import some
 from conductor.plan.model import Plan
+from conductor.plan.problems import some
 from conductor.refusal import Refusal
 from conductor.store import plans, run, schedule, schema
 from conductor.store.files import RunFiles

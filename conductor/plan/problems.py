@@ -74,3 +74,8 @@ def quoted(text: object) -> str:
     """A user's word, safe to print and of bounded length."""
     word = str(text)
     return repr(word if len(word) <= 80 else word[:77] + "...")
+
+
+def some(names: list[str]) -> str:
+    """A list for a note, which stays short in any size of plan."""
+    return ", ".join(names[:8]) + (f" and {len(names) - 8} more" if len(names) > 8 else "")

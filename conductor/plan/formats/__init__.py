@@ -108,8 +108,3 @@ def number_repeats(entries: list[Entry]) -> list[str]:
 
 def paragraphs(*parts: str) -> str:
     return "\n\n".join(part.strip("\n").rstrip() for part in parts if part.strip())
-
-
-def some(names: list[str]) -> str:
-    """A list for a note, which stays short in any size of plan."""
-    return ", ".join(names[:8]) + (f" and {len(names) - 8} more" if len(names) > 8 else "")
