@@ -98,8 +98,3 @@ def measure() -> dict[str, float]:
             figures |= launches(project, "Ray", "--ray", cluster.address)
         with scratch() as project, cluster.admitting(project.init_git()):
             return figures | crowd(project, cluster)
-
-
-if __name__ == "__main__":
-    for label, figure in measure().items():
-        print(f"{label:<64} {figure:10.2f}")

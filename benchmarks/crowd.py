@@ -44,11 +44,12 @@ def crowded():
         all_working(project, 256)
         took = time.perf_counter() - began
         assert daemon.wait() == 0
-        logs = [daemon.log, *project.db.parent.rglob("*.log")]
+        said = "".join(log.read_text() for log in (daemon.log, *project.db.parent.rglob("*.log")))
         return {
             "256 sessions: until all are working, s": took,
             "256 sessions: failures of any kind, with stale_after 5 s": len(project.sql("SELECT * FROM failures")),
-            '256 sessions: logs that say "locked"': sum("locked" in log.read_text() for log in logs),
+            '256 sessions: "database is locked" in any log': said.count("database is locked"),
+            "256 sessions: times that the daemon waited 5 s for the lock": said.count("keeps the database locked"),
         }
 
 

@@ -39,9 +39,4 @@ def measure() -> dict[str, float]:
                 seconds[size].append(time.perf_counter() - began)
                 assert f"4/{size:,} done" in said, said
     small, large = (statistics.median(seconds[size]) for size in SIZES)
-    return {"status_10_seconds": small, "status_10000_seconds": large, "status_ratio": large / small}
-
-
-if __name__ == "__main__":
-    for name, figure in measure().items():
-        print(f"{name} {figure:.3f}")
+    return {"status at 10 tasks, s": small, "status at 10,000 tasks, s": large, "10,000 against 10": large / small}

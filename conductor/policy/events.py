@@ -47,7 +47,7 @@ class Approved:
 class Checked:
     """What the plan's check said of a tree."""
 
-    tree: str
+    tree: str  # with a digest of the check, since the result holds for no other
     failure: Failure | None
     seconds: float | None = None  # None if it did not have to run
 

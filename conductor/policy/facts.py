@@ -150,7 +150,7 @@ class Memory:
     prepared: bool = False  # setup and the plan's check have passed on the base
     examined: bool = False  # the agents, since this daemon started
     phase: float | None = None  # the one that is open
-    green: str | None = None  # the tree on which the plan's check last passed
+    green: str | None = None  # the `Checked.tree` of the plan's check's last pass
     red: bool = False  # the plan's check is expected to fail
     gated: bool = False  # the plan's check has had its say, and nothing has started since
     check_seconds: float | None = None  # what the plan's check usually takes

@@ -92,7 +92,7 @@ def question(task: Standing, problem: str, choices: Sequence[str], wait: str) ->
     meanings = {
         "approve": "go ahead with this",
         "retry": "try again with fresh counts; your note is the fix",
-        "fix_applied": "you have mended it yourself",
+        "fix_applied": "you have mended it yourself, in its workspace or on the run's branch",
         "use_alternative": f"your note replaces the {'command' if task.spec.run else 'prompt'}",
         "skip": "go on without it; its work is kept",
         "abort": "halt the run",

@@ -79,6 +79,8 @@ def _tell(task: Standing, asked: Request) -> list[Action]:
         return [*told, Move(State.EXIT_REQUESTED, words), Reply(asked, f"{name} is interrupted, and resumes with this")]
     if task.state is State.VERIFYING:
         return [*told, Move(State.PENDING, words, release=True), Reply(asked, f"{name} resumes with this")]
+    if task.spec.external and task.state in OFFERED:
+        return [*told, Reply(asked, f"whoever claims {name} finds this in orchestration_messages")]
     when = "resumes with this" if task.state in OFFERED and task.musician else "hears this when it next starts"
     return [*told, Reply(asked, f"{name} {when}")]
 

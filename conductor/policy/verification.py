@@ -96,6 +96,7 @@ def landed(task: Standing, event: Landed, run: Run) -> list[Action]:
     return [
         Move(State.COMPLETE, why, release=True),
         *([Cover()] if event.covers else []),
+        *([Remember({"gated": False})] if run.memory.gated else []),
         *([Remember({"green": None})] if run.shared and run.memory.green and not event.covers else []),
         *([Mark({"accept_due": True})] if run.settings.post_accept else []),
         *([Note("degraded", f"{task.spec.id} landed despite its checks")] if task.forced else []),
