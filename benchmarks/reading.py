@@ -1,8 +1,11 @@
-"""Whether reading a plan takes time in proportion to its size: `conductor plan --json`, less its start-up."""
+"""Whether reading a plan takes time in proportion to its size. Timed in this process, so without start-up."""
 
 import json
+import timeit
+from functools import partial
 
-from benchmarks.timing import median, scratch, seconds
+from benchmarks.timing import scratch
+from conductor.plan.loading import load_plan
 
 # Each writes a plan whose tasks have these numbers, and follow one another.
 PLANS = {
@@ -20,17 +23,19 @@ PLANS = {
 }
 
 
-def reading(path, count):
-    with scratch() as project:
-        project.write(path, PLANS[path](range(1, count + 1)))
-        return median(lambda: seconds(project, "conductor", "plan", path, "--json"))
+def reading(path):
+    """The best of seven for each size. The sizes take turns, since a machine's speed drifts."""
+    with scratch() as small, scratch() as large:
+        plans = [
+            (each.write(path, PLANS[path](range(1, n + 1))), each.root) for each, n in ((small, 1000), (large, 10_000))
+        ]
+        rounds = [[timeit.timeit(partial(load_plan, *plan), number=1) for plan in plans] for _ in range(7)]
+        return map(min, zip(*rounds, strict=True))
 
 
 def measure():
     figures = {}
     for path in PLANS:
-        start_up, small, large = (reading(path, count) for count in (1, 1000, 10_000))
-        figures[f"{path}: 10,000 tasks, s"] = large
-        figures[f"{path}: against 1,000"] = large / small
-        figures[f"{path}: the same, less start-up"] = (large - start_up) / (small - start_up)
+        small, large = reading(path)
+        figures |= {f"{path}: 10,000 tasks, s": large, f"{path}: against 1,000": large / small}
     return figures

@@ -1,12 +1,13 @@
 """What a session's own process writes to the database."""
 
+import os
 import sqlite3
 from collections.abc import Callable
 from contextlib import suppress
 
 from musician.processes import Identity
 from musician.protocol import Part, connect, is_busy, transaction
-from musician.spec import Exit, Spec
+from musician.spec import LOCKED_OUT, Exit, Spec
 from musician.states import AWAITING_ANSWER
 
 _PATIENCE = 1  # second, for a lock: while it waits, the process supervises nothing
@@ -34,11 +35,17 @@ class Ledger:
         return False
 
     def heartbeat(self) -> None:
-        if self._db:
-            with suppress(sqlite3.Error), transaction(self._db):
+        if not self._db:
+            return
+        try:
+            with transaction(self._db):
                 self._db.execute("UPDATE sessions SET beats = beats + 1 WHERE session_id = ?", (self._spec.session_id,))
                 if self._spec.claim:
                     Part(self._db, self._spec.task_id, self._spec.session_id).heartbeat()
+        except sqlite3.Error:
+            # SQLite's lock has no queue, so in a crowd one writer can lose again and again while others get through.
+            with suppress(OSError), open(os.path.join(self._spec.folder, LOCKED_OUT), "w"):
+                pass
 
     def awaits_answer(self) -> bool:
         if self._db and self._spec.reports:

@@ -48,11 +48,13 @@ class Engine:
         host: str = "",
         attending: bool = True,
         is_alive: Callable[[int], object] = look_up,
+        was_locked_out: Callable[[Path, float], bool] = lambda *_: False,
     ) -> None:
         self.plan = plan
         self.cursor = 0  # the newest event that was read
         self._files, self._host, self.attending, self._is_alive = files, host, attending, is_alive
         self._worktrees = files.worktrees if plan.settings.workspace == "worktree" else Path()
+        self._was_locked_out = was_locked_out
         self._timers = Timers()
         self._ages, self._silences, self._session_silences = Stopwatches(), Stopwatches(), Stopwatches()
         self._stopping = False
@@ -209,7 +211,8 @@ class Engine:
         for session_id, beats in sessions.beats(self.db).items():
             if session_id in self._inputs.spawned:
                 silence = self._session_silences.read(session_id, beats, self._inputs.awake)
-                if silence > self.plan.settings.stale_after:
+                limit = self.plan.settings.stale_after
+                if silence > limit and not self._was_locked_out(self._files.sessions / session_id, limit):
                     sessions.end(self.db, session_id, "stale")
 
     # The whole run

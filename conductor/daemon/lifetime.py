@@ -15,7 +15,7 @@ import anyio
 from conductor.daemon import branch, upkeep
 from conductor.daemon.engine import Engine
 from conductor.daemon.host import Host, Leash
-from conductor.daemon.local import LocalHost, end_strays
+from conductor.daemon.local import LocalHost, end_strays, was_locked_out
 from conductor.daemon.loop import Daemon
 from conductor.daemon.notify import Notifier
 from conductor.daemon.turn import Effects, Opening, Recovery
@@ -61,7 +61,7 @@ async def _conduct(engagement: Engagement) -> Finish:
             recovery = await _make_sound(plan, files, host)
             notices = [] if recovery else branch.reconcile(plan, files)
             opening = replace(opening, recovery=recovery, notices=[*opening.notices, *notices])
-        engine = Engine(plan, files, host=host.name, attending=opening is not None)
+        engine = Engine(plan, files, host=host.name, attending=opening is not None, was_locked_out=was_locked_out)
         notifier, failure = Notifier(local, files), None
         async with anyio.create_task_group() as notifications:
 

@@ -273,3 +273,15 @@ def test_the_run_goes_on_when_the_process_that_starts_sessions_is_killed(project
     project.release()
     project.finish(daemon)
     assert not project.failures("a") and not project.failures("b")
+
+
+def test_a_session_whose_heartbeats_cannot_get_through_is_not_stale(project):
+    project.plan({"id": "a", "run": until_released()}, stale_after="2s")
+    daemon = project.launch()
+    project.wait_state("a", "working")
+    project.sql("CREATE TRIGGER crowd BEFORE UPDATE OF beats ON sessions BEGIN SELECT RAISE(ABORT, 'busy'); END")
+    pulses = project.task("task-00", "beats")
+    wait_for(lambda: project.task("task-00", "beats") > pulses + 25)  # ten to a stale_after
+    project.release()
+    project.finish(daemon)
+    assert not project.failures("a")

@@ -24,57 +24,57 @@ CREATE TABLE events (
 
     previous  TEXT                          -- the state that was left; NULL unless this is a change of state
 );
-INSERT INTO "events" VALUES(1,'2026-12-25 14:21:16.048','task-00','run_started','plan',NULL);
-INSERT INTO "events" VALUES(2,'2026-12-25 14:21:16.048','task-00','notice','agents: worker. A musician may edit its workspace and run commands without asking, and cannot git push; helper roles only read',NULL);
-INSERT INTO "events" VALUES(3,'2026-12-25 14:21:16.049','task-00','revision','6 task(s) added',NULL);
-INSERT INTO "events" VALUES(4,'2026-12-25 14:21:16.087','task-00','warning','the plan has no check, so work lands unverified; add a `check`',NULL);
-INSERT INTO "events" VALUES(5,'2026-12-25 14:21:16.096','corrected','watching','offered to worker','pending');
-INSERT INTO "events" VALUES(6,'2026-12-25 14:21:16.098','skipped','watching','','pending');
-INSERT INTO "events" VALUES(7,'2026-12-25 14:21:16.103','revised','watching','','pending');
-INSERT INTO "events" VALUES(8,'2026-12-25 14:21:16.104','answered','watching','','pending');
-INSERT INTO "events" VALUES(9,'2026-12-25 14:21:16.221','corrected','working','s1-595594dc','watching');
-INSERT INTO "events" VALUES(10,'2026-12-25 14:21:16.233','skipped','working','s2-d675baf4','watching');
-INSERT INTO "events" VALUES(11,'2026-12-25 14:21:16.252','revised','working','s3-37bdbda6','watching');
-INSERT INTO "events" VALUES(12,'2026-12-25 14:21:16.265','skipped','error','CommandFailed: `false` exited with status 1','working');
-INSERT INTO "events" VALUES(13,'2026-12-25 14:21:16.268','skipped','fix_proposed','Correction 1 of 1.','error');
-INSERT INTO "events" VALUES(14,'2026-12-25 14:21:16.278','answered','working','s4-eafaf336','watching');
-INSERT INTO "events" VALUES(15,'2026-12-25 14:21:16.293','corrected','error','CommandFailed: worker exited with status 1','working');
-INSERT INTO "events" VALUES(16,'2026-12-25 14:21:16.293','corrected','fix_proposed','Correction 1 of 1.','error');
-INSERT INTO "events" VALUES(17,'2026-12-25 14:21:16.310','skipped','working','s5-fefa9c2a','fix_proposed');
-INSERT INTO "events" VALUES(18,'2026-12-25 14:21:16.323','revised','error','CommandFailed: `false` exited with status 1','working');
-INSERT INTO "events" VALUES(19,'2026-12-25 14:21:16.324','revised','fix_proposed','Correction 1 of 1.','error');
-INSERT INTO "events" VALUES(20,'2026-12-25 14:21:16.339','corrected','working','s6-ee0ca2d6','fix_proposed');
-INSERT INTO "events" VALUES(21,'2026-12-25 14:21:16.354','answered','error','CommandFailed: `echo answered >> $OUT/launches; test -e $OUT/go && cp $CONDUCTOR_FIX $OUT/fix` exited with status 1','working');
-INSERT INTO "events" VALUES(22,'2026-12-25 14:21:16.354','answered','fix_proposed','Correction 1 of 1.','error');
-INSERT INTO "events" VALUES(23,'2026-12-25 14:21:16.367','revised','working','s7-48a0bc6b','fix_proposed');
-INSERT INTO "events" VALUES(24,'2026-12-25 14:21:16.380','skipped','error','CommandFailed: `false` exited with status 1','working');
-INSERT INTO "events" VALUES(25,'2026-12-25 14:21:16.380','skipped','escalated','CommandFailed: `false` exited with status 1','error');
-INSERT INTO "events" VALUES(26,'2026-12-25 14:21:16.385','answered','working','s8-9ed862b9','fix_proposed');
-INSERT INTO "events" VALUES(27,'2026-12-25 14:21:16.396','corrected','verifying','the musician finished','working');
-INSERT INTO "events" VALUES(28,'2026-12-25 14:21:16.397','revised','error','CommandFailed: `false` exited with status 1','working');
-INSERT INTO "events" VALUES(29,'2026-12-25 14:21:16.398','revised','escalated','CommandFailed: `false` exited with status 1','error');
-INSERT INTO "events" VALUES(30,'2026-12-25 14:21:16.405','answered','error','CommandFailed: `echo answered >> $OUT/launches; test -e $OUT/go && cp $CONDUCTOR_FIX $OUT/fix` exited with status 1','working');
-INSERT INTO "events" VALUES(31,'2026-12-25 14:21:16.405','answered','escalated','CommandFailed: `echo answered >> $OUT/launches; test -e $OUT/go && cp $CONDUCTOR_FIX $OUT/fix` exited with status 1','error');
-INSERT INTO "events" VALUES(32,'2026-12-25 14:21:16.480','corrected','complete','','verifying');
-INSERT INTO "events" VALUES(33,'2026-12-25 14:21:16.622','skipped','skipped','CommandFailed: `false` exited with status 1','escalated');
-INSERT INTO "events" VALUES(34,'2026-12-25 14:21:16.622','skipped','degraded','the run goes on without skipped',NULL);
-INSERT INTO "events" VALUES(35,'2026-12-25 14:21:16.622','skipped','failed','CommandFailed: `false` exited with status 1',NULL);
-INSERT INTO "events" VALUES(36,'2026-12-25 14:21:16.623','interrupted','watching','','pending');
-INSERT INTO "events" VALUES(37,'2026-12-25 14:21:16.658','interrupted','working','s13-9bccef0f','watching');
-INSERT INTO "events" VALUES(38,'2026-12-25 14:21:16.672','answered','awaiting_operator','CommandFailed: `echo answered >> $OUT/launches; test -e $OUT/go && cp $CONDUCTOR_FIX $OUT/fix` exited with status 1','escalated');
-INSERT INTO "events" VALUES(39,'2026-12-25 14:21:16.672','answered','question','1: CommandFailed: `echo answered >> $OUT/launches; test -e $OUT/go && cp $CONDUCTOR_FIX $OUT/fix` exited with status 1',NULL);
-INSERT INTO "events" VALUES(40,'2026-12-25 14:21:16.676','revised','revision','alternative: try the task''s next alternative: echo revised >> $OUT/launches',NULL);
-INSERT INTO "events" VALUES(41,'2026-12-25 14:21:16.677','revised','pending','try the task''s next alternative: echo revised >> $OUT/launches','escalated');
-INSERT INTO "events" VALUES(42,'2026-12-25 14:21:16.678','revised','watching','','pending');
-INSERT INTO "events" VALUES(43,'2026-12-25 14:21:16.699','revised','working','s14-ac65d1d2','watching');
-INSERT INTO "events" VALUES(44,'2026-12-25 14:21:16.709','revised','verifying','the musician finished','working');
-INSERT INTO "events" VALUES(45,'2026-12-25 14:21:16.710','revised','complete','','verifying');
-INSERT INTO "events" VALUES(46,'2026-12-25 14:21:16.852','task-00','request','stop',NULL);
-INSERT INTO "events" VALUES(47,'2026-12-25 14:21:16.857','task-00','hold','stopped on request',NULL);
-INSERT INTO "events" VALUES(48,'2026-12-25 14:21:16.857','task-00','steered','stopping: sessions are ended, and their work is kept',NULL);
-INSERT INTO "events" VALUES(49,'2026-12-25 14:21:16.859','interrupted','exit_requested','the run is stopping','working');
-INSERT INTO "events" VALUES(50,'2026-12-25 14:21:16.877','task-00','run_ended','stopped on request',NULL);
-INSERT INTO "events" VALUES(51,'2026-12-25 14:21:17.062','answered','answer','retry',NULL);
+INSERT INTO "events" VALUES(1,'2026-12-25 16:05:16.749','task-00','run_started','plan',NULL);
+INSERT INTO "events" VALUES(2,'2026-12-25 16:05:16.749','task-00','notice','agents: worker. A musician may edit its workspace and run commands without asking, and cannot git push; helper roles only read',NULL);
+INSERT INTO "events" VALUES(3,'2026-12-25 16:05:16.754','task-00','revision','6 task(s) added',NULL);
+INSERT INTO "events" VALUES(4,'2026-12-25 16:05:16.776','task-00','warning','the plan has no check, so work lands unverified; add a `check`',NULL);
+INSERT INTO "events" VALUES(5,'2026-12-25 16:05:16.782','corrected','watching','offered to worker','pending');
+INSERT INTO "events" VALUES(6,'2026-12-25 16:05:16.784','skipped','watching','','pending');
+INSERT INTO "events" VALUES(7,'2026-12-25 16:05:16.785','revised','watching','','pending');
+INSERT INTO "events" VALUES(8,'2026-12-25 16:05:16.785','answered','watching','','pending');
+INSERT INTO "events" VALUES(9,'2026-12-25 16:05:16.809','corrected','working','s1-c47aee8c','watching');
+INSERT INTO "events" VALUES(10,'2026-12-25 16:05:16.821','revised','working','s3-56bdb1e3','watching');
+INSERT INTO "events" VALUES(11,'2026-12-25 16:05:16.825','answered','working','s4-fdbf5872','watching');
+INSERT INTO "events" VALUES(12,'2026-12-25 16:05:16.828','skipped','working','s2-36a7deba','watching');
+INSERT INTO "events" VALUES(13,'2026-12-25 16:05:16.839','corrected','error','CommandFailed: worker exited with status 1','working');
+INSERT INTO "events" VALUES(14,'2026-12-25 16:05:16.843','corrected','fix_proposed','Correction 1 of 1.','error');
+INSERT INTO "events" VALUES(15,'2026-12-25 16:05:16.853','answered','error','CommandFailed: `echo answered >> $OUT/launches; test -e $OUT/go && cp $CONDUCTOR_FIX $OUT/fix` exited with status 1','working');
+INSERT INTO "events" VALUES(16,'2026-12-25 16:05:16.854','answered','fix_proposed','Correction 1 of 1.','error');
+INSERT INTO "events" VALUES(17,'2026-12-25 16:05:16.857','revised','error','CommandFailed: `false` exited with status 1','working');
+INSERT INTO "events" VALUES(18,'2026-12-25 16:05:16.857','revised','fix_proposed','Correction 1 of 1.','error');
+INSERT INTO "events" VALUES(19,'2026-12-25 16:05:16.865','corrected','working','s5-55ab34a0','fix_proposed');
+INSERT INTO "events" VALUES(20,'2026-12-25 16:05:16.874','revised','working','s6-6b975f7f','fix_proposed');
+INSERT INTO "events" VALUES(21,'2026-12-25 16:05:16.882','answered','working','s7-03d0238b','fix_proposed');
+INSERT INTO "events" VALUES(22,'2026-12-25 16:05:16.896','skipped','error','CommandFailed: `false` exited with status 1','working');
+INSERT INTO "events" VALUES(23,'2026-12-25 16:05:16.897','skipped','fix_proposed','Correction 1 of 1.','error');
+INSERT INTO "events" VALUES(24,'2026-12-25 16:05:16.907','answered','error','CommandFailed: `echo answered >> $OUT/launches; test -e $OUT/go && cp $CONDUCTOR_FIX $OUT/fix` exited with status 1','working');
+INSERT INTO "events" VALUES(25,'2026-12-25 16:05:16.908','answered','escalated','CommandFailed: `echo answered >> $OUT/launches; test -e $OUT/go && cp $CONDUCTOR_FIX $OUT/fix` exited with status 1','error');
+INSERT INTO "events" VALUES(26,'2026-12-25 16:05:16.909','revised','error','CommandFailed: `false` exited with status 1','working');
+INSERT INTO "events" VALUES(27,'2026-12-25 16:05:16.910','revised','escalated','CommandFailed: `false` exited with status 1','error');
+INSERT INTO "events" VALUES(28,'2026-12-25 16:05:16.914','corrected','verifying','the musician finished','working');
+INSERT INTO "events" VALUES(29,'2026-12-25 16:05:16.922','skipped','working','s8-658e4823','fix_proposed');
+INSERT INTO "events" VALUES(30,'2026-12-25 16:05:16.941','skipped','error','CommandFailed: `false` exited with status 1','working');
+INSERT INTO "events" VALUES(31,'2026-12-25 16:05:16.942','skipped','escalated','CommandFailed: `false` exited with status 1','error');
+INSERT INTO "events" VALUES(32,'2026-12-25 16:05:16.976','corrected','complete','','verifying');
+INSERT INTO "events" VALUES(33,'2026-12-25 16:05:17.085','answered','awaiting_operator','CommandFailed: `echo answered >> $OUT/launches; test -e $OUT/go && cp $CONDUCTOR_FIX $OUT/fix` exited with status 1','escalated');
+INSERT INTO "events" VALUES(34,'2026-12-25 16:05:17.085','answered','question','1: CommandFailed: `echo answered >> $OUT/launches; test -e $OUT/go && cp $CONDUCTOR_FIX $OUT/fix` exited with status 1',NULL);
+INSERT INTO "events" VALUES(35,'2026-12-25 16:05:17.101','revised','revision','alternative: try the task''s next alternative: echo revised >> $OUT/launches',NULL);
+INSERT INTO "events" VALUES(36,'2026-12-25 16:05:17.102','revised','pending','try the task''s next alternative: echo revised >> $OUT/launches','escalated');
+INSERT INTO "events" VALUES(37,'2026-12-25 16:05:17.107','revised','watching','','pending');
+INSERT INTO "events" VALUES(38,'2026-12-25 16:05:17.125','revised','working','s13-b28f3b0f','watching');
+INSERT INTO "events" VALUES(39,'2026-12-25 16:05:17.146','revised','verifying','the musician finished','working');
+INSERT INTO "events" VALUES(40,'2026-12-25 16:05:17.146','revised','complete','','verifying');
+INSERT INTO "events" VALUES(41,'2026-12-25 16:05:17.153','skipped','skipped','CommandFailed: `false` exited with status 1','escalated');
+INSERT INTO "events" VALUES(42,'2026-12-25 16:05:17.154','skipped','degraded','the run goes on without skipped',NULL);
+INSERT INTO "events" VALUES(43,'2026-12-25 16:05:17.154','skipped','failed','CommandFailed: `false` exited with status 1',NULL);
+INSERT INTO "events" VALUES(44,'2026-12-25 16:05:17.155','interrupted','watching','','pending');
+INSERT INTO "events" VALUES(45,'2026-12-25 16:05:17.174','interrupted','working','s14-854d071b','watching');
+INSERT INTO "events" VALUES(46,'2026-12-25 16:05:17.343','task-00','request','stop',NULL);
+INSERT INTO "events" VALUES(47,'2026-12-25 16:05:17.354','task-00','hold','stopped on request',NULL);
+INSERT INTO "events" VALUES(48,'2026-12-25 16:05:17.354','task-00','steered','stopping: sessions are ended, and their work is kept',NULL);
+INSERT INTO "events" VALUES(49,'2026-12-25 16:05:17.356','interrupted','exit_requested','the run is stopping','working');
+INSERT INTO "events" VALUES(50,'2026-12-25 16:05:17.380','task-00','run_ended','stopped on request',NULL);
+INSERT INTO "events" VALUES(51,'2026-12-25 16:05:17.592','answered','answer','retry',NULL);
 CREATE TABLE failures (
     id         INTEGER PRIMARY KEY,
     timestamp  TEXT DEFAULT (strftime('%Y-%m-%d %H:%M:%f', 'now')),
@@ -93,13 +93,13 @@ CREATE TABLE failures (
     fix        TEXT NOT NULL,
     forgiven   INTEGER NOT NULL DEFAULT 0  -- counts have started afresh since
 );
-INSERT INTO "failures" VALUES(1,'2026-12-25 14:21:16.257','skipped',12,'s2-d675baf4','CommandFailed','recoverable','`false` exited with status 1','',0,'correct',0.0,NULL,'','Find the cause in the evidence, mend it, and try again.',0);
-INSERT INTO "failures" VALUES(2,'2026-12-25 14:21:16.278','corrected',15,'s1-595594dc','CommandFailed','recoverable','worker exited with status 1','',0,'correct',0.0,NULL,'','Find the cause in the evidence, mend it, and try again.',0);
-INSERT INTO "failures" VALUES(3,'2026-12-25 14:21:16.308','revised',18,'s3-37bdbda6','CommandFailed','recoverable','`false` exited with status 1','',0,'correct',0.0,NULL,'','Find the cause in the evidence, mend it, and try again.',1);
-INSERT INTO "failures" VALUES(4,'2026-12-25 14:21:16.341','answered',21,'s4-eafaf336','CommandFailed','recoverable','`echo answered >> $OUT/launches; test -e $OUT/go && cp $CONDUCTOR_FIX $OUT/fix` exited with status 1','',0,'correct',0.0,NULL,'','Find the cause in the evidence, mend it, and try again.',0);
-INSERT INTO "failures" VALUES(5,'2026-12-25 14:21:16.366','skipped',24,'s5-fefa9c2a','CommandFailed','recoverable','`false` exited with status 1','',0,'escalate',0.0,NULL,'','',0);
-INSERT INTO "failures" VALUES(6,'2026-12-25 14:21:16.386','revised',28,'s7-48a0bc6b','CommandFailed','recoverable','`false` exited with status 1','',0,'escalate',0.0,NULL,'','',1);
-INSERT INTO "failures" VALUES(7,'2026-12-25 14:21:16.403','answered',30,'s8-9ed862b9','CommandFailed','recoverable','`echo answered >> $OUT/launches; test -e $OUT/go && cp $CONDUCTOR_FIX $OUT/fix` exited with status 1','',0,'escalate',0.0,NULL,'','',0);
+INSERT INTO "failures" VALUES(1,'2026-12-25 16:05:16.832','corrected',13,'s1-c47aee8c','CommandFailed','recoverable','worker exited with status 1','',0,'correct',0.0,NULL,'','Find the cause in the evidence, mend it, and try again.',0);
+INSERT INTO "failures" VALUES(2,'2026-12-25 16:05:16.852','answered',15,'s4-fdbf5872','CommandFailed','recoverable','`echo answered >> $OUT/launches; test -e $OUT/go && cp $CONDUCTOR_FIX $OUT/fix` exited with status 1','',0,'correct',0.0,NULL,'','Find the cause in the evidence, mend it, and try again.',0);
+INSERT INTO "failures" VALUES(3,'2026-12-25 16:05:16.852','revised',17,'s3-56bdb1e3','CommandFailed','recoverable','`false` exited with status 1','',0,'correct',0.0,NULL,'','Find the cause in the evidence, mend it, and try again.',1);
+INSERT INTO "failures" VALUES(4,'2026-12-25 16:05:16.873','skipped',22,'s2-36a7deba','CommandFailed','recoverable','`false` exited with status 1','',0,'correct',0.0,NULL,'','Find the cause in the evidence, mend it, and try again.',0);
+INSERT INTO "failures" VALUES(5,'2026-12-25 16:05:16.905','answered',24,'s7-03d0238b','CommandFailed','recoverable','`echo answered >> $OUT/launches; test -e $OUT/go && cp $CONDUCTOR_FIX $OUT/fix` exited with status 1','',0,'escalate',0.0,NULL,'','',0);
+INSERT INTO "failures" VALUES(6,'2026-12-25 16:05:16.905','revised',26,'s6-6b975f7f','CommandFailed','recoverable','`false` exited with status 1','',0,'escalate',0.0,NULL,'','',1);
+INSERT INTO "failures" VALUES(7,'2026-12-25 16:05:16.940','skipped',30,'s8-658e4823','CommandFailed','recoverable','`false` exited with status 1','',0,'escalate',0.0,NULL,'','',0);
 CREATE TABLE holds (
     scope   TEXT NOT NULL,                 -- 'run', or 'agent:NAME'
     reason  TEXT NOT NULL,
@@ -132,12 +132,12 @@ Tried:
 
 You can answer:
   retry: try again with fresh counts; your note is the fix
-  fix_applied: you have mended it yourself
+  fix_applied: you have mended it yourself, in its workspace or on the run''s branch
   use_alternative: your note replaces the command
   skip: go on without it; its work is kept
   abort: halt the run
 
-With no answer in 5m, the run goes on without this task. You can still answer after that.','["retry", "fix_applied", "use_alternative", "skip", "abort"]','retry','Take the stairs','2026-12-25 14:21:16.672','2026-12-25 14:21:17.062','failure','2026-12-25 14:26:16.670',NULL);
+With no answer in 5m, the run goes on without this task. You can still answer after that.','["retry", "fix_applied", "use_alternative", "skip", "abort"]','retry','Take the stairs','2026-12-25 16:05:17.085','2026-12-25 16:05:17.592','failure','2026-12-25 16:10:17.084',NULL);
 CREATE TABLE needs (
     task_id TEXT NOT NULL,
     needed  TEXT NOT NULL,
@@ -156,41 +156,41 @@ CREATE TABLE orchestration_messages (
     message_type TEXT,
     timestamp    TEXT DEFAULT (strftime('%Y-%m-%d %H:%M:%f', 'now'))
 );
-INSERT INTO "orchestration_messages" VALUES(1,'skipped','s2-d675baf4','CommandFailed: `false` exited with status 1','error','2026-12-25 14:21:16.265');
-INSERT INTO "orchestration_messages" VALUES(2,'skipped','task-00','Correction 1 of 1.
-
-Root cause: CommandFailed: `false` exited with status 1
-
-Fix: Find the cause in the evidence, mend it, and try again.','fix_proposal','2026-12-25 14:21:16.268');
-INSERT INTO "orchestration_messages" VALUES(3,'corrected','s1-595594dc','CommandFailed: worker exited with status 1','error','2026-12-25 14:21:16.293');
-INSERT INTO "orchestration_messages" VALUES(4,'corrected','task-00','Correction 1 of 1.
+INSERT INTO "orchestration_messages" VALUES(1,'corrected','s1-c47aee8c','CommandFailed: worker exited with status 1','error','2026-12-25 16:05:16.839');
+INSERT INTO "orchestration_messages" VALUES(2,'corrected','task-00','Correction 1 of 1.
 
 Root cause: CommandFailed: worker exited with status 1
 
-Fix: Find the cause in the evidence, mend it, and try again.','fix_proposal','2026-12-25 14:21:16.293');
-INSERT INTO "orchestration_messages" VALUES(5,'revised','s3-37bdbda6','CommandFailed: `false` exited with status 1','error','2026-12-25 14:21:16.323');
+Fix: Find the cause in the evidence, mend it, and try again.','fix_proposal','2026-12-25 16:05:16.840');
+INSERT INTO "orchestration_messages" VALUES(3,'answered','s4-fdbf5872','CommandFailed: `echo answered >> $OUT/launches; test -e $OUT/go && cp $CONDUCTOR_FIX $OUT/fix` exited with status 1','error','2026-12-25 16:05:16.853');
+INSERT INTO "orchestration_messages" VALUES(4,'answered','task-00','Correction 1 of 1.
+
+Root cause: CommandFailed: `echo answered >> $OUT/launches; test -e $OUT/go && cp $CONDUCTOR_FIX $OUT/fix` exited with status 1
+
+Fix: Find the cause in the evidence, mend it, and try again.','fix_proposal','2026-12-25 16:05:16.854');
+INSERT INTO "orchestration_messages" VALUES(5,'revised','s3-56bdb1e3','CommandFailed: `false` exited with status 1','error','2026-12-25 16:05:16.857');
 INSERT INTO "orchestration_messages" VALUES(6,'revised','task-00','Correction 1 of 1.
 
 Root cause: CommandFailed: `false` exited with status 1
 
-Fix: Find the cause in the evidence, mend it, and try again.','fix_proposal','2026-12-25 14:21:16.324');
-INSERT INTO "orchestration_messages" VALUES(7,'answered','s4-eafaf336','CommandFailed: `echo answered >> $OUT/launches; test -e $OUT/go && cp $CONDUCTOR_FIX $OUT/fix` exited with status 1','error','2026-12-25 14:21:16.353');
-INSERT INTO "orchestration_messages" VALUES(8,'answered','task-00','Correction 1 of 1.
+Fix: Find the cause in the evidence, mend it, and try again.','fix_proposal','2026-12-25 16:05:16.857');
+INSERT INTO "orchestration_messages" VALUES(7,'skipped','s2-36a7deba','CommandFailed: `false` exited with status 1','error','2026-12-25 16:05:16.895');
+INSERT INTO "orchestration_messages" VALUES(8,'skipped','task-00','Correction 1 of 1.
 
-Root cause: CommandFailed: `echo answered >> $OUT/launches; test -e $OUT/go && cp $CONDUCTOR_FIX $OUT/fix` exited with status 1
+Root cause: CommandFailed: `false` exited with status 1
 
-Fix: Find the cause in the evidence, mend it, and try again.','fix_proposal','2026-12-25 14:21:16.354');
-INSERT INTO "orchestration_messages" VALUES(9,'skipped','s5-fefa9c2a','CommandFailed: `false` exited with status 1','error','2026-12-25 14:21:16.380');
-INSERT INTO "orchestration_messages" VALUES(10,'corrected','s6-ee0ca2d6','Done.','completion','2026-12-25 14:21:16.396');
-INSERT INTO "orchestration_messages" VALUES(11,'revised','s7-48a0bc6b','CommandFailed: `false` exited with status 1','error','2026-12-25 14:21:16.397');
-INSERT INTO "orchestration_messages" VALUES(12,'answered','s8-9ed862b9','CommandFailed: `echo answered >> $OUT/launches; test -e $OUT/go && cp $CONDUCTOR_FIX $OUT/fix` exited with status 1','error','2026-12-25 14:21:16.405');
+Fix: Find the cause in the evidence, mend it, and try again.','fix_proposal','2026-12-25 16:05:16.897');
+INSERT INTO "orchestration_messages" VALUES(9,'answered','s7-03d0238b','CommandFailed: `echo answered >> $OUT/launches; test -e $OUT/go && cp $CONDUCTOR_FIX $OUT/fix` exited with status 1','error','2026-12-25 16:05:16.907');
+INSERT INTO "orchestration_messages" VALUES(10,'revised','s6-6b975f7f','CommandFailed: `false` exited with status 1','error','2026-12-25 16:05:16.909');
+INSERT INTO "orchestration_messages" VALUES(11,'corrected','s5-55ab34a0','Done.','completion','2026-12-25 16:05:16.914');
+INSERT INTO "orchestration_messages" VALUES(12,'skipped','s8-658e4823','CommandFailed: `false` exited with status 1','error','2026-12-25 16:05:16.941');
 INSERT INTO "orchestration_messages" VALUES(13,'revised','task-00','This task starts again: try the task''s next alternative: echo revised >> $OUT/launches
 
 Any earlier work on it is in the workspace. Keep what still serves.
 
 The last attempt ended with:
-CommandFailed: `false` exited with status 1','handoff','2026-12-25 14:21:16.677');
-INSERT INTO "orchestration_messages" VALUES(14,'interrupted','task-00','The previous session was interrupted, through no fault of its own. Its work so far is in the workspace. Its last step may be half done, and none of it has been checked: look at the files before you build on them.','handoff','2026-12-25 14:21:16.876');
+CommandFailed: `false` exited with status 1','handoff','2026-12-25 16:05:17.102');
+INSERT INTO "orchestration_messages" VALUES(14,'interrupted','task-00','The previous session was interrupted, through no fault of its own. Its work so far is in the workspace. Its last step may be half done, and none of it has been checked: look at the files before you build on them.','handoff','2026-12-25 16:05:17.378');
 CREATE TABLE orchestration_tasks (
     task_id          TEXT PRIMARY KEY NOT NULL,
     state            TEXT NOT NULL DEFAULT 'pending',
@@ -231,12 +231,12 @@ CREATE TABLE orchestration_tasks (
     landing          TEXT,                       -- its commit, recorded before the branch moves
     accept_due       INTEGER NOT NULL DEFAULT 0  -- post_accept has yet to succeed
 );
-INSERT INTO "orchestration_tasks" VALUES('task-00','exited',NULL,NULL,NULL,'2026-12-25 14:21:16','2026-12-25 14:21:16',NULL,0,'2026-12-25 14:21:16',NULL,15420,NULL,0,0,NULL,'Conductor','',2,0,0,2,NULL,NULL,0.0,0,0,0,NULL,0,0,0,0,0,0,NULL,0);
-INSERT INTO "orchestration_tasks" VALUES('corrected','complete','@PLACE@/project/.conductor/plan/sessions/s6-ee0ca2d6/prompt.md',NULL,'musician-corrected-S2','2026-12-25 14:21:16','2026-12-25 14:21:16','@PLACE@/project/.conductor/plan/sessions/s6-ee0ca2d6/report.md',0,'2026-12-25 14:21:16','CommandFailed: worker exited with status 1',NULL,NULL,0,1,NULL,'Fail once.','',11,32,2,2,1,NULL,0.0,2,0,1,'worker',0,0,0,0,0,1,'',0);
-INSERT INTO "orchestration_tasks" VALUES('revised','complete','@PLACE@/project/.conductor/plan/sessions/s14-ac65d1d2/prompt.md',NULL,'musician-revised-S3','2026-12-25 14:21:16','2026-12-25 14:21:16',NULL,0,'2026-12-25 14:21:16','CommandFailed: `false` exited with status 1',NULL,NULL,0,0,NULL,'revised','',16,45,3,3,2,NULL,0.0,1,0,1,NULL,13,12,0,0,0,0,NULL,0);
-INSERT INTO "orchestration_tasks" VALUES('skipped','skipped','@PLACE@/project/.conductor/plan/sessions/s5-fefa9c2a/prompt.md',NULL,'musician-skipped-S2','2026-12-25 14:21:16',NULL,NULL,0,'2026-12-25 14:21:16','CommandFailed: `false` exited with status 1',NULL,'@PLACE@/project',0,1,'optional','skipped','CommandFailed: `false` exited with status 1',12,33,2,2,3,NULL,0.0,2,0,1,NULL,0,0,0,0,0,0,NULL,0);
-INSERT INTO "orchestration_tasks" VALUES('answered','awaiting_operator','@PLACE@/project/.conductor/plan/sessions/s8-9ed862b9/prompt.md',NULL,'musician-answered-S2','2026-12-25 14:21:16',NULL,NULL,0,'2026-12-25 14:21:16','CommandFailed: `echo answered >> $OUT/launches; test -e $OUT/go && cp $CONDUCTOR_FIX $OUT/fix` exited with status 1',NULL,'@PLACE@/project',0,1,NULL,'answered','CommandFailed: `echo answered >> $OUT/launches; test -e $OUT/go && cp $CONDUCTOR_FIX $OUT/fix` exited with status 1',12,38,2,2,4,NULL,0.0,1,0,0,NULL,0,0,0,0,0,0,NULL,0);
-INSERT INTO "orchestration_tasks" VALUES('interrupted','exit_requested','@PLACE@/project/.conductor/plan/sessions/s13-9bccef0f/prompt.md',NULL,'musician-interrupted','2026-12-25 14:21:16',NULL,NULL,0,'2026-12-25 14:21:16',NULL,NULL,'@PLACE@/project',0,0,NULL,'interrupted','the run is stopping',5,49,1,1,5,NULL,0.0,1,0,0,NULL,0,0,0,0,0,0,NULL,0);
+INSERT INTO "orchestration_tasks" VALUES('task-00','exited',NULL,NULL,NULL,'2026-12-25 16:05:16','2026-12-25 16:05:17',NULL,0,'2026-12-25 16:05:16',NULL,7784,NULL,0,0,NULL,'Conductor','',2,0,0,2,NULL,NULL,0.0,0,0,0,NULL,0,0,0,0,0,0,NULL,0);
+INSERT INTO "orchestration_tasks" VALUES('corrected','complete','@PLACE@/project/.conductor/plan/sessions/s5-55ab34a0/prompt.md',NULL,'musician-corrected-S2','2026-12-25 16:05:16','2026-12-25 16:05:16','@PLACE@/project/.conductor/plan/sessions/s5-55ab34a0/report.md',0,'2026-12-25 16:05:16','CommandFailed: worker exited with status 1',NULL,NULL,0,1,NULL,'Fail once.','',11,32,2,2,1,NULL,0.0,2,0,1,'worker',0,0,0,0,0,1,'',0);
+INSERT INTO "orchestration_tasks" VALUES('revised','complete','@PLACE@/project/.conductor/plan/sessions/s13-b28f3b0f/prompt.md',NULL,'musician-revised-S3','2026-12-25 16:05:17','2026-12-25 16:05:17',NULL,0,'2026-12-25 16:05:17','CommandFailed: `false` exited with status 1',NULL,NULL,0,0,NULL,'revised','',16,40,3,3,2,NULL,0.0,1,0,1,NULL,12,12,0,0,0,0,NULL,0);
+INSERT INTO "orchestration_tasks" VALUES('skipped','skipped','@PLACE@/project/.conductor/plan/sessions/s8-658e4823/prompt.md',NULL,'musician-skipped-S2','2026-12-25 16:05:16',NULL,NULL,0,'2026-12-25 16:05:16','CommandFailed: `false` exited with status 1',NULL,'@PLACE@/project',0,1,'optional','skipped','CommandFailed: `false` exited with status 1',12,41,2,2,3,NULL,0.0,2,0,1,NULL,0,0,0,0,0,0,NULL,0);
+INSERT INTO "orchestration_tasks" VALUES('answered','awaiting_operator','@PLACE@/project/.conductor/plan/sessions/s7-03d0238b/prompt.md',NULL,'musician-answered-S2','2026-12-25 16:05:16',NULL,NULL,0,'2026-12-25 16:05:16','CommandFailed: `echo answered >> $OUT/launches; test -e $OUT/go && cp $CONDUCTOR_FIX $OUT/fix` exited with status 1',NULL,'@PLACE@/project',0,1,NULL,'answered','CommandFailed: `echo answered >> $OUT/launches; test -e $OUT/go && cp $CONDUCTOR_FIX $OUT/fix` exited with status 1',12,33,2,2,4,NULL,0.0,1,0,0,NULL,0,0,0,0,0,0,NULL,0);
+INSERT INTO "orchestration_tasks" VALUES('interrupted','exit_requested','@PLACE@/project/.conductor/plan/sessions/s14-854d071b/prompt.md',NULL,'musician-interrupted','2026-12-25 16:05:17',NULL,NULL,0,'2026-12-25 16:05:17',NULL,NULL,'@PLACE@/project',0,0,NULL,'interrupted','the run is stopping',5,49,1,1,5,NULL,0.0,1,0,0,NULL,0,0,0,0,0,0,NULL,0);
 INSERT INTO "orchestration_tasks" VALUES('waiting','pending',NULL,NULL,NULL,NULL,NULL,NULL,0,NULL,NULL,NULL,NULL,0,0,NULL,'waiting','',1,0,0,0,6,NULL,0.0,0,2,0,NULL,0,0,0,0,0,0,NULL,0);
 CREATE TABLE repetiteur_conversation (
     id        INTEGER PRIMARY KEY,
@@ -247,29 +247,29 @@ CREATE TABLE repetiteur_conversation (
 
     turn      TEXT UNIQUE -- so that a consultation which is adopted is not written down twice
 );
-INSERT INTO "repetiteur_conversation" VALUES(1,'skipped','task-00','# Blocker report: skipped
+INSERT INTO "repetiteur_conversation" VALUES(1,'answered','task-00','# Blocker report: answered
 
 ## The goal of the whole plan
 
 Have a task at each stage of a run.
 
-## The task (skipped)
+## The task (answered)
 
 Run this command:
 
 ```
-false
+echo answered >> $OUT/launches; test -e $OUT/go && cp $CONDUCTOR_FIX $OUT/fix
 ```
 
 ## What failed
 
 ```
-CommandFailed: `false` exited with status 1
+CommandFailed: `echo answered >> $OUT/launches; test -e $OUT/go && cp $CONDUCTOR_FIX $OUT/fix` exited with status 1
 ```
 
 ## What was tried
 
-1. CommandFailed: `false` exited with status 1 -> Find the cause in the evidence, mend it, and try again.
+1. CommandFailed: `echo answered >> $OUT/launches; test -e $OUT/go && cp $CONDUCTOR_FIX $OUT/fix` exited with status 1 -> Find the cause in the evidence, mend it, and try again.
 
 ## Why it did not help
 
@@ -279,15 +279,15 @@ The last 2 failures were the same.
 
 - corrected [verifying]: Fail once.
 - revised [escalated]: false
-- skipped [escalated]: false
-- answered [working]: echo answered >> $OUT/launches; test -e $OUT/go && cp $CONDUCTOR_FIX $OUT/fix
+- skipped [fix_proposed]: false
+- answered [escalated]: echo answered >> $OUT/launches; test -e $OUT/go && cp $CONDUCTOR_FIX $OUT/fix
 - interrupted [pending; needs corrected, skipped]: echo interrupted >> $OUT/launches; test -e $OUT/go || sleep 600
 - waiting [pending; needs interrupted, answered, revised]: echo waiting >> $OUT/launches
 
 ## Git
 
 The tasks share the project''s folder, and nothing is committed.
-','2026-12-25 14:21:16.403','25 alone task-00');
+','2026-12-25 16:05:16.931','25 alone task-00');
 INSERT INTO "repetiteur_conversation" VALUES(2,'revised','task-00','# Blocker report: revised
 
 ## The goal of the whole plan
@@ -320,7 +320,7 @@ The last 2 failures were the same.
 
 - corrected [verifying]: Fail once.
 - revised [escalated]: false
-- skipped [escalated]: false
+- skipped [fix_proposed]: false
 - answered [escalated]: echo answered >> $OUT/launches; test -e $OUT/go && cp $CONDUCTOR_FIX $OUT/fix
 - interrupted [pending; needs corrected, skipped]: echo interrupted >> $OUT/launches; test -e $OUT/go || sleep 600
 - waiting [pending; needs interrupted, answered, revised]: echo waiting >> $OUT/launches
@@ -328,30 +328,30 @@ The last 2 failures were the same.
 ## Git
 
 The tasks share the project''s folder, and nothing is committed.
-','2026-12-25 14:21:16.416','29 alone task-00');
-INSERT INTO "repetiteur_conversation" VALUES(3,'answered','task-00','# Blocker report: answered
+','2026-12-25 16:05:16.935','27 alone task-00');
+INSERT INTO "repetiteur_conversation" VALUES(3,'skipped','task-00','# Blocker report: skipped
 
 ## The goal of the whole plan
 
 Have a task at each stage of a run.
 
-## The task (answered)
+## The task (skipped)
 
 Run this command:
 
 ```
-echo answered >> $OUT/launches; test -e $OUT/go && cp $CONDUCTOR_FIX $OUT/fix
+false
 ```
 
 ## What failed
 
 ```
-CommandFailed: `echo answered >> $OUT/launches; test -e $OUT/go && cp $CONDUCTOR_FIX $OUT/fix` exited with status 1
+CommandFailed: `false` exited with status 1
 ```
 
 ## What was tried
 
-1. CommandFailed: `echo answered >> $OUT/launches; test -e $OUT/go && cp $CONDUCTOR_FIX $OUT/fix` exited with status 1 -> Find the cause in the evidence, mend it, and try again.
+1. CommandFailed: `false` exited with status 1 -> Find the cause in the evidence, mend it, and try again.
 
 ## Why it did not help
 
@@ -369,10 +369,10 @@ The last 2 failures were the same.
 ## Git
 
 The tasks share the project''s folder, and nothing is committed.
-','2026-12-25 14:21:16.423','31 alone task-00');
-INSERT INTO "repetiteur_conversation" VALUES(4,'skipped','repetiteur','{"verdict": "escalate", "summary": "it has no alternative left to try, and no agent to ask"}','2026-12-25 14:21:16.615','25 alone repetiteur');
-INSERT INTO "repetiteur_conversation" VALUES(5,'answered','repetiteur','{"verdict": "escalate", "summary": "it has no alternative left to try, and no agent to ask"}','2026-12-25 14:21:16.667','31 alone repetiteur');
-INSERT INTO "repetiteur_conversation" VALUES(6,'revised','repetiteur','{"verdict": "revise", "summary": "try the task''s next alternative: echo revised >> $OUT/launches", "revise": [{"run": "echo revised >> $OUT/launches"}]}','2026-12-25 14:21:16.669','29 alone repetiteur');
+','2026-12-25 16:05:16.962','31 alone task-00');
+INSERT INTO "repetiteur_conversation" VALUES(4,'answered','repetiteur','{"verdict": "escalate", "summary": "it has no alternative left to try, and no agent to ask"}','2026-12-25 16:05:17.079','25 alone repetiteur');
+INSERT INTO "repetiteur_conversation" VALUES(5,'revised','repetiteur','{"verdict": "revise", "summary": "try the task''s next alternative: echo revised >> $OUT/launches", "revise": [{"run": "echo revised >> $OUT/launches"}]}','2026-12-25 16:05:17.089','27 alone repetiteur');
+INSERT INTO "repetiteur_conversation" VALUES(6,'skipped','repetiteur','{"verdict": "escalate", "summary": "it has no alternative left to try, and no agent to ask"}','2026-12-25 16:05:17.150','31 alone repetiteur');
 CREATE TABLE requests (
     id       INTEGER PRIMARY KEY,
     action   TEXT NOT NULL,
@@ -393,8 +393,8 @@ CREATE TABLE revisions (
     applied   INTEGER NOT NULL,            -- 0 for one that waited for an approval
     forgiven  INTEGER NOT NULL DEFAULT 0   -- it no longer counts against `consultations`
 );
-INSERT INTO "revisions" VALUES(1,'2026-12-25 14:21:16.049','plan','task-00','task-00','6 task(s) added','[]','[]',1,0);
-INSERT INTO "revisions" VALUES(2,'2026-12-25 14:21:16.676','alternative','revised','revised','try the task''s next alternative: echo revised >> $OUT/launches','[{"id":"revised","title":"revised","run":"echo revised >> $OUT/launches"}]','[]',1,0);
+INSERT INTO "revisions" VALUES(1,'2026-12-25 16:05:16.754','plan','task-00','task-00','6 task(s) added','[]','[]',1,0);
+INSERT INTO "revisions" VALUES(2,'2026-12-25 16:05:17.101','alternative','revised','revised','try the task''s next alternative: echo revised >> $OUT/launches','[{"id":"revised","title":"revised","run":"echo revised >> $OUT/launches"}]','[]',1,0);
 CREATE TABLE run (
     key   TEXT PRIMARY KEY NOT NULL,
     value TEXT NOT NULL
@@ -402,7 +402,7 @@ CREATE TABLE run (
 INSERT INTO "run" VALUES('command','["conductor", "start", "@PLACE@/project/plan.yaml"]');
 INSERT INTO "run" VALUES('cursor','50');
 INSERT INTO "run" VALUES('ending','{"status": 130, "why": "stopped on request"}');
-INSERT INTO "run" VALUES('memory','{"gated": false, "examined": true, "pool_after": 0, "starts": 1, "rounds": 1, "corrections_since": 1798208476.0442488, "cost_usd": 0.25, "tokens": 0, "prepared": true}');
+INSERT INTO "run" VALUES('memory','{"gated": false, "examined": true, "pool_after": 0, "starts": 1, "rounds": 1, "corrections_since": 1798214716.7473028, "green": null, "cost_usd": 0.25, "tokens": 0, "prepared": true}');
 INSERT INTO "run" VALUES('plan','{"path": "@PLACE@/project/plan.yaml", "root": "@PLACE@/project", "format": "native", "names_agent": true, "notes": [], "sources": ["plan.yaml"], "documents": []}');
 INSERT INTO "run" VALUES('settings','{"name": "plan", "goal": "Have a task at each stage of a run.", "mandatory": [], "jobs": 4, "corrections": 1, "retries": 3, "backoff": 0.02, "relaunches": 2, "review_cycles": 5, "consultations": 3, "stale_after": 540, "stall_after": null, "timeout": 7200, "grace": 5, "operator_wait": 300, "workspace": "shared", "workdir": ".", "resources": {}, "base": "HEAD", "setup": [], "copied": [], "check": [], "check_at": "task", "expect_red": false, "protect": [], "commit_message": "{title}", "agent": ["worker"], "agents": {"worker": {"type": null, "command": "echo $CONDUCTOR_TASK_ID >> $OUT/launches\ntest -n \"$CONDUCTOR_FIX\" && echo ''{\"summary\": \"Done.\", \"cost_usd\": 0.25}''\n", "claims": false, "model": null, "jobs": null, "reserve": 0.0, "provides": [], "args": [], "env": {}}}, "advisor": null, "repetiteur": null, "copyist": null, "reviewer": [], "fallback_after": 300, "budget_usd": null, "budget_tokens": null, "fixes": [], "error_budget": 100, "strict": false, "task_pool": null, "post_accept": null, "notify": []}');
 CREATE TABLE sessions (
@@ -436,20 +436,20 @@ CREATE TABLE sessions (
     total_usd     REAL,                       -- the conversation's running totals, as its agent counts them
     total_tokens  INTEGER NOT NULL DEFAULT 0
 );
-INSERT INTO "sessions" VALUES('s1-595594dc','corrected','musician','worker','somewhere',15454,'2026-12-25 14:21:16.097','2026-12-25 14:21:16.292','exited',NULL,'@PLACE@/project/.conductor/plan/sessions/s1-595594dc/output.log',1,135841.0,'',0,0,'@PLACE@/project',5,'','command',0,NULL,NULL,1,0,NULL,NULL,0);
-INSERT INTO "sessions" VALUES('s2-d675baf4','skipped','musician',NULL,'somewhere',15456,'2026-12-25 14:21:16.098','2026-12-25 14:21:16.264','exited',NULL,'@PLACE@/project/.conductor/plan/sessions/s2-d675baf4/output.log',2,135841.0,'',0,1,'@PLACE@/project',6,'',NULL,0,NULL,NULL,1,0,NULL,NULL,0);
-INSERT INTO "sessions" VALUES('s3-37bdbda6','revised','musician',NULL,'somewhere',15458,'2026-12-25 14:21:16.103','2026-12-25 14:21:16.322','exited',NULL,'@PLACE@/project/.conductor/plan/sessions/s3-37bdbda6/output.log',3,135843.0,'',0,2,'@PLACE@/project',7,'',NULL,0,NULL,NULL,1,0,NULL,NULL,0);
-INSERT INTO "sessions" VALUES('s4-eafaf336','answered','musician',NULL,'somewhere',15459,'2026-12-25 14:21:16.104','2026-12-25 14:21:16.353','exited',NULL,'@PLACE@/project/.conductor/plan/sessions/s4-eafaf336/output.log',4,135844.0,'',0,3,'@PLACE@/project',8,'',NULL,0,NULL,NULL,1,0,NULL,NULL,0);
-INSERT INTO "sessions" VALUES('s5-fefa9c2a','skipped','musician',NULL,'somewhere',15463,'2026-12-25 14:21:16.273','2026-12-25 14:21:16.378','exited',NULL,'@PLACE@/project/.conductor/plan/sessions/s5-fefa9c2a/output.log',5,135848.0,'',0,1,'@PLACE@/project',13,'',NULL,0,NULL,NULL,1,0,NULL,NULL,0);
-INSERT INTO "sessions" VALUES('s6-ee0ca2d6','corrected','musician','worker','somewhere',15466,'2026-12-25 14:21:16.302','2026-12-25 14:21:16.395','exited',0.25,'@PLACE@/project/.conductor/plan/sessions/s6-ee0ca2d6/output.log',6,135851.0,'',0,0,'@PLACE@/project',16,'','command',0,NULL,NULL,0,0,NULL,NULL,0);
-INSERT INTO "sessions" VALUES('s7-48a0bc6b','revised','musician',NULL,'somewhere',15468,'2026-12-25 14:21:16.325','2026-12-25 14:21:16.397','exited',NULL,'@PLACE@/project/.conductor/plan/sessions/s7-48a0bc6b/output.log',7,135854.0,'',0,2,'@PLACE@/project',19,'',NULL,0,NULL,NULL,1,0,NULL,NULL,0);
-INSERT INTO "sessions" VALUES('s8-9ed862b9','answered','musician',NULL,'somewhere',15470,'2026-12-25 14:21:16.359','2026-12-25 14:21:16.404','exited',NULL,'@PLACE@/project/.conductor/plan/sessions/s8-9ed862b9/output.log',8,135857.0,'',0,3,'@PLACE@/project',22,'',NULL,0,NULL,NULL,1,0,NULL,NULL,0);
-INSERT INTO "sessions" VALUES('s9-a31b1b91','corrected','check',NULL,'somewhere',15473,'2026-12-25 14:21:16.412','2026-12-25 14:21:16.454','exited',NULL,'@PLACE@/project/.conductor/plan/sessions/s9-a31b1b91/output.log',9,135861.0,'',0,0,'@PLACE@/project',27,'check root 7e8ec604',NULL,0,NULL,NULL,0,0,NULL,NULL,0);
-INSERT INTO "sessions" VALUES('s10-4dfc0132','skipped','repetiteur',NULL,'somewhere',15474,'2026-12-25 14:21:16.413','2026-12-25 14:21:16.612','exited',NULL,'@PLACE@/project/.conductor/plan/sessions/s10-4dfc0132/output.log',10,135862.0,'',0,1,'@PLACE@/project',25,'alone',NULL,0,NULL,NULL,0,0,NULL,NULL,0);
-INSERT INTO "sessions" VALUES('s11-d9357e18','revised','repetiteur',NULL,'somewhere',15476,'2026-12-25 14:21:16.426','2026-12-25 14:21:16.666','exited',NULL,'@PLACE@/project/.conductor/plan/sessions/s11-d9357e18/output.log',11,135863.0,'',0,2,'@PLACE@/project',29,'alone',NULL,0,NULL,NULL,0,0,NULL,NULL,0);
-INSERT INTO "sessions" VALUES('s12-98637db8','answered','repetiteur',NULL,'somewhere',15477,'2026-12-25 14:21:16.436','2026-12-25 14:21:16.663','exited',NULL,'@PLACE@/project/.conductor/plan/sessions/s12-98637db8/output.log',12,135864.0,'',0,3,'@PLACE@/project',31,'alone',NULL,0,NULL,NULL,0,0,NULL,NULL,0);
-INSERT INTO "sessions" VALUES('s13-9bccef0f','interrupted','musician',NULL,'somewhere',15481,'2026-12-25 14:21:16.623','2026-12-25 14:21:16.875','stopped',NULL,'@PLACE@/project/.conductor/plan/sessions/s13-9bccef0f/output.log',13,135884.0,'',0,0,'@PLACE@/project',36,'',NULL,0,NULL,'stopped',143,0,NULL,NULL,0);
-INSERT INTO "sessions" VALUES('s14-ac65d1d2','revised','musician',NULL,'somewhere',15484,'2026-12-25 14:21:16.678','2026-12-25 14:21:16.708','exited',NULL,'@PLACE@/project/.conductor/plan/sessions/s14-ac65d1d2/output.log',14,135888.0,'',0,1,'@PLACE@/project',42,'',NULL,0,NULL,NULL,0,0,NULL,NULL,0);
+INSERT INTO "sessions" VALUES('s1-c47aee8c','corrected','musician','worker','somewhere',7789,'2026-12-25 16:05:16.783','2026-12-25 16:05:16.835','exited',NULL,'@PLACE@/project/.conductor/plan/sessions/s1-c47aee8c/output.log',1,759900.0,'',0,0,'@PLACE@/project',5,'','command',0,NULL,NULL,1,0,NULL,NULL,0);
+INSERT INTO "sessions" VALUES('s2-36a7deba','skipped','musician',NULL,'somewhere',7790,'2026-12-25 16:05:16.784','2026-12-25 16:05:16.894','exited',NULL,'@PLACE@/project/.conductor/plan/sessions/s2-36a7deba/output.log',2,759900.0,'',0,1,'@PLACE@/project',6,'',NULL,0,NULL,NULL,1,0,NULL,NULL,0);
+INSERT INTO "sessions" VALUES('s3-56bdb1e3','revised','musician',NULL,'somewhere',7791,'2026-12-25 16:05:16.785','2026-12-25 16:05:16.856','exited',NULL,'@PLACE@/project/.conductor/plan/sessions/s3-56bdb1e3/output.log',3,759900.0,'',0,2,'@PLACE@/project',7,'',NULL,0,NULL,NULL,1,0,NULL,NULL,0);
+INSERT INTO "sessions" VALUES('s4-fdbf5872','answered','musician',NULL,'somewhere',7792,'2026-12-25 16:05:16.785','2026-12-25 16:05:16.853','exited',NULL,'@PLACE@/project/.conductor/plan/sessions/s4-fdbf5872/output.log',4,759901.0,'',0,3,'@PLACE@/project',8,'',NULL,0,NULL,NULL,1,0,NULL,NULL,0);
+INSERT INTO "sessions" VALUES('s5-55ab34a0','corrected','musician','worker','somewhere',7797,'2026-12-25 16:05:16.846','2026-12-25 16:05:16.913','exited',0.25,'@PLACE@/project/.conductor/plan/sessions/s5-55ab34a0/output.log',5,759905.0,'',0,0,'@PLACE@/project',14,'','command',0,NULL,NULL,0,0,NULL,NULL,0);
+INSERT INTO "sessions" VALUES('s6-6b975f7f','revised','musician',NULL,'somewhere',7798,'2026-12-25 16:05:16.859','2026-12-25 16:05:16.908','exited',NULL,'@PLACE@/project/.conductor/plan/sessions/s6-6b975f7f/output.log',6,759906.0,'',0,2,'@PLACE@/project',18,'',NULL,0,NULL,NULL,1,0,NULL,NULL,0);
+INSERT INTO "sessions" VALUES('s7-03d0238b','answered','musician',NULL,'somewhere',7800,'2026-12-25 16:05:16.859','2026-12-25 16:05:16.906','exited',NULL,'@PLACE@/project/.conductor/plan/sessions/s7-03d0238b/output.log',7,759907.0,'',0,3,'@PLACE@/project',16,'',NULL,0,NULL,NULL,1,0,NULL,NULL,0);
+INSERT INTO "sessions" VALUES('s8-658e4823','skipped','musician',NULL,'somewhere',7803,'2026-12-25 16:05:16.899','2026-12-25 16:05:16.940','exited',NULL,'@PLACE@/project/.conductor/plan/sessions/s8-658e4823/output.log',8,759910.0,'',0,1,'@PLACE@/project',23,'',NULL,0,NULL,NULL,1,0,NULL,NULL,0);
+INSERT INTO "sessions" VALUES('s9-f16c1a9c','corrected','check',NULL,'somewhere',7805,'2026-12-25 16:05:16.928','2026-12-25 16:05:16.955','exited',NULL,'@PLACE@/project/.conductor/plan/sessions/s9-f16c1a9c/output.log',9,759913.0,'',0,0,'@PLACE@/project',28,'verify None root 68c4de0f',NULL,0,NULL,NULL,0,0,NULL,NULL,0);
+INSERT INTO "sessions" VALUES('s10-b7a9948f','answered','repetiteur',NULL,'somewhere',7807,'2026-12-25 16:05:16.948','2026-12-25 16:05:17.070','exited',NULL,'@PLACE@/project/.conductor/plan/sessions/s10-b7a9948f/output.log',10,759915.0,'',0,1,'@PLACE@/project',25,'alone',NULL,0,NULL,NULL,0,0,NULL,NULL,0);
+INSERT INTO "sessions" VALUES('s11-39e43be1','revised','repetiteur',NULL,'somewhere',7808,'2026-12-25 16:05:16.954','2026-12-25 16:05:17.080','exited',NULL,'@PLACE@/project/.conductor/plan/sessions/s11-39e43be1/output.log',11,759916.0,'',0,2,'@PLACE@/project',27,'alone',NULL,0,NULL,NULL,0,0,NULL,NULL,0);
+INSERT INTO "sessions" VALUES('s12-31b3bda7','skipped','repetiteur',NULL,'somewhere',7811,'2026-12-25 16:05:16.983','2026-12-25 16:05:17.136','exited',NULL,'@PLACE@/project/.conductor/plan/sessions/s12-31b3bda7/output.log',12,759919.0,'',0,0,'@PLACE@/project',31,'alone',NULL,0,NULL,NULL,0,0,NULL,NULL,0);
+INSERT INTO "sessions" VALUES('s13-b28f3b0f','revised','musician',NULL,'somewhere',7813,'2026-12-25 16:05:17.107','2026-12-25 16:05:17.145','exited',NULL,'@PLACE@/project/.conductor/plan/sessions/s13-b28f3b0f/output.log',13,759931.0,'',0,1,'@PLACE@/project',37,'',NULL,0,NULL,NULL,0,0,NULL,NULL,0);
+INSERT INTO "sessions" VALUES('s14-854d071b','interrupted','musician',NULL,'somewhere',7815,'2026-12-25 16:05:17.155','2026-12-25 16:05:17.377','stopped',NULL,'@PLACE@/project/.conductor/plan/sessions/s14-854d071b/output.log',14,759936.0,'',0,0,'@PLACE@/project',44,'',NULL,0,NULL,'stopped',143,0,NULL,NULL,0);
 CREATE INDEX tasks_by_state ON orchestration_tasks (state, position);
 CREATE INDEX tasks_ready ON orchestration_tasks (external, phase, claims = 0, priority, chain DESC, position)
  WHERE state IN ('pending', 'watching', 'fix_proposed', 'exit_requested') AND unmet = 0 AND session_id IS NULL
@@ -493,8 +493,8 @@ BEGIN
         new.task_id,
         CASE WHEN new.state = 'complete' AND new.stamp = old.stamp THEN 'verifying' ELSE new.state END,
         CASE WHEN new.stamp <> old.stamp THEN new.why
-             WHEN new.state = 'error' THEN coalesce(new.last_error, '')
-             ELSE new.session_id END,
+             WHEN new.state = 'error' THEN substr(CAST(coalesce(new.last_error, '') AS TEXT), 1, 2000)
+             ELSE CAST(new.session_id AS TEXT) END,
         old.state
     );
     UPDATE orchestration_tasks
@@ -529,7 +529,7 @@ BEGIN
     INSERT INTO events (task_id, event, detail) VALUES (
         new.task_id,
         new.message_type,
-        coalesce(CASE new.message_type WHEN 'emergency' THEN new.message ELSE new.from_session END, '')
+        CAST(coalesce(CASE new.message_type WHEN 'emergency' THEN new.message ELSE new.from_session END, '') AS TEXT)
     );
 END;
 CREATE TRIGGER guard_answer BEFORE UPDATE OF answer ON interventions
