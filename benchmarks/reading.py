@@ -1,8 +1,9 @@
 """Whether reading a plan takes time in proportion to its size. Timed in this process, so without start-up."""
 
 import json
-import timeit
 from functools import partial
+from statistics import median
+from timeit import timeit
 
 from benchmarks.timing import scratch
 from conductor.plan.loading import load_plan
@@ -24,13 +25,12 @@ PLANS = {
 
 
 def reading(path):
-    """The best of seven for each size. The sizes take turns, since a machine's speed drifts."""
+    """A machine's speed drifts. So the sizes take turns, and the small plan is read ten times in each of its own."""
     with scratch() as small, scratch() as large:
-        plans = [
-            (each.write(path, PLANS[path](range(1, n + 1))), each.root) for each, n in ((small, 1000), (large, 10_000))
-        ]
-        rounds = [[timeit.timeit(partial(load_plan, *plan), number=1) for plan in plans] for _ in range(7)]
-        return map(min, zip(*rounds, strict=True))
+        read_small = partial(load_plan, small.write(path, PLANS[path](range(1, 1001))), small.root)
+        read_large = partial(load_plan, large.write(path, PLANS[path](range(1, 10_001))), large.root)
+        rounds = [(timeit(read_small, number=10) / 10, timeit(read_large, number=1)) for _ in range(5)]
+        return map(median, zip(*rounds, strict=True))
 
 
 def measure():

@@ -67,6 +67,7 @@ class Engine:
         written = db.total_changes
         if inputs.opening:
             self._open(inputs.opening)
+        self._read_events()  # an alarm goes before the news that its musician has finished
         self._effects.taken = [self._deliver(mail) for mail in inputs.mail]
         if inputs.pulse:
             self._take_pulses()
