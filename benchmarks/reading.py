@@ -1,6 +1,7 @@
-"""Whether reading a plan takes time in proportion to its size. Timed in this process, so without start-up."""
+"""Whether reading a plan takes time in proportion to its size. Start-up is left out."""
 
 import json
+import multiprocessing
 from functools import partial
 from statistics import median
 from timeit import timeit
@@ -24,13 +25,17 @@ PLANS = {
 }
 
 
+def seconds_to_read(path, count):
+    with scratch() as project:
+        load_plan(project.write(path, PLANS[path]([1])), project.root)  # so that the modules are loaded
+        return timeit(partial(load_plan, project.write(path, PLANS[path](range(1, count + 1))), project.root), number=1)
+
+
 def reading(path):
-    """A machine's speed drifts. So the sizes take turns, and the small plan is read ten times in each of its own."""
-    with scratch() as small, scratch() as large:
-        read_small = partial(load_plan, small.write(path, PLANS[path](range(1, 1001))), small.root)
-        read_large = partial(load_plan, large.write(path, PLANS[path](range(1, 10_001))), large.root)
-        rounds = [(timeit(read_small, number=10) / 10, timeit(read_large, number=1)) for _ in range(5)]
-        return map(median, zip(*rounds, strict=True))
+    """Each in a new process, which has no cache from the last. The sizes take turns, since a machine's speed drifts."""
+    with multiprocessing.get_context("fork").Pool(1, maxtasksperchild=1) as pool:
+        rounds = [[pool.apply(seconds_to_read, (path, count)) for count in (1000, 10_000)] for _ in range(5)]
+    return map(median, zip(*rounds, strict=True))
 
 
 def measure():
