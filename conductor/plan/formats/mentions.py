@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 _MAX_FILES = 40
-_WORD = re.compile(r"(`?)((?:[\w.@+~$:/\[\]-](?<![^\x00-\u2e7f]))++)")
+_WORD = re.compile(r"(`?)((?>(?:[\w.@+~$:/\[\]-](?<![^\x00-\u2e7f]))+))")
 _EXTENSION = re.compile(r"[\w\]]\.([A-Za-z][A-Za-z0-9]{0,11})$")
 # Without a folder, a dotted word is a file only with one of these: `user.name` and `e.g` are not.
 _SOURCE_FILE = re.compile(

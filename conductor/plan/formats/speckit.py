@@ -8,7 +8,7 @@ from conductor.plan.formats.markdown import Outline, outline_of
 from conductor.plan.formats.mentions import spans_of, stated_needs
 
 _ID = r"(?<![A-Za-z0-9])T-?\d{1,9}(?:[a-zA-Z]\d*|(?:\.\d+)+|-[a-zA-Z](?![\w-]))?(?![A-Za-z0-9])"
-TASK = re.compile(rf"[*_`\[~]*+({_ID})[*_`\]:.~]*+\s*+((?:[*`]*+\[[^\]]{{1,30}}\][*`]*+(?!\()\s*+)*+)(.*)")
+TASK = re.compile(rf"[*_`\[~]*+({_ID})[*_`\]:.~]*+\s*+((?>(?:[*`]*+\[[^\]]{{1,30}}\][*`]*+(?!\()\s*+)*))(.*)")
 
 
 def read(source: Source) -> Reading:

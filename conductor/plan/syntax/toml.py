@@ -8,7 +8,7 @@ from conductor.plan.problems import Location, Problems
 from conductor.plan.syntax import MAX_DEPTH, TOO_DEEP, Document, error_at, too_deep
 
 _TOKEN = re.compile(
-    r'"""(?:[^"\\]++|\\.|"(?!""))*+"{3,5}'
+    r'"""(?>(?:[^"\\]++|\\.|"(?!""))*)"{3,5}'  # not *+, which early releases of 3.11 get wrong around a lookahead
     r"|'''.*?'{3,5}"
     r'|"(?:[^"\\\n]++|\\.)*+"'
     r"|'[^'\n]*+'"
