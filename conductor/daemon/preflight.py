@@ -15,6 +15,7 @@ from conductor.daemon.checks import ROOT, set_up, trial
 from conductor.daemon.context import Context
 from conductor.daemon.turn import Errand
 from conductor.plan.model import Plan, Settings, Task
+from conductor.plan.problems import some
 from conductor.policy import agents, messages
 from conductor.policy.events import Broke, Event, Examined, Prepared
 from conductor.policy.facts import Failure
@@ -79,8 +80,7 @@ def _unseen_files(plan: Plan, db: Path) -> list[str]:
     files = [
         path for path in uncommitted_files(plan.root) if path not in given and plan.root / path not in companions(db)
     ]
-    more = f" and {len(files) - 10} more" if files[10:] else ""
-    return [f"musicians will not see what is uncommitted: {', '.join(files[:10])}{more}"] if files else []
+    return [f"musicians will not see what is uncommitted: {some(files, 10)}"] if files else []
 
 
 def _unverified(plan: Plan) -> list[str]:

@@ -1,6 +1,6 @@
 """What is wrong with a plan, and where."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from typing import TYPE_CHECKING
 
 from conductor.refusal import Refusal
@@ -76,6 +76,6 @@ def quoted(text: object) -> str:
     return repr(word if len(word) <= 80 else word[:77] + "...")
 
 
-def some(names: list[str]) -> str:
+def some(names: Sequence[str], most: int = 8) -> str:
     """A list for a note, which stays short in any size of plan."""
-    return ", ".join(names[:8]) + (f" and {len(names) - 8} more" if len(names) > 8 else "")
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from conductor.plan.graph import matches
 from conductor.plan.model import Settings, Task
+from conductor.plan.problems import some
 from conductor.policy import messages
 from conductor.policy.actions import Action, Cover, Mark, Move, Note, Remember
 from conductor.policy.events import Checked, Cleared, Landed
@@ -44,13 +45,13 @@ def fault_in(change: Change, task: Standing, last_words: str, settings: Settings
     if change.obstacles:
         return Failure("ValidationError", "recoverable", "the work cannot land as it is", "\n".join(change.obstacles))
     if change.markers:
-        return Failure("MergeConflict", "recoverable", f"conflict markers are left in {_some(change.markers)}")
+        return Failure("MergeConflict", "recoverable", f"conflict markers are left in {some(change.markers, 10)}")
     if change.dropped and not task.forced and not any(f.message.startswith(_DROPPED) for f in task.failures):
         advice = "If the other side really has to go, leave the files as they are and finish again."
-        return Failure("MergeConflict", "recoverable", f"{_DROPPED} {_some(change.dropped)}", advice)
+        return Failure("MergeConflict", "recoverable", f"{_DROPPED} {some(change.dropped, 10)}", advice)
     if protected := [path for path in change.paths if _is_protected(path, task.spec, settings)]:
         undo = f"Take each back from commit {change.base[:12]}, or delete it if it is new."
-        return Failure("ProtectedPath", "recoverable", f"the work changes {_some(protected)}", undo)
+        return Failure("ProtectedPath", "recoverable", f"the work changes {some(protected, 10)}", undo)
     if is_unexplained(change, task, last_words) and not task.spec.check:
         return no_change(last_words)
     return None
@@ -71,7 +72,7 @@ def no_change(last_words: str, check: Failure | None = None) -> Failure:
 
 def conflict(paths: Sequence[str], detail: str) -> Failure:
     where = "Your workspace now holds the branch's new tip with your work on top, and markers where the two collide."
-    message = f"work that landed meanwhile also changed {_some(paths)}"
+    message = f"work that landed meanwhile also changed {some(paths, 10)}"
     return Failure("MergeConflict", "recoverable", message, messages.paragraphs(where, detail))
 
 
@@ -127,7 +128,3 @@ def _is_protected(path: str, task: Task, settings: Settings) -> bool:
         glob for glob in task.files if glob.removeprefix("./") == path or ("*" in glob and matches(protected, glob))
     ]
     return matches(protected, path) and not matches(keys, path)
-
-
-def _some(paths: Sequence[str], most: int = 10) -> str:
-    return ", ".join(paths[:most]) + (f" and {len(paths) - most} more" if len(paths) > most else "")

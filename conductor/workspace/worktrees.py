@@ -58,8 +58,6 @@ class Worktrees:
         self._copies = Copies(repository.root, copied, sources, documents)
         self._setup = setup
 
-    throwaway_copy = staticmethod(throwaway_copy)
-
     def open_for_task(self, task_id: str, path: Path, *, catch_up: bool, afresh: bool = False) -> Opened:
         """Makes the path hold the task's work. No session may be running there."""
         with _refusing(path):
