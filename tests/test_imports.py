@@ -11,7 +11,10 @@ ROOT = Path(__file__).parents[1]
 # Each may import those before it, and nothing after.
 LAYERS = [
     "musician",
-    *(f"conductor.{name}" for name in ("refusal", "log", "plan", "agents", "workspace", "policy", "store", "views")),
+    *(
+        f"conductor.{name}"
+        for name in ("refusal", "folders", "log", "plan", "agents", "workspace", "policy", "store", "views")
+    ),
     *(f"conductor.{name}" for name in ("daemon", "cluster", "cli")),
     "repetiteur",
 ]

@@ -11,6 +11,7 @@ from pathlib import Path
 from conductor.agents.adapter import Invocation, Reading, Remark, Trouble, Turn, Usage
 from conductor.agents.events import Event, brief, end_of, events_in, fullest, spent_since
 from conductor.agents.program import Program, says_context_is_full
+from conductor.folders import matching
 from conductor.plan.model import Agent
 
 _SANDBOX_FLAG = re.compile(r"-s|--sandbox|--yolo|--approve-for-me|--dangerously-bypass-approvals")
@@ -94,7 +95,7 @@ class Codex(Program):
         """Context, quota and a failed turn's tokens are only in Codex's own record of the thread, if it keeps one."""
         count = Event()
         with suppress(OSError, ValueError):
-            for record in self._folder.glob(f"sessions/*/*/*/rollout-*-{glob.escape(thread)}.jsonl"):
+            for record in matching(self._folder, f"sessions/*/*/*/rollout-*-{glob.escape(thread)}.jsonl"):
                 counts = (event["payload"] for event in events_in(record) if event["payload"]["info"])
                 count = next(reversed([each for each in counts if each["type"].text == "token_count"]), count)
         usage = end["usage"] or count["info"]["total_token_usage"]

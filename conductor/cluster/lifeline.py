@@ -10,6 +10,7 @@ import time
 from dataclasses import asdict
 from pathlib import Path
 
+from conductor.folders import matching
 from musician import processes
 from musician.processes import Identity
 from musician.spec import RECORD, STOP, Exit, Record, Spec, marker
@@ -66,7 +67,7 @@ def exit_of(spec: Spec, identity: Identity | None) -> Exit:
 
 def end_sessions(folder: Path, grace: float) -> None:
     """The folder is named after a session. That of its `setup` is inside it."""
-    for path in folder.rglob(RECORD):
+    for path in matching(folder, f"**/{RECORD}"):
         if (record := Record.read(path.parent)) and not record.exit:
             ask_to_end(folder.name, record.identity, grace)
     processes.end_all(lambda: processes.family(marker(folder.name), None), 0)

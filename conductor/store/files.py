@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from conductor.folders import matching
 from conductor.refusal import Refusal
 
 HOME, DATABASE = ".conductor", "comms.db"
@@ -108,7 +109,7 @@ def find_run(root: Path, name: str | None, db: Path | None) -> RunFiles:
         if not db.is_file():
             raise Refusal(f"There is no database at {db}. Check the path, or leave out --db.")
         return RunFiles(db.resolve())
-    runs = {path.parent.name: RunFiles(path) for path in (root / HOME).glob(f"*/{DATABASE}")}
+    runs = {path.parent.name: RunFiles(path) for path in matching(root / HOME, f"*/{DATABASE}")}
     if not runs:
         raise Refusal(f"There is no run in {root}. Begin one with `conductor start PLAN`, or give --db PATH.")
     if name:

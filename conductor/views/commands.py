@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from conductor.folders import matching
 from conductor.policy.hints import Hint, Kind, kind_of, recovery_hints
 from conductor.store.files import DATABASE, RunFiles
 from conductor.views.database import Row, fact, rows, value
@@ -39,7 +40,7 @@ class Commands:
         if not files.at_home or not inside or (root and not files.db.is_relative_to(root)):
             selector = ["--db", str(files.db)]
         else:
-            selector = ["--run", label] if len(list(files.folder.parent.glob(f"*/{DATABASE}"))) > 1 else []
+            selector = ["--run", label] if len(matching(files.folder.parent, f"*/{DATABASE}")) > 1 else []
         return Commands(
             name,
             root,

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
+from conductor.folders import matching
 from conductor.workspace import files, locks, submodules, trees
 from conductor.workspace.git import OBJECT_ID, GitError, fields, git
 from conductor.workspace.repository import Repository
@@ -73,7 +74,7 @@ class Checkout:
 
     def unlock(self) -> None:
         """Clears what a killed git left. No session may be running here."""
-        for lock in self.git_dir.rglob("*.lock"):
+        for lock in matching(self.git_dir, "**/*.lock"):
             locks.outwait(lock)
 
     def reset(self, commit: str) -> dict[str, str]:

@@ -11,6 +11,7 @@ from collections.abc import Callable, Collection, Mapping
 from functools import cache, cached_property
 from pathlib import Path
 
+from conductor.folders import matching
 from conductor.refusal import Refusal
 from conductor.workspace import locks, trees
 from conductor.workspace.change import Candidate, Change, Conflict, Landing
@@ -58,7 +59,7 @@ class Repository:
     def own_dir(self, worktree: Path) -> Path | None:
         """The folder in which git keeps a linked worktree's HEAD and index, even if the worktree is gone."""
         wanted = os.path.realpath(worktree / ".git")
-        for pointer in self.common_dir.glob("worktrees/*/gitdir"):
+        for pointer in matching(self.common_dir, "worktrees/*/gitdir"):
             if os.path.realpath(pointer.parent / _text(pointer)) == wanted:
                 return pointer.parent
         return None
@@ -146,10 +147,10 @@ class Repository:
         rebasing = {
             name.parent.parent
             for pattern in ("rebase-*/head-name", "worktrees/*/rebase-*/head-name")
-            for name in self.common_dir.glob(pattern)
+            for name in matching(self.common_dir, pattern)
             if _text(name) == self.branch_ref
         }
-        heads = (self.common_dir / "HEAD", *self.common_dir.glob("worktrees/*/HEAD"))
+        heads = (self.common_dir / "HEAD", *matching(self.common_dir, "worktrees/*/HEAD"))
         if self._keeps_refs_in_files and not rebasing and f"ref: {self.branch_ref}" not in map(_text, heads):
             return None
         with locks.exclusive(self.common_dir):  # git cannot list a worktree that is half made
