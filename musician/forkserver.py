@@ -23,20 +23,18 @@ def serve() -> None:
     processes.boot()
     gc.freeze()  # a collection would touch, and so copy, every shared page
     for line in sys.stdin.buffer:
-        spec = Spec(**json.loads(line))
-        pid = os.fork()
-        if pid == 0:
-            _become_session(spec)
+        if (pid := os.fork()) == 0:
+            _become_session(line)
         os.write(1, json.dumps(processes.identify(pid)).encode() + b"\n")
 
 
-def _become_session(spec: Spec) -> None:
+def _become_session(line: bytes) -> None:
     try:
         os.setsid()
         nothing = os.open(os.devnull, os.O_RDWR)
         for descriptor in (0, 1, 2):
             os.dup2(nothing, descriptor)
-        supervise(spec)
+        supervise(Spec(**json.loads(line)))
     except Exception as error:
         print(f"musician: the session failed: {error!r}", file=sys.stderr, flush=True)
     finally:

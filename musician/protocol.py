@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 
 from musician.states import CONDUCTOR, State
 
@@ -24,7 +25,7 @@ def connect(path: str | os.PathLike[str], *, patience: float = 30, mode: str = "
     except sqlite3.Error:
         db.close()
         raise
-    db.text_factory = lambda raw: raw.decode(errors="replace")
+    db.text_factory = partial(str, errors="replace")
     return db
 
 

@@ -4,6 +4,7 @@ import json
 import math
 import os
 import signal
+import time
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -89,6 +90,14 @@ class Record:
 def marker(session_id: str) -> str:
     """The name of a variable that all of a session's processes inherit. A run inside a run keeps it too."""
     return "CONDUCTOR_MARK_" + session_id.replace("-", "_")
+
+
+def was_locked_out(folder: str | os.PathLike[str], within: float) -> bool:
+    """Whether a session has lately tried to write its heartbeat, and failed."""
+    try:
+        return abs(time.time() - os.path.getmtime(os.path.join(folder, LOCKED_OUT))) < within
+    except OSError:
+        return False
 
 
 def is_full(*folders: str | os.PathLike[str]) -> bool:

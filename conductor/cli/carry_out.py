@@ -18,7 +18,6 @@ from musician.states import CONDUCTOR
 if TYPE_CHECKING:
     from conductor.plan.model import Plan
 
-_HALTED, _STOPPED = 3, 130
 _POLL, _SLOW = 0.02, 10
 _PATIENCE = 3 * 3600  # a revert waits for checks
 
@@ -36,14 +35,12 @@ def request(files: RunFiles, action: str, task_id: str | None = None, argument: 
                 raise Refusal(f"The daemon has not answered. Request {number} stays open; see `conductor status`.")
             if files.is_owned():
                 if not warned and (warned := time.monotonic() - began > _SLOW):
-                    pid = db.execute("SELECT pid FROM orchestration_tasks WHERE task_id = ?", (CONDUCTOR,)).fetchone()[
-                        0
-                    ]
+                    [(pid,)] = db.execute("SELECT pid FROM orchestration_tasks WHERE task_id = ?", (CONDUCTOR,))
                     print(f"Waiting for the daemon. If it was suspended: kill -CONT {pid}", file=sys.stderr)
                 time.sleep(_POLL)
                 continue
             with suppress(Owned), files.lock():  # a daemon may have come up meanwhile
-                interrupted = _stand_in(files) == _STOPPED
+                interrupted = _stand_in(files)
                 withdraw = "UPDATE requests SET result = 'refused: interrupted' WHERE id = ? AND result IS NULL"
                 if interrupted and db.execute(withdraw, (number,)).rowcount:
                     raise KeyboardInterrupt
@@ -63,10 +60,11 @@ def stop_sessions(files: RunFiles) -> None:
             _stand_in(files)
 
 
-def _stand_in(files: RunFiles) -> int:
-    """Returns the status that a daemon would have exited with."""
+def _stand_in(files: RunFiles) -> bool:
+    """Carries out the open requests. Returns whether it was stopped."""
     from conductor.daemon import lifetime
     from conductor.log import log_to
+    from conductor.policy.course import ENDINGS
     from conductor.store import plans, run
 
     with closing(schema.open_database(files.db)) as db:
@@ -78,9 +76,9 @@ def _stand_in(files: RunFiles) -> int:
         plan = replace(reread(plan, _options_in(command)), settings=plan.settings)
     ray = command[command.index("--ray") + 1] if "--ray" in command else None
     finish = lifetime.conduct(lifetime.Engagement(plan, files, lambda: reread(plan, _options_in(command)), ray=ray))
-    if finish.status == _HALTED:
+    if finish.status == ENDINGS["halt"]:
         raise Refusal(finish.why)
-    return finish.status
+    return finish.status == ENDINGS["stop"]
 
 
 def reread(plan: "Plan", options: Options) -> "Plan":

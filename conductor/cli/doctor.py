@@ -2,12 +2,13 @@
 
 import json
 import os
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 import click
 
+from conductor.frozen import Frozen
 from conductor.refusal import Refusal
 from conductor.views.text import plain
 
@@ -19,8 +20,7 @@ _NETWORK_FILE_SYSTEMS = ("nfs", "cifs", "smb", "afpfs", "9p", "fuse.sshfs", "vbo
 _LITTLE_SPACE = 10**9
 
 
-@dataclass(frozen=True)
-class Finding:
+class Finding(Frozen):
     name: str
     status: Literal["ok", "warning", "problem"]
     message: str

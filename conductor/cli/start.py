@@ -61,17 +61,17 @@ def start(
     copyist_cost = _accept_copy(plan, yes)
 
     from conductor.cli.carry_out import reread, stop_sessions
-    from conductor.daemon import lifetime, preflight
+    from conductor.daemon import lifetime, salvage
     from conductor.daemon.turn import Effects, Opening
     from conductor.log import log_to
     from conductor.views.progress import Progress
 
-    notices = preflight.notices(plan)
+    notices = []
     files.create()
     if fresh:
         with files.lock():
             stop_sessions(files)
-            if old := lifetime.set_aside(plan, files):
+            if old := salvage.set_aside(plan, files):
                 notices.append(f"the earlier run is now named {old}")
         files.create()
     report_ready = _detach() if detach else None

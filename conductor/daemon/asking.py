@@ -5,7 +5,7 @@ import sqlite3
 import time
 from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TypeVar
 
 import anyio
@@ -17,6 +17,7 @@ from conductor.agents.registry import adapter_for
 from conductor.daemon.context import Context
 from conductor.daemon.jobs import Job
 from conductor.daemon.turn import Errand
+from conductor.frozen import Frozen
 from conductor.plan.problems import PlanError
 from conductor.policy import classify, limits
 from conductor.policy.facts import Outcome, Run
@@ -28,8 +29,7 @@ T = TypeVar("T")
 TRIES = 3
 
 
-@dataclass(frozen=True)
-class Unanswered:
+class Unanswered(Frozen):
     why: str
 
 

@@ -28,7 +28,7 @@ def reconcile(plan: Plan, files: RunFiles) -> list[str]:
         return []
     with closing(schema.open_database(files.db, migrate=True)) as db:
         earlier, prepared, landed = plans.stored(db), run.memory(db).prepared, schedule.landed(db)
-        new = [task_id for task_id in plan.origins if task_id not in plan.done and not plans.has(db, task_id)]
+        known = plans.ids(db) | plan.done
     if not (earlier and prepared and earlier.settings.workspace == "worktree"):
         return []
     repository = Repository(plan.root, plan.settings.name)
@@ -40,6 +40,6 @@ def reconcile(plan: Plan, files: RunFiles) -> list[str]:
     on_branch, notices = repository.landings(), []  # by trailer, which a rebase keeps
     if gone := [task_id for task_id in landed if task_id not in on_branch]:
         notices.append(f"{repository.branch} no longer has the commit of {some(gone)}; --from TASK runs one again")
-    if new:
+    if new := [task_id for task_id in plan.origins if task_id not in known]:
         notices.append(f"new tasks get their ticks only if {repository.branch} has their lines: {some(new)}")
     return notices

@@ -15,7 +15,7 @@ from conductor.daemon.turn import Effects, Inputs, Mail, Opening
 from conductor.daemon.writer import Writer
 from conductor.plan.model import Plan
 from conductor.policy import agents, classify, course, limits, operator
-from conductor.policy.actions import Action, Reply
+from conductor.policy.actions import Action, Finish, Launch, Reply, Start, Wake
 from conductor.policy.admission import Admission, Floor, admit
 from conductor.policy.events import (
     Checked,
@@ -32,10 +32,12 @@ from conductor.store import journal, plans, run, schedule, sessions, tasks
 from conductor.store import operator as desk
 from conductor.store.files import RunFiles
 from musician.processes import look_up
+from musician.spec import was_locked_out
 from musician.states import CONDUCTOR, FINISHED, State
 
 # Errors go first, then reviews, then completions.
 _URGENCY: dict[str, int] = {State.ERROR: 0, State.NEEDS_REVIEW: 1, State.VERIFYING: 2}
+_CONCLUSIVE = (Launch, Start, Wake, Finish)  # these leave nothing more to decide in their turn
 _MOST_STEPS = 100  # for one task in one turn; a policy that needs more is going in circles
 
 
@@ -48,7 +50,7 @@ class Engine:
         host: str = "",
         attending: bool = True,
         is_alive: Callable[[int], object] = look_up,
-        was_locked_out: Callable[[Path, float], bool] = lambda *_: False,
+        was_locked_out: Callable[[Path, float], bool] = was_locked_out,
     ) -> None:
         self.plan = plan
         self.cursor = 0  # the newest event that was read
@@ -72,15 +74,10 @@ class Engine:
         if inputs.pulse:
             self._take_pulses()
         while True:
-            before = db.total_changes
-            self._read_events()
-            self._serve_requests()
-            for task_id in sorted(self._dirty, key=self._dirty.__getitem__):
-                self.step(task_id, None)
-            self._dirty.clear()
-            self._oversee()
-            if db.total_changes == before:
+            self._tend_tasks()
+            if all(isinstance(action, _CONCLUSIVE) for action in self._oversee()):
                 break
+        self._read_events()
         return self._conclude(wrote=db.total_changes != written)
 
     @property
@@ -97,6 +94,17 @@ class Engine:
         self._effects.adopted = sessions.live(self.db)
         if self.attending:
             intake.take_start(self, opening)
+
+    def _tend_tasks(self) -> None:
+        """Until nothing more changes."""
+        before = None
+        while before != self.db.total_changes:
+            before = self.db.total_changes
+            self._read_events()
+            self._serve_requests()
+            for task_id in sorted(self._dirty, key=self._dirty.__getitem__):
+                self.step(task_id, None)
+            self._dirty.clear()
 
     # One task
 
@@ -218,15 +226,22 @@ class Engine:
 
     # The whole run
 
-    def _oversee(self) -> None:
+    def _oversee(self) -> list[Action]:
+        """Returns what it has decided and written down."""
         db, inputs = self.db, self._inputs
+        decided: list[Action] = []
+
+        def decide(actions: list[Action]) -> None:
+            decided.extend(actions)
+            self.apply(None, actions)
+
         unsettled, lowest_phase = schedule.unsettled(db)
         if self.attending:
             forgiven = self.run.memory.corrections_since  # in the future, if the clock has been set back
             since = max(inputs.now - 3600, forgiven if forgiven <= inputs.now else 0)
             corrections = journal.corrections_between(db, since, inputs.now + 1)
-            self.apply(None, limits.enforce(self.run, corrections, inputs.shortage))
-            self.apply(None, course.turn_phase(self.run, lowest_phase))
+            decide(limits.enforce(self.run, corrections, inputs.shortage))
+            decide(course.turn_phase(self.run, lowest_phase))
         sessions.end_needless(db, stopping=bool(self.run.stopping))
         live, underway = sessions.live(db), schedule.underway(db)
         self._effects.ending = [session.id for session in live if session.ending]
@@ -241,7 +256,7 @@ class Engine:
             admission = admit(ready, external, Floor(live, underway, busy), self.run)
             ready.close()
             external.close()
-            self.apply(None, admission.actions)
+            decide(admission.actions)
 
         moving = [*(task.id for task in underway), *schedule.stuck(db, len(inputs.parked) + 1)]
         attended = [*(session.task_id for session in live), *(key[0] for key in errands), *schedule.self_reporting(db)]
@@ -254,7 +269,8 @@ class Engine:
             parked=list(inputs.parked.values()),
         )
         self._effects.finish = None
-        self.apply(None, course.steer(self.run, overview, admission))
+        decide(course.steer(self.run, overview, admission))
+        return decided
 
     def run_questions(self) -> list[Question]:
         return [

@@ -6,7 +6,7 @@ import os
 import re
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,7 @@ from typing import Any
 from conductor.agents.adapter import Reading, Turn, Usage
 from conductor.agents.events import end_of
 from conductor.agents.registry import adapter_for, adapter_of
+from conductor.frozen import Frozen
 from conductor.plan.model import Plan, Task
 from conductor.policy.facts import Outcome, Session, timeout_of
 from conductor.workspace.git import no_push_env
@@ -27,8 +28,7 @@ _IN_TURN = """n=0; for command; do
 done"""
 
 
-@dataclass(frozen=True)
-class Job:
+class Job(Frozen):
     role: str
     workspace: Path
     command: Sequence[str] = ()  # with an agent, what its command line is handed to

@@ -1,7 +1,6 @@
 """Verifies a task's work and lands it. Any of this can be repeated: the branch moves only to a recorded commit."""
 
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from conductor.daemon import roles
 from conductor.daemon.checks import Trial, trial
 from conductor.daemon.context import Context
 from conductor.daemon.turn import Errand, Mail
+from conductor.frozen import Frozen
 from conductor.plan.ticks import tick
 from conductor.policy import verification
 from conductor.policy.events import Checked, CheckedOut, Cleared, Event, Failed, Landed, Reverted
@@ -25,8 +25,7 @@ from musician.states import CONDUCTOR
 _CHECKOUT_POLL = 0.5
 
 
-@dataclass(frozen=True)
-class Verdict:
+class Verdict(Frozen):
     failure: Failure | None = None
     plan_check: Checked | None = None
 

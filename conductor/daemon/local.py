@@ -7,7 +7,6 @@ import signal
 import socket
 import subprocess
 import sys
-import time
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -22,7 +21,7 @@ from conductor.daemon.jobs import Job, run_marker
 from conductor.plan.model import Agent
 from musician import processes
 from musician.processes import Identity
-from musician.spec import LOCKED_OUT, STOP, Exit, Record, Spec, is_full, marker
+from musician.spec import STOP, Exit, Record, Spec, is_full, marker
 
 _WRAP_UP = 2  # seconds beyond `grace` that a session's process gets to record its end
 _POLL = 0.05
@@ -68,14 +67,6 @@ class LocalHost:
 
     def close(self) -> None:
         self._server.close()
-
-
-def was_locked_out(folder: Path, within: float) -> bool:
-    """Whether a session has lately tried to write its heartbeat, and failed."""
-    try:
-        return abs(time.time() - (folder / LOCKED_OUT).stat().st_mtime) < within
-    except OSError:
-        return False
 
 
 async def end_strays(db: Path, grace: float) -> None:
@@ -132,6 +123,7 @@ async def _death_of(identity: Identity) -> None:
             try:
                 if processes.is_alive(identity):
                     await anyio.wait_readable(descriptor)
+                return
             finally:
                 os.close(descriptor)
     while processes.is_alive(identity):

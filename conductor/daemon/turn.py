@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from conductor.agents.prompts import Brief
+from conductor.frozen import Frozen
 from conductor.policy.actions import ErrandKind, Finish
 from conductor.policy.events import Event, Request
 from conductor.policy.facts import Run, Session, Standing
@@ -13,8 +14,7 @@ from conductor.workspace.change import Landing
 from musician.states import CONDUCTOR
 
 
-@dataclass(frozen=True)
-class Mail:
+class Mail(Frozen):
     """News from outside the database."""
 
     task_id: str
@@ -22,8 +22,7 @@ class Mail:
     episode: int | None = None  # if given, it is dropped once the task has moved on; for the run, any task
 
 
-@dataclass(frozen=True)
-class Recovery:
+class Recovery(Frozen):
     """What is known of a run whose database was lost."""
 
     story: Sequence[str]
@@ -31,8 +30,7 @@ class Recovery:
     traced: Collection[str]  # the tasks that have left a session's folder behind
 
 
-@dataclass(frozen=True)
-class Opening:
+class Opening(Frozen):
     """What `conductor start` was asked for."""
 
     command: Sequence[str] = ()  # the words that start this run again
@@ -44,8 +42,7 @@ class Opening:
     copyist_cost: tuple[float, int] = (0, 0)  # dollars and tokens, spent before there was a database
 
 
-@dataclass(frozen=True)
-class Inputs:
+class Inputs(Frozen):
     now: float
     awake: float
     mail: Sequence[Mail] = ()
@@ -57,8 +54,7 @@ class Inputs:
     opening: Opening | None = None
 
 
-@dataclass(frozen=True)
-class Errand:
+class Errand(Frozen):
     kind: ErrandKind
     run: Run
     standing: Standing | None = None  # None for the run's own
@@ -86,8 +82,7 @@ class Errand:
         return self.task_id, "" if self.standing else self.kind
 
 
-@dataclass(frozen=True)
-class Performance:
+class Performance(Frozen):
     """A musician whose row is committed, and whose process has yet to be spawned."""
 
     session: Session

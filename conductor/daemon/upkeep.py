@@ -6,14 +6,17 @@ import sqlite3
 import time
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import anyio
 import psutil
 
-from conductor.daemon.context import Context
 from conductor.log import log
 from conductor.store import backup, sessions
 from conductor.store.files import RunFiles
+
+if TYPE_CHECKING:
+    from conductor.daemon.context import Context
 
 LOW_DISK, LOW_MEMORY = 500_000_000, 200_000_000  # bytes, or LOW_SHARE of the whole if that is less
 LOW_SHARE = 0.05
@@ -21,7 +24,7 @@ KEPT_SESSIONS = 2000  # in a run with a task pool, which has no end
 _SHORTEST_PAUSE = 5
 
 
-async def keep_up(context: Context) -> None:
+async def keep_up(context: "Context") -> None:
     backed_up, pause = 0, _SHORTEST_PAUSE
     while True:
         await anyio.sleep(pause)

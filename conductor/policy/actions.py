@@ -4,9 +4,9 @@ All of them are committed before anything outside the database happens.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Literal
 
+from conductor.frozen import Frozen
 from conductor.plan.revision import Revision
 from conductor.policy.events import Event, Request
 from conductor.policy.facts import Ending, Failure, Hold, Response
@@ -18,175 +18,127 @@ ErrandKind = Literal[
 ]  # fmt: skip
 
 
-@dataclass(frozen=True)
-class Move:
+class Action(Frozen):
+    """Something for the daemon to write down, or to set off."""
+
+
+class Move(Action):
     state: State
     why: str = ""
     release: bool = False  # the task no longer has an owner
     skip_reason: str | None = None
 
 
-@dataclass(frozen=True)
-class Release:
+class Release(Action):
     """Take the task from its owner, and leave its state."""
 
 
-@dataclass(frozen=True)
-class Mark:
+class Mark(Action):
     columns: Mapping[str, str | int | None]
 
 
-@dataclass(frozen=True)
-class Say:
+class Say(Action):
     type: str
     text: str
     sender: str = CONDUCTOR
 
 
-@dataclass(frozen=True)
-class Record:
+class Record(Action):
     failure: Failure
 
 
-@dataclass(frozen=True)
-class RecordFix:
+class RecordFix(Action):
     """What was proposed for the newest failure."""
 
     fix: str
     response: Response | None = None  # in the place of the one that was chosen
 
 
-@dataclass(frozen=True)
-class FreshCounts:
+class FreshCounts(Action):
     consultations: bool = False
 
 
-@dataclass(frozen=True)
-class FreshConversation:
+class FreshConversation(Action):
     agent: str | None = None
 
 
-@dataclass(frozen=True)
-class End:
+class End(Action):
     """End the task's musician."""
 
     reason: Ending
 
 
-@dataclass(frozen=True)
-class Ask:
+class Ask(Action):
     subject: str
     text: str
     choices: tuple[str, ...]
 
 
-@dataclass(frozen=True)
-class Close:
+class Close(Action):
     question: int
 
 
-@dataclass(frozen=True)
-class Revise:
+class Revise(Action):
     revision: Revision
     apply: bool = True  # or keep it for the operator to approve
 
 
-@dataclass(frozen=True)
-class Place:
+class Place(Action):
     hold: Hold
 
 
-@dataclass(frozen=True)
-class Lift:
+class Lift(Action):
     hold: Hold
 
 
-@dataclass(frozen=True)
-class Remember:
+class Remember(Action):
     memory: Mapping[str, object]
 
 
-@dataclass(frozen=True)
-class Cover:
+class Cover(Action):
     """A check has passed on all that has landed so far."""
 
 
-@dataclass(frozen=True)
-class Note:
+class Note(Action):
     event: str
     detail: str
 
 
-@dataclass(frozen=True)
-class Reply:
+class Reply(Action):
     request: Request
     result: str
     refused: bool = False
 
 
-@dataclass(frozen=True)
-class Tell:
+class Tell(Action):
     """Step another task."""
 
     task_id: str
     event: Event
 
 
-@dataclass(frozen=True)
-class TellDependants:
+class TellDependants(Action):
     """Step every task that has started and needs this one, at any remove."""
 
     event: Event
 
 
-@dataclass(frozen=True)
-class Start:
+class Start(Action):
     """Slow work, done outside the loop, whose result comes back as an event. It ends if the task moves on first."""
 
     errand: ErrandKind
     request: Request | None = None
 
 
-@dataclass(frozen=True)
-class Launch:
+class Launch(Action):
     task_id: str
     agent: str | None
 
 
-@dataclass(frozen=True)
-class Wake:
+class Wake(Action):
     seconds: float
 
 
-@dataclass(frozen=True)
-class Finish:
+class Finish(Action):
     status: int
     why: str
-
-
-Action = (
-    Move
-    | Release
-    | Mark
-    | Say
-    | Record
-    | RecordFix
-    | FreshCounts
-    | FreshConversation
-    | End
-    | Ask
-    | Close
-    | Revise
-    | Place
-    | Lift
-    | Remember
-    | Cover
-    | Note
-    | Reply
-    | Tell
-    | TellDependants
-    | Start
-    | Launch
-    | Wake
-    | Finish
-)

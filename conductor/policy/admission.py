@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
+from conductor.frozen import Frozen
 from conductor.plan.graph import overlap
 from conductor.plan.model import Task
 from conductor.policy import agents, verification
@@ -18,14 +19,12 @@ LOOKAHEAD = 200
 BACKLOG = 3
 
 
-@dataclass(frozen=True)
-class Ready:
+class Ready(Frozen):
     spec: Task
     agent: str | None = None  # the one that has its conversation
 
 
-@dataclass(frozen=True)
-class Floor:
+class Floor(Frozen):
     """What is going on already."""
 
     sessions: Sequence[Session] = ()

@@ -2,8 +2,8 @@
 
 import shlex
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
 
+from conductor.frozen import Frozen
 from conductor.plan.model import Plan, Settings, Task
 from conductor.plan.problems import quoted
 from conductor.plan.revision import Revision
@@ -14,8 +14,7 @@ from musician.states import FINISHED, State
 _AT_REST = FINISHED | {State.PENDING, State.AWAITING_OPERATOR}
 
 
-@dataclass(frozen=True)
-class Known:
+class Known(Frozen):
     """A task that the run already has."""
 
     source: Task | None  # as the file last had it; None if it came from elsewhere
@@ -24,8 +23,7 @@ class Known:
     standing: Task | None = None  # with the revisions that the run has made to it
 
 
-@dataclass(frozen=True)
-class Amendment:
+class Amendment(Frozen):
     revision: Revision
     events: tuple[tuple[str, Event], ...]  # for tasks, once the revision is applied
 

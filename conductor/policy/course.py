@@ -1,8 +1,8 @@
 """The course of the whole run: its preparation, its phases, the task pool, and when and how it ends."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 
+from conductor.frozen import Frozen
 from conductor.plan.model import Task
 from conductor.plan.revision import Revision
 from conductor.policy import agents, limits, messages, operator, verification
@@ -31,8 +31,7 @@ LONGEST_POOL_PAUSE = 60
 ENDINGS = {"halt": 3, "refusal": 2, "stop": 130, "given_up": 1, "red": 1, "drain": 130}
 
 
-@dataclass(frozen=True)
-class Overview:
+class Overview(Frozen):
     unsettled: bool  # some task has yet to finish
     moving: bool  # some task is underway, or waits for the Repetiteur or for an answer
     at_work: bool  # a session, an errand or an external musician is doing more than wait for an agent

@@ -1,16 +1,19 @@
 """What the policy is told. Most changes need no event: a step with none looks at the task as it stands."""
 
-from dataclasses import dataclass
 from typing import Literal
 
 from conductor.agents.adapter import Trouble
+from conductor.frozen import Frozen
 from conductor.plan.model import Plan, Task
 from conductor.plan.revision import Revision
 from conductor.policy.facts import Failure, Outcome
 
 
-@dataclass(frozen=True)
-class Ended:
+class Event(Frozen):
+    """News for one task, or for the run."""
+
+
+class Ended(Event):
     """A session and all of its processes are gone."""
 
     outcome: Outcome
@@ -18,33 +21,28 @@ class Ended:
     diff: str = ""  # what its workspace holds
 
 
-@dataclass(frozen=True)
-class Failed:
+class Failed(Event):
     failure: Failure
 
 
-@dataclass(frozen=True)
-class Offered:
+class Offered(Event):
     """An external task's workspace is ready."""
 
     instruction_path: str
 
 
-@dataclass(frozen=True)
-class Advised:
+class Advised(Event):
     root_cause: str = ""
     fix: str = ""
     applied: str = ""  # what a rule's command, or an agent, has already done about it
     escalate: bool = False
 
 
-@dataclass(frozen=True)
-class Approved:
+class Approved(Event):
     feedback: str
 
 
-@dataclass(frozen=True)
-class Checked:
+class Checked(Event):
     """What the plan's check said of a tree."""
 
     tree: str  # with a digest of the check, since the result holds for no other
@@ -52,8 +50,7 @@ class Checked:
     seconds: float | None = None  # None if it did not have to run
 
 
-@dataclass(frozen=True)
-class Cleared:
+class Cleared(Event):
     """The work may land. This is committed before the branch moves."""
 
     commit: str
@@ -61,54 +58,46 @@ class Cleared:
     plan_check: Checked | None
 
 
-@dataclass(frozen=True)
-class Landed:
+class Landed(Event):
     covers: bool = False  # the plan's check passed on it, and so on all that landed before
 
 
-@dataclass(frozen=True)
-class Consulted:
+class Consulted(Event):
     words: str
     revision: Revision | None = None
     reasons_to_wait: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
-class Accepted:
+class Accepted(Event):
     """`post_accept` has run."""
 
     failure: Failure | None
 
 
-@dataclass(frozen=True)
-class Broke:
+class Broke(Event):
     """An errand failed again and again."""
 
     problem: str
 
 
-@dataclass(frozen=True)
-class Outdated:
+class Outdated(Event):
     """The plan moved on while the Repetiteur's revision was being made or approved."""
 
     problem: str
 
 
-@dataclass(frozen=True)
-class ClaimBlocked:
+class ClaimBlocked(Event):
     claimant: str
 
 
-@dataclass(frozen=True)
-class Rewritten:
+class Rewritten(Event):
     """A revision changed the task, or something that it stands on."""
 
     why: str
     by_operator: bool = False
 
 
-@dataclass(frozen=True)
-class Settled:
+class Settled(Event):
     """The task was finished some other way: ticked, found on the branch, or taken out of the plan."""
 
     state: Literal["complete", "removed"]
@@ -117,78 +106,43 @@ class Settled:
     note: str = "unverified"
 
 
-@dataclass(frozen=True)
-class Resumed:
+class Resumed(Event):
     """`conductor start` was run."""
 
 
-@dataclass(frozen=True)
-class Request:
+class Request(Event):
     action: str
     argument: str = ""
     id: int | None = None  # None for one that has no row
 
 
-@dataclass(frozen=True)
-class Reverted:
+class Reverted(Event):
     request: Request
     built_on_it: tuple[str, ...] = ()
     failure: Failure | None = None
     plan_check: Checked | None = None
 
 
-@dataclass(frozen=True)
-class Prepared:
+class Prepared(Event):
     plan_check: Checked | None
     warnings: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
-class Examined:
+class Examined(Event):
     troubles: tuple[tuple[str, Trouble], ...]
 
 
-@dataclass(frozen=True)
-class Pooled:
+class Pooled(Event):
     tasks: tuple[Task, ...]
 
 
-@dataclass(frozen=True)
-class CheckedOut:
+class CheckedOut(Event):
     """Where the run's branch is checked out, which keeps work from landing; None once it no longer is."""
 
     where: str | None
 
 
-@dataclass(frozen=True)
-class Reread:
+class Reread(Event):
     request: Request
     plan: Plan | None
     problem: str = ""
-
-
-Event = (
-    Ended
-    | Failed
-    | Offered
-    | Advised
-    | Approved
-    | Checked
-    | Cleared
-    | Landed
-    | Consulted
-    | Accepted
-    | Broke
-    | Outdated
-    | ClaimBlocked
-    | Rewritten
-    | Settled
-    | Resumed
-    | Request
-    | Reverted
-    | Prepared
-    | Examined
-    | Pooled
-    | CheckedOut
-    | Reread
-)

@@ -1,10 +1,11 @@
 """What the policy is shown: a task and the run, as they stand."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import StrEnum
 from typing import Literal
 
 from conductor.agents.adapter import Reading
+from conductor.frozen import Frozen
 from conductor.plan.model import Settings, Task
 from conductor.plan.revision import Revision
 from musician.spec import Exit
@@ -34,8 +35,7 @@ class Response(StrEnum):
     HALT = "halt"
 
 
-@dataclass(frozen=True)
-class Failure:
+class Failure(Frozen):
     name: str
     type: FailureType
     message: str
@@ -56,8 +56,7 @@ class Failure:
         return f"{self.name}: {self.message}" if self.message else self.name
 
 
-@dataclass(frozen=True)
-class Session:
+class Session(Frozen):
     id: str
     task_id: str
     role: str
@@ -76,8 +75,7 @@ class Session:
         return self.adapter not in (None, "command")
 
 
-@dataclass(frozen=True)
-class Outcome:
+class Outcome(Frozen):
     """How a session went."""
 
     session: Session
@@ -86,8 +84,7 @@ class Outcome:
     reading: Reading = field(default_factory=Reading)
 
 
-@dataclass(frozen=True)
-class Question:
+class Question(Frozen):
     id: int
     subject: str
     answer: str | None = None
@@ -95,8 +92,7 @@ class Question:
     age: float = 0
 
 
-@dataclass(frozen=True)
-class Hold:
+class Hold(Frozen):
     scope: str
     reason: str
     detail: str
@@ -105,8 +101,7 @@ class Hold:
     strikes: int = 0
 
 
-@dataclass(frozen=True)
-class Standing:
+class Standing(Frozen):
     """One task. Its times are in seconds for which the daemon was awake."""
 
     spec: Task
@@ -143,8 +138,7 @@ class Standing:
         return sum(failure.response is response for failure in self.failures)
 
 
-@dataclass(frozen=True)
-class Memory:
+class Memory(Frozen):
     """What the run remembers across restarts."""
 
     prepared: bool = False  # setup and the plan's check have passed on the base
@@ -167,8 +161,7 @@ class Memory:
     corrections_since: float = 0  # earlier ones no longer count against the error budget
 
 
-@dataclass(frozen=True)
-class Run:
+class Run(Frozen):
     settings: Settings
     now: float = 0  # seconds since the epoch
     holds: tuple[Hold, ...] = ()

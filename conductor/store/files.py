@@ -6,11 +6,11 @@ import time
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from conductor.folders import matching
+from conductor.frozen import Frozen
 from conductor.refusal import Refusal
 
 HOME, DATABASE = ".conductor", "comms.db"
@@ -21,8 +21,7 @@ class Owned(Refusal):
     status = 4
 
 
-@dataclass(frozen=True)
-class RunFiles:
+class RunFiles(Frozen):
     db: Path
 
     @staticmethod

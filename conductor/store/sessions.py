@@ -4,10 +4,11 @@ import itertools
 import os
 import sqlite3
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from conductor.agents.adapter import Usage
+from conductor.frozen import Frozen
 from conductor.policy.facts import Ending, Outcome, Session
 from musician.spec import OUTPUT
 from musician.states import CONDUCTOR
@@ -16,8 +17,7 @@ _SESSION = """session_id, task_id, role, agent, adapter, claims_itself, ending, 
               total_usd, total_tokens"""
 
 
-@dataclass(frozen=True)
-class Conversation:
+class Conversation(Frozen):
     id: str
     spent: Usage  # as its agent counts it
 

@@ -19,18 +19,22 @@ class Signs(NamedTuple):
 
 def standing(db: sqlite3.Connection, task_id: str) -> tuple[Standing, Signs] | None:
     rows = db.execute(
-        """SELECT task.*, definition, previous,
+        """SELECT definition, state, episode, previous, why, session_id, agent, skip_reason, claims, on_trial, rerun,
+                  forced, landing, accept_due, beats, pid,
                   substr(CAST(coalesce(last_error, '') AS TEXT), 1, 2000) AS error,
-                  CAST(coalesce(retry_count, 0) AS INTEGER) AS errors
+                  CAST(coalesce(retry_count, 0) AS INTEGER) AS errors,
+                  EXISTS (SELECT 1 FROM interventions WHERE task_id = :id AND closed_at IS NULL) AS asks,
+                  EXISTS (SELECT 1 FROM sessions WHERE task_id = :id AND ended_at IS NULL) AS attended,
+                  EXISTS (SELECT 1 FROM failures WHERE task_id = :id AND forgiven = 0) AS failed
              FROM orchestration_tasks AS task JOIN definitions USING (task_id) LEFT JOIN events ON events.id = episode
-            WHERE task.task_id = ?""",
-        (task_id,),
+            WHERE task.task_id = :id""",
+        {"id": task_id},
     ).fetchall()
     if not rows:
         return None
     row = rows[0]
     state = State(row["state"])
-    question = next(iter(operator.questions(db, task_id)), None)
+    question = operator.questions(db, task_id)[0] if row["asks"] else None
     task = Standing(
         spec=plans.parse(row["definition"]),
         state=state,
@@ -38,12 +42,12 @@ def standing(db: sqlite3.Connection, task_id: str) -> tuple[Standing, Signs] | N
         previous=row["previous"] and State(row["previous"]),
         why=row["why"],
         owner=row["session_id"],
-        musician=sessions.musician_of(db, task_id),
+        musician=sessions.musician_of(db, task_id) if row["attended"] else None,
         agent=row["agent"],
         last_error=row["error"],
         retry_count=row["errors"],
         report=journal.report_on(db, task_id, state),
-        failures=journal.failures(db, task_id),
+        failures=journal.failures(db, task_id) if row["failed"] else (),
         question=question,
         proposal=plans.proposal(db, task_id) if question and question.subject == "revision" else None,
         skip_reason=row["skip_reason"],
@@ -62,9 +66,8 @@ def episode_of(db: sqlite3.Connection, task_id: str) -> int:
 
 
 def workspace_of(db: sqlite3.Connection, task_id: str) -> str | None:
-    path: str | None = db.execute("SELECT workspace FROM orchestration_tasks WHERE task_id = ?", (task_id,)).fetchone()[
-        0
-    ]
+    query = "SELECT workspace FROM orchestration_tasks WHERE task_id = ?"
+    path: str | None = db.execute(query, (task_id,)).fetchone()[0]
     return path
 
 

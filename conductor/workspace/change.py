@@ -1,10 +1,9 @@
 """What a task did, and what comes of putting it on the branch."""
 
-from dataclasses import dataclass
+from conductor.frozen import Frozen
 
 
-@dataclass(frozen=True)
-class Change:
+class Change(Frozen):
     """The difference between the trees of `base` and `commit`."""
 
     base: str
@@ -16,8 +15,7 @@ class Change:
     obstacles: tuple[str, ...] = ()  # why `commit` is not all of the work, each with its cure; such work cannot land
 
 
-@dataclass(frozen=True)
-class Candidate:
+class Candidate(Frozen):
     """A commit that may become the tip. It is `parent` itself when nothing changed."""
 
     commit: str
@@ -25,13 +23,11 @@ class Candidate:
     tree: str
 
 
-@dataclass(frozen=True)
-class Conflict:
+class Conflict(Frozen):
     paths: tuple[str, ...]
     detail: str
 
 
-@dataclass(frozen=True)
-class Landing:
+class Landing(Frozen):
     commit: str
     note: str

@@ -119,7 +119,7 @@ class Checkout:
 
         Paths in `untouched` may be left out if git does not track them.
         """
-        with trees.scratch_index() as index:
+        with trees.scratch_index(self.git_dir) as index:
             try:
                 # Starting from the real index spares hashing every file, and keeps files that were added by force.
                 shutil.copy2(self.git_dir / "index", index["GIT_INDEX_FILE"])

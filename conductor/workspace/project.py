@@ -9,14 +9,13 @@ import shutil
 import subprocess
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
 
+from conductor.frozen import Frozen
 from conductor.workspace.git import GitError, fields, git, readable
 
 
-@dataclass(frozen=True)
-class Commands:
+class Commands(Frozen):
     setup: str | None = None
     check: str | None = None
 

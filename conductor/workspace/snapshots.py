@@ -9,9 +9,10 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from pathlib import Path
 
+from conductor.frozen import Frozen
 from conductor.workspace import trees
 from conductor.workspace.change import Change
 from conductor.workspace.git import git, git_bytes
@@ -23,8 +24,7 @@ _DIVIDER = re.compile(rb"(?m)^={7}(?=\r?$)")
 _LARGEST_TEXT = 32 * 2**20
 
 
-@dataclass(frozen=True)
-class Snapshot:
+class Snapshot(Frozen):
     commit: str
     tree: str
     base: str
@@ -45,8 +45,7 @@ class Snapshot:
         return Change(self.base, self.commit, every, (*self.markers,), (*self.dropped,), lost, (*self.obstacles,))
 
 
-@dataclass(frozen=True)
-class Refs:
+class Refs(Frozen):
     """What the refs that bear on one task say."""
 
     run: str

@@ -3,9 +3,9 @@
 import contextlib
 import tempfile
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from pathlib import Path
 
+from conductor.frozen import Frozen
 from conductor.workspace.git import GitError, fields, git, readable
 
 # An entry is a file's "<mode> <object id>", or this for no file.
@@ -17,8 +17,7 @@ _IDENTITY = {
 }
 
 
-@dataclass(frozen=True)
-class Merge:
+class Merge(Frozen):
     tree: str  # with markers in the files that conflict
     sides: dict[str, list[str]]  # for each path in conflict, the entries of the branch and of the change
     detail: str
@@ -31,9 +30,12 @@ def commit_tree(folder: Path, tree: str, message: str, *parents: str) -> str:
 
 
 @contextlib.contextmanager
-def scratch_index() -> Iterator[dict[str, str]]:
-    """The environment in which git works on an index of its own, empty at first."""
-    with tempfile.TemporaryDirectory(prefix="conductor-index-") as folder:
+def scratch_index(git_dir: Path | None = None) -> Iterator[dict[str, str]]:
+    """The environment in which git works on an index of its own, empty at first.
+
+    In a worktree's git folder, one that a killed daemon leaves behind goes with the worktree.
+    """
+    with tempfile.TemporaryDirectory(prefix="conductor-index-", dir=git_dir) as folder:
         yield {"GIT_INDEX_FILE": f"{folder}/index"}
 
 
@@ -61,9 +63,9 @@ def entries_of(folder: Path, tree: str) -> dict[str, str]:
 
 def differences(folder: Path, old: str, new: str) -> dict[str, tuple[str, str]]:
     """The old and the new entry of each path that differs."""
-    with scratch_index() as index:  # git reads the index even for this, and the real one may be large or damaged
-        options = ("-r", "-z", "--no-renames", "--ignore-submodules=none")
-        items = fields(git(folder, "diff-tree", *options, old, new, env=index))
+    # Git reads the index even for this, and the real one may be large or damaged.
+    options = ("-r", "-z", "--no-renames", "--ignore-submodules=none")
+    items = fields(git(folder, "diff-tree", *options, old, new, env={"GIT_INDEX_FILE": "/nonexistent/index"}))
     found = {}
     for about, path in zip(items[::2], items[1::2], strict=True):
         old_mode, new_mode, old_id, new_id, status = about[1:].split()

@@ -1,16 +1,17 @@
 """Worktrees for tasks and checks: filled, saved and reused.
 
 A task's ref is the truth about its work. A worktree holds that work only while it is the one that the ref was last
-saved from or put into. So carrying work onto a new tip, or starting afresh, is a new snapshot followed by filling
-the worktree from it, and a crash in between changes nothing.
+saved from or put into. So carrying work onto a new tip is a new snapshot followed by filling the worktree from it,
+and a crash in between changes nothing.
 """
 
 import contextlib
 import uuid
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
+from conductor.frozen import Frozen
 from conductor.workspace import files, manifests, snapshots, submodules, trees
 from conductor.workspace.change import Change
 from conductor.workspace.checkout import Checkout, discard
@@ -29,11 +30,9 @@ _IN_SUBMODULE = (
 )
 
 
-@dataclass(frozen=True)
-class Opened:
+class Opened(Frozen):
     needs_setup: bool
     conflicts: tuple[str, ...] = ()  # laid out in the files, and not resolved when the work was last saved
-    rebuilt: bool = False  # the path did not hold this work before
 
 
 @contextlib.contextmanager
@@ -58,7 +57,7 @@ class Worktrees:
         self._copies = Copies(repository.root, copied, sources, documents)
         self._setup = setup
 
-    def open_for_task(self, task_id: str, path: Path, *, catch_up: bool, afresh: bool = False) -> Opened:
+    def open_for_task(self, task_id: str, path: Path, *, catch_up: bool) -> Opened:
         """Makes the path hold the task's work. No session may be running there."""
         with _refusing(path):
             refs = snapshots.read(self.repository, task_id)
@@ -67,16 +66,13 @@ class Worktrees:
             checkout = Checkout.find(self.repository, path)
             held = checkout if checkout and _holds(checkout, task_id, refs) else None
             behind = held and catch_up and {held.record.base, snapshot.base if snapshot else tip} != {tip}
-            if held and (afresh or behind):
+            if held and behind:
                 snapshot = self._save(task_id, held, refs)[0]
 
             before = snapshot
-            if snapshot and afresh:
-                blank = Snapshot("", self.repository.tree_of(tip), tip)
-                snapshot = snapshots.write(self.repository, task_id, blank, snapshot)
-            elif snapshot and catch_up and snapshot.base != tip and not (held and snapshot.obstacles):
+            if snapshot and catch_up and snapshot.base != tip and not (held and snapshot.obstacles):
                 snapshot = self._carry(task_id, snapshot, tip)
-            moves = snapshot is not before if snapshot else afresh or behind
+            moves = snapshot is not before if snapshot else behind
 
             if held and not moves:
                 checkout = held
@@ -84,12 +80,12 @@ class Worktrees:
             else:
                 checkout = held or self._vacate(checkout, path, tip)
                 # A task that only moves to a new tip keeps its ignored files.
-                stale = None if afresh or not held else self._paths(before)
+                stale = self._paths(before) if held else None
                 self._fill(checkout, snapshot.base if snapshot else tip, snapshot, only_remove=stale)
                 checkout.record.task, checkout.record.run = task_id, refs.run
-            needs_setup = self._prepare_setup(checkout, swept=afresh or not held)
+            needs_setup = self._prepare_setup(checkout, swept=not held)
             checkout.write_record()
-            return Opened(needs_setup, snapshot.unresolved if snapshot else (), rebuilt=afresh or not held)
+            return Opened(needs_setup, snapshot.unresolved if snapshot else ())
 
     def open_for_check(self, path: Path, commit: str) -> Opened:
         """Makes the path hold that commit's tree, the copies, what setup made, and nothing else."""
@@ -98,7 +94,7 @@ class Worktrees:
             self._fill(checkout, commit, None, exact=True)
             needs_setup = self._prepare_setup(checkout, swept=True)
             checkout.write_record()
-            return Opened(needs_setup, rebuilt=True)
+            return Opened(needs_setup)
 
     def mark_set_up(self, path: Path) -> None:
         """Takes all that has changed since the worktree was opened for setup's doing."""
@@ -222,7 +218,7 @@ class Worktrees:
         for name in record.made_entries.keys() - wanted.keys():
             files.delete(path / name)
         if wanted:
-            with trees.scratch_index() as index:
+            with trees.scratch_index(checkout.git_dir) as index:
                 trees.set_entries(path, wanted, index, like=record.base)
                 git(path, "checkout-index", "--all", "--force", env=index)
         if set(record.made) - present - files.with_folders(wanted):

@@ -32,8 +32,8 @@ class Project:
     def path(self, slot):
         return self.root.parent / "state folder" / slot
 
-    def open(self, task, slot=None, *, catch_up=False, afresh=False):
-        return self.worktrees.open_for_task(task, self.path(slot or task), catch_up=catch_up, afresh=afresh)
+    def open(self, task, slot=None, *, catch_up=False):
+        return self.worktrees.open_for_task(task, self.path(slot or task), catch_up=catch_up)
 
     def save(self, task, slot=None):
         return self.worktrees.save(task, self.path(slot or task))

@@ -1,5 +1,4 @@
 import os
-import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -78,8 +77,8 @@ def test_a_user_without_an_identity_gets_conductors(project, home):
     assert sh(project.root, "git log -1 --format='%an %ce' conductor/run") == "Conductor conductor@localhost"
 
 
-@pytest.mark.skipif(not shutil.which("ssh-keygen"), reason="ssh-keygen is not installed")
-def test_a_landing_is_signed_if_the_user_signs(project, home):
+def test_a_landing_is_signed_if_the_user_signs(project, home, needs):
+    needs("ssh-keygen")
     sh(home, "ssh-keygen -q -t ed25519 -N '' -f key; echo ada@example.com $(cat key.pub) > signers")
     sh(project.root, "git config gpg.format ssh; git config commit.gpgsign yes; git config user.signingkey ~/lost")
     change = project.work("t", "echo 1 > one")
@@ -233,7 +232,7 @@ def test_renaming_keeps_everything_and_frees_the_name(project):
     assert sh(project.root, f"git show {old.saved('b')}:two") == "2"
     assert (project.repository.ours(), project.repository.saved("b")) == (False, None)
     project.repository.create_branch("HEAD")
-    assert project.open("b").rebuilt
+    project.open("b")
     assert sh(project.path("b"), "ls").split() == ["a.txt", "b.txt"]
 
 

@@ -120,7 +120,6 @@ def test_when_saving_fails_nothing_is_deleted(project):
     sh(project.root, f"git update-ref {project.repository.task_ref('t')}/in-the-way HEAD")
     for attempt in (
         lambda: project.save("t"),
-        lambda: project.open("t", afresh=True),
         lambda: project.open("other", "t"),
         lambda: project.worktrees.open_for_check(path, head),
         lambda: project.worktrees.remove(path),
@@ -145,7 +144,7 @@ def test_a_broken_worktree_is_rebuilt_from_its_ref_and_its_files_are_set_aside(p
     sh(project.path("t"), f"echo 2 > unsaved; {damage}")
     change = project.save("t")
     assert (change.lost, change.commit, change.paths) == (True, saved.commit, ("one",))
-    assert project.open("t").rebuilt
+    project.open("t")
     change = project.save("t")
     assert (change.lost, change.paths) == (False, ("one",))
     assert (project.path("t.broken-1") / "unsaved").exists() == ("PWD" not in damage)

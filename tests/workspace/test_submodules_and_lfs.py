@@ -1,5 +1,3 @@
-import shutil
-
 import pytest
 
 from conductor.workspace.change import Conflict
@@ -56,8 +54,8 @@ def test_what_setup_builds_in_a_submodule_is_not_work(root):
     assert project.work("b", "test -f lib/built", "slot").paths == ()
 
 
-@pytest.mark.skipif(not shutil.which("git-lfs"), reason="git-lfs is not installed")
-def test_lfs_files_are_whole_in_worktrees_and_land_as_pointers(root):
+def test_lfs_files_are_whole_in_worktrees_and_land_as_pointers(root, needs):
+    needs("git-lfs")
     sh(root, "git lfs install; git lfs track '*.bin'; echo old > old.bin; git add -A; git commit -qm lfs")
     project = Project.start(root)
     change = project.work("t", "grep -x old old.bin; echo new > new.bin")

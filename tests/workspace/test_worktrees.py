@@ -11,10 +11,10 @@ from tests.workspace.scratch import Project, sh
 
 
 def test_a_worktree_that_holds_the_task_is_left_as_it_is(project):
-    assert project.open("t").rebuilt
+    project.open("t")
     lock = project.repository.git_dirs(project.path("t"))[0] / "index.lock"
     sh(project.path("t"), f"echo 1 > one; echo 2 > two.log; touch -t 200001010000 '{lock}'")
-    assert not project.open("t", catch_up=True).rebuilt
+    project.open("t", catch_up=True)
     assert sh(project.path("t"), "git add one; cat one two.log") == "1\n2"
 
 
@@ -39,16 +39,6 @@ def test_a_task_that_has_landed_starts_again_at_the_tip(project):
     project.land("t", project.work("t", "echo 1 > one"))
     assert project.work("t", "test -f one").paths == ()
     assert project.repository.saved("t") is None
-
-
-def test_afresh_starts_at_the_tip_and_keeps_the_old_work_reachable(project):
-    project.open("t")
-    sh(project.path("t"), "echo abandoned > old; echo > old.log")
-    project.land("other", project.work("other", "echo > other"))
-    project.open("t", afresh=True)
-    assert sh(project.path("t"), "ls").split() == ["a.txt", "b.txt", "other"]
-    assert project.save("t").paths == ()
-    assert "+abandoned" in project.history("t")
 
 
 @pytest.mark.parametrize("script", ["true", "echo 2 > two"])

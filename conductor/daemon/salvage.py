@@ -1,0 +1,78 @@
+"""What becomes of an earlier run that cannot simply go on: its database is lost, or --fresh sets it aside."""
+
+import shutil
+import time
+from pathlib import Path
+
+import anyio
+
+from conductor.daemon.host import Host, Leash
+from conductor.daemon.local import end_strays
+from conductor.daemon.turn import Recovery
+from conductor.plan.model import Plan
+from conductor.store import backup, schema
+from conductor.store.files import PROJECT_POINTER, RunFiles
+from conductor.workspace.repository import Repository
+from musician.spec import Record
+
+
+async def make_sound(plan: Plan, files: RunFiles, host: Host) -> Recovery | None:
+    """Leaves a database that can be used. Returns None unless an earlier one was lost."""
+    in_git = plan.settings.workspace == "worktree"
+    if in_git:
+        files.worktrees.mkdir(parents=True, exist_ok=True)
+        (files.worktrees / PROJECT_POINTER).write_bytes(bytes(plan.root))
+    damage = backup.damage(files.db)
+    if not damage:
+        return None
+    repository = Repository(plan.root, plan.settings.name)
+    landings = repository.landings() if in_git and repository.ours() else None
+    # They write to a file that is no longer the database, so they cannot be adopted.
+    traced = await end_sessions(files, host, plan.settings.grace)
+    is_new = damage != "damaged" and landings is None and not traced and not any(files.backups.glob("*.db"))
+    if landings is not None and not traced:  # their folders are gone too, so any task may have run
+        traced = {task.id for task in plan.tasks}
+    story = backup.replace_database(files)
+    return None if is_new else Recovery([f"the database was {damage}", *story], landings, traced)
+
+
+async def end_sessions(files: RunFiles, host: Host, grace: float) -> set[str]:
+    """Ends all that still run, going by their folders alone. Returns the tasks that have had a session."""
+    records = {folder: record for folder in files.sessions.glob("*") if (record := Record.read(folder))}
+    leash = Leash(grace)
+    leash.end.set()
+    async with anyio.create_task_group() as group:
+        for folder, record in records.items():
+            if not record.exit:
+                group.start_soon(host.adopt, folder, leash)
+    await end_strays(files.db, grace)
+    return {record.task_id for record in records.values()}
+
+
+def set_aside(plan: Plan, files: RunFiles) -> str | None:
+    """For --fresh: give the old run's folder and branch another name, and return that."""
+    from conductor.workspace.worktrees import Worktrees
+
+    anyio.run(end_strays, files.db, plan.settings.grace)  # a damaged database cannot tell of its sessions
+    repository = Repository(plan.root, plan.settings.name)
+    has_branch = (plan.root / ".git").exists() and plan.settings.workspace == "worktree" and repository.ours()
+    if not has_branch and not files.db.exists() and not files.backups.exists():
+        return None
+    suffix = time.strftime("%Y%m%d-%H%M%S", time.gmtime())
+    while files.folder.with_name(f"{files.folder.name}-{suffix}").exists() or Path(f"{files.db}-{suffix}").exists():
+        suffix += "+"
+    if has_branch:
+        worktrees = Worktrees(repository, sources=plan.sources, documents=plan.documents)
+        for path in files.worktrees.glob("task-*"):
+            if "." not in path.name:
+                worktrees.remove(path)  # which saves its work under the old run's refs
+        repository.rename(f"{plan.settings.name}-{suffix}")
+    if files.at_home:
+        files.folder.rename(files.folder.with_name(f"{files.folder.name}-{suffix}"))
+    else:
+        old = RunFiles(Path(f"{files.db}-{suffix}"))
+        files.folder.rename(old.folder)
+        for file, kept in zip(schema.companions(files.db), schema.companions(old.db), strict=True):
+            if file.exists():
+                shutil.move(file, kept)
+    return f"{plan.settings.name}-{suffix}"
