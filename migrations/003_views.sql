@@ -22,8 +22,7 @@ SELECT task_id, title, state,
            WHEN state = 'error' THEN 'a fix'
            WHEN state = 'needs_review' THEN 'a review'
            WHEN task_id IN (SELECT task_id FROM sessions WHERE ended_at IS NULL) THEN
-               (SELECT max(CASE WHEN waiting GLOB 'waits for *' THEN substr(waiting, 11) ELSE 'a machine: ' || waiting END)
-                  FROM sessions WHERE task_id = task.task_id AND ended_at IS NULL)
+               (SELECT 'a machine: ' || max(waiting) FROM sessions WHERE task_id = task.task_id AND ended_at IS NULL)
            WHEN state = 'verifying' THEN coalesce((SELECT detail FROM holds WHERE scope = 'landing'), 'its turn to land')
            WHEN session_id IS NOT NULL THEN NULL
            WHEN external AND state <> 'pending' THEN 'a claim'

@@ -66,7 +66,7 @@ def ending(db: sqlite3.Connection, run: Overview, commands: Commands, width: int
     summary = f"{done:,} of {counted(run.total, 'task')} complete{place}{checked}."
     summary += f"\nCost: {cost}." if cost else ""
     lines = [paint(line, "bold") for line in wrap(summary, width)]
-    lines += caveats(run, width, [task["id"] for task in tasks(db, "state = 'complete' AND verified = 0", most=5)])
+    lines += caveats(run, width, [task["id"] for task in tasks(db, "state = 'complete' AND verified = 0")])
     for question in run.questions[:_MOST_QUESTIONS]:
         lines += ["", *question_lines(question, width, most=0)]
     if more := run.questions[_MOST_QUESTIONS:]:

@@ -4,6 +4,7 @@ import re
 import sqlite3
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cache
 
 from conductor.refusal import Refusal
 from conductor.views.commands import Commands
@@ -21,6 +22,9 @@ _MANIFEST = re.compile(r"(^|/)(package\.json|deno\.jsonc?|pyproject\.toml|setup\
 _OF_TESTS = "[^a-z]test|^test|pytest|unittest|vitest|jest|mocha|addopts|check|lint|verify"
 # In a check: the program that a command begins with, or the script that it gives an interpreter.
 _SCRIPT = re.compile(r"(?:^|[;&|\n])\s*(?:\w+=\S*\s+)*(?:(?:(?:ba)?sh|python3?|node|ruby)\s+(?:-\S+\s+)*)?([\w./-]+)")
+# In Rust and Zig, tests stand at the foot of the source file that they test.
+_FIRST_INLINE_TEST = re.compile(r'^[ \t]*(#\[cfg\(test\)\]\s*mod \w+ \{|#\[[\w:]*test\b|test ["{])', re.M)
+_SUBMODULE = "160000"
 _FATES = {"D": "deleted", "M": "changed", "T": "changed", "R": "moved", "A": "added"}
 
 
@@ -37,14 +41,22 @@ def diffstats(repository: Repository, checks: Iterable[str]) -> dict[str, Diffst
     span = f"{repository.base()}..{repository.tip()}"
     scripts = {word.removeprefix("./") for check in checks for word in _SCRIPT.findall(check)}
 
-    def is_test(path: str, status: str, commit: str) -> bool:
+    @cache
+    def tests_inside(blob: str) -> str:
+        source = git(repository.root, "cat-file", "blob", blob) if blob.strip("0") else ""
+        return source[first.start() :].strip() if (first := _FIRST_INLINE_TEST.search(source)) else ""
+
+    def is_test(path: str, commit: str, old: str, new: str, status: str) -> bool:
         if _MANIFEST.search(path):
             return bool(git(repository.root, "diff-tree", "-r", f"-G{_OF_TESTS}", commit, "--", path))
         if _TEST_SETTINGS.search(path):
             return True
-        return status != "A" and bool(path in scripts or _TEST.search(path))
+        if path in scripts or _TEST.search(path):
+            return status != "A"
+        return path.endswith((".rs", ".zig")) and bool(tests_inside(old)) and tests_inside(old) != tests_inside(new)
 
-    log = git(repository.root, "log", "-z", "--reverse", "-M", "--raw", "--numstat", "--format=@%H", span, "--")
+    shape = ("-z", "--reverse", "-M", "--raw", "--no-abbrev", "--numstat", "--format=@%H")
+    log = git(repository.root, "log", *shape, span, "--")
     words: Iterator[str] = iter(fields(readable(log)))
     found: dict[str, Diffstat] = {}
     commit, stat = "", Diffstat()
@@ -53,10 +65,13 @@ def diffstats(repository: Repository, checks: Iterable[str]) -> dict[str, Diffst
             commit = word[1:]
             stat = found[commit] = Diffstat()
         elif word.startswith(":"):
-            status, path = word.rpartition(" ")[2][0], next(words)
+            *modes, old, new, scored = word[1:].split()
+            status, path = scored[0], next(words)
             if status == "R":
                 next(words)
-            if status in _FATES and is_test(path, status, commit):
+            if _SUBMODULE in modes:  # its ids are no blobs
+                old = new = "0"
+            if status in _FATES and is_test(path, commit, old, new, status):
                 stat.tests[path] = _FATES[status]
         elif word:
             added, deleted, path = word.split("\t", 2)

@@ -4,11 +4,12 @@ import html
 import re
 from collections.abc import Iterator, Sequence
 from importlib.resources import files
+from itertools import chain
 
+from conductor.plan.problems import some
 from conductor.views.database import Row
-from conductor.views.screens import sentence
 from conductor.views.story import word_for
-from conductor.views.text import counted, headline, plain, some, spending
+from conductor.views.text import counted, headline, plain, sentence, spending, without_choices
 from musician.states import CONDUCTOR, FINISHED, State
 
 _MOST_ROWS = 50  # of a table in Markdown, since a pull request takes 65,536 characters
@@ -76,10 +77,8 @@ class _Report:
         self._facts, self._most = facts, most
 
     def parts(self) -> Iterator[str]:
-        for section in (self._summary, self._needs_you, self._landed, self._caveats):
-            yield from section()
-        for section in (self._course, self._cost, self._next, self._timeline):
-            yield from section()
+        yield from chain(self._summary(), self._needs_you(), self._landed(), self._caveats())
+        yield from chain(self._course(), self._cost(), self._next(), self._timeline())
 
     def _table(
         self, heading: str, columns: Sequence[str], cells: Sequence[Sequence[str]], *, whole: bool = False
@@ -126,17 +125,18 @@ class _Report:
         for question in asked[:whole]:
             about = "the run" if question["task_id"] == CONDUCTOR else _code(question["task_id"])
             yield f"### Question {question['id']}, about {about}"
-            yield _block(question["question"].partition("\nYou can answer:")[0][:4000])
+            yield _block(without_choices(question["question"])[:4000])
             yield _block(f"{question['command']}\n# or: {', '.join(question['choices'][1:])}", "sh")
         rest = [[_whose(q["task_id"]), _text(q["question"]), _cell(q["command"])] for q in asked[whole:] if whole]
         yield from self._table("### More questions", ("Task", "Question", "To answer"), rest)
 
     def _landed(self) -> Iterator[str]:
         facts, cells = self._facts, []
-        # What needs a second look comes first, so that no limit can cut it off.
-        for task in sorted(facts["landed"], key=lambda task: task["verified"]):
+        # What needs a second look comes first, so that no limit can cut it off, and what made no commit comes last.
+        for task in sorted(facts["landed"], key=lambda task: (not task["landing"], task["verified"])):
             stat = task["diffstat"]
             change = f"{counted(stat['files'], 'file')}, +{stat['added']:,} -{stat['deleted']:,}" if stat else ""
+            change = change if task["landing"] else _text(task["why"])  # such as that the plan came with it ticked
             checks = ", ".join(map(_cell, [*task["check"], *facts["check"]]))
             if not task["verified"]:
                 checks = "**forced** past its checks" if task["forced"] else "**unverified**"

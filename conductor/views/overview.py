@@ -8,7 +8,7 @@ from typing import Literal
 
 from conductor.store.files import RunFiles
 from conductor.views.commands import Commands
-from conductor.views.database import Row, fact, rows, value
+from conductor.views.database import Row, fact, reading, rows, value
 from conductor.views.transcript import present_action
 from musician.states import CONDUCTOR, FINISHED, State
 
@@ -49,12 +49,12 @@ def overview(db: sqlite3.Connection, files: RunFiles, commands: Commands, *, mos
     """With `most`, only so many tasks are read: those that matter now."""
     settings, memory, ending = (fact(db, key) or {} for key in ("settings", "memory", "ending"))
     podium = rows(db, "SELECT * FROM orchestration_tasks WHERE task_id = ?", CONDUCTOR)[0]
-    alive = files.is_owned()
     counts = dict(
         db.execute("SELECT state, count(*) FROM orchestration_tasks WHERE position IS NOT NULL GROUP BY state")
     )
-    state: RunState = "running" if alive else "dead"
-    if podium["state"] != State.WORKING:
+    if podium["state"] == State.WORKING:
+        state: RunState = "dead" if _has_died(files) else "running"
+    else:
         # A command that carries out a request holds the lock too, and may have opened a finished run again.
         state = _BY_EXIT_CODE.get(ending.get("status", -1), "stopped")
         if state == "finished" and counts.keys() - FINISHED:
@@ -96,6 +96,14 @@ def overview(db: sqlite3.Connection, files: RunFiles, commands: Commands, *, mos
         sessions=_live_sessions(db),
         tasks=tasks(db) if most is None or sum(counts.values()) <= most else _foremost(db, counts, most),
     )
+
+
+def _has_died(files: RunFiles) -> bool:
+    """A daemon that has ended in good order since the moment that is being read has not."""
+    if files.is_owned():
+        return False
+    with reading(files) as now:
+        return bool(value(now, "SELECT state = 'working' FROM orchestration_tasks WHERE task_id = ?", CONDUCTOR))
 
 
 def tasks(db: sqlite3.Connection, where: str = "1", *values: object, most: int = -1) -> list[Row]:

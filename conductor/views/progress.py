@@ -24,7 +24,7 @@ from conductor.views.commands import HARD, Commands
 from conductor.views.database import Row, reading, value
 from conductor.views.overview import overview, questions
 from conductor.views.terminal import for_output, paint
-from conductor.views.text import headline, plain
+from conductor.views.text import headline, plain, sentence
 from musician.states import CONDUCTOR
 
 STDOUT, STDERR = 1, 2
@@ -189,7 +189,7 @@ class Progress:
             if status != 2 and not self._as_json:
                 table = ["", *screens.table(run, width)] if had_table and run.tasks else []
                 summary = accounts.ending(db, run, commands, width)
-        first, _, rest = plain(screens.sentence(why)).partition("\n")
+        first, _, rest = plain(sentence(why)).partition("\n")
         reason = [paint(first, {0: "green", 130: "yellow"}.get(status, "red")), *([rest] if rest else [])]
         if not self._as_json:
             self._write(STDOUT, for_output([*table, "", *([] if status else reason)]))

@@ -3,12 +3,13 @@
 import time
 from collections.abc import Sequence
 
+from conductor.plan.problems import some
 from conductor.store.schema import seconds_of
 from conductor.views.commands import Commands
 from conductor.views.database import Row
 from conductor.views.overview import Overview
 from conductor.views.terminal import cells, clock, fit, paint, wrap
-from conductor.views.text import counted, duration, headline, some, spending, without_gaps
+from conductor.views.text import counted, duration, headline, sentence, spending, without_choices, without_gaps
 from musician.states import CONDUCTOR, FINISHED, State
 
 _LOOKS = {
@@ -83,13 +84,6 @@ def _alarm(run: Overview, width: int) -> list[str]:
     return wrap(sentence(run.why), width, most=12) if run.why and run.state != "finished" else []
 
 
-def sentence(text: str) -> str:
-    text = text.strip()
-    first = text.partition(" ")[0]
-    opened = text[:1].upper() + text[1:] if first.isalpha() else text
-    return opened + ("." if text[-1:].isalnum() and "\n" not in text else "")
-
-
 def _progress(run: Overview, width: int) -> str:
     done, skipped, pending = (run.counts.get(state, 0) for state in (State.COMPLETE, State.SKIPPED, State.PENDING))
     stuck = run.counts.get(State.AWAITING_OPERATOR, 0)
@@ -113,10 +107,10 @@ def _holds(run: Overview, width: int) -> list[str]:
 
 
 def caveats(run: Overview, width: int, unverified: Sequence[str] = ()) -> list[str]:
-    """`unverified` holds the first few ids, where they are wanted."""
+    """`unverified` holds the ids, where they are wanted."""
     lines = []
     if run.unverified:
-        which = some(list(unverified), run.unverified) if unverified else counted(run.unverified, "complete task")
+        which = some(unverified) if unverified else counted(run.unverified, "complete task")
         lines += wrap(f"No passing check covers {which}: that work is unverified.", width)
     if run.degraded:
         lines += wrap(f"The run is degraded: {some(run.degradations, most=3)}.", width)
@@ -128,7 +122,7 @@ def question_lines(question: Row, width: int, most: int | None) -> list[str]:
     about = "the run" if question["task_id"] == CONDUCTOR else question["task_id"]
     first, _, rest = question["question"].partition("\n")
     lines = [paint(fit(f"? Question {question['id']}, about {about}", width), "red"), *wrap(first, width, "  ", 3)]
-    rest = rest if most is None else rest.partition("\nYou can answer:")[0]
+    rest = rest if most is None else without_choices(rest)
     if most != 0 and rest.strip():
         lines += [paint(line, "dim") for line in wrap(without_gaps(rest), width, "  ", most)]
     others = paint(fit(f"or: {', '.join(question['choices'][1:])}; --note adds your words", width - 2), "dim")

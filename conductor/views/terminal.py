@@ -50,16 +50,23 @@ def fit(text: str, width: int, *, pad: bool = False) -> str:
 
 def wrap(text: str, width: int, indent: str = "", most: int | None = None) -> list[str]:
     """Keeps the text's own lines. Past `most`, those in the middle are left out."""
-    import textwrap
-
     lines = [
         indent + piece if piece else ""
         for line in plain(text).expandtabs(4).strip("\n").split("\n")
-        for piece in textwrap.wrap(line, max(width - len(indent), 20), break_on_hyphens=False) or [""]
+        for piece in _pieces(line, max(width - len(indent), 20)) or [""]
     ]
     if most is not None and len(lines) > most + 1:
         return [*lines[: most // 2], f"{indent}… {len(lines) - most:,} more lines", *lines[most // 2 - most :]]
     return lines
+
+
+def _pieces(line: str, width: int) -> list[str]:
+    import textwrap
+
+    if cells(line) > len(line):
+        # textwrap counts characters, so each wide one gets a filler. A line may be broken between the two.
+        line, width = "".join(c.ljust(cells(c), "\0") for c in line), width - 1
+    return [piece.replace("\0", "") for piece in textwrap.wrap(line, width, break_on_hyphens=False) if piece != "\0"]
 
 
 def clock(timestamp: str) -> str:

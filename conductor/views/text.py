@@ -21,13 +21,20 @@ def without_gaps(text: str) -> str:
     return "\n".join(filter(str.strip, text.split("\n")))
 
 
+def sentence(text: str) -> str:
+    text = text.strip()
+    first = text.partition(" ")[0]
+    opened = text[:1].upper() + text[1:] if first.isalpha() else text
+    return opened + ("." if text[-1:].isalnum() and "\n" not in text else "")
+
+
+def without_choices(question: str) -> str:
+    """For a view that lists them itself."""
+    return question.partition("\nYou can answer:")[0]
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def some(names: list[str], total: int | None = None, most: int = 5) -> str:
-    more = (len(names) if total is None else total) - len(names[:most])
-    return ", ".join(names[:most]) + (f" and {more:,} more" if more else "")
 
 
 def duration(seconds: float) -> str:

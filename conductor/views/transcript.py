@@ -53,12 +53,13 @@ def transcript(files: RunFiles, task_id: str, *, follow: bool = False, tail: int
     begun: set[str] = set()
     ended: set[str] = set()
     while True:
+        attended = files.is_owned()  # first, so that what is read holds the last that a daemon wrote
         with reading(files) as db:
             require_task(db, task_id)
             sessions = rows(db, "SELECT * FROM sessions WHERE task_id = ? AND pid IS NOT NULL ORDER BY number", task_id)
             settled = value(db, "SELECT settled FROM orchestration_tasks WHERE task_id = ?", task_id)
         unclosed = (files.sessions / session["session_id"] for session in sessions if not session["ended_at"])
-        last = not follow or not (any(map(is_running, unclosed)) or (files.is_owned() and not settled))
+        last = not follow or not (any(map(is_running, unclosed)) or (attended and not settled))
         for session in sessions:
             if (name := session["session_id"]) in ended:
                 continue

@@ -27,10 +27,10 @@ from conductor.store.files import RunFiles
 from conductor.views import screens
 from conductor.views.changes import diff_of
 from conductor.views.commands import Commands
-from conductor.views.database import Row, reading, rows, value
+from conductor.views.database import Row, reading, rows
 from conductor.views.overview import overview
 from conductor.views.story import story
-from conductor.views.text import plain
+from conductor.views.text import plain, sentence
 from conductor.views.transcript import transcript
 
 # Given a steering command, its flags and its arguments, it returns what came of it, or raises Refusal.
@@ -150,14 +150,11 @@ def _page() -> tuple[str, str]:
 
 def _run(db: sqlite3.Connection, files: RunFiles, seen: str | None) -> Row:
     """What grows with the plan is sent only when something has happened since the version that was `seen`."""
-    version = value(
-        db,
-        """SELECT (SELECT coalesce(max(id), 0) FROM events) || '.' || (SELECT coalesce(max(number), 0) FROM sessions)
-                  || '.' || (SELECT count(*) || '.' || count(pid) || '.' || count(waiting) FROM sessions
-                              WHERE ended_at IS NULL)""",
-    )
+    newest = rows(db, "SELECT (SELECT max(id) FROM events), (SELECT max(number) FROM sessions)")
+    live = rows(db, "SELECT number, pid, waiting FROM sessions WHERE ended_at IS NULL")  # these change with no event
+    version = hashlib.sha256(repr((newest, live)).encode()).hexdigest()[:16]
     run = overview(db, files, Commands.of(db, files), most=0 if version == seen else None)
-    shown = {**vars(run), "version": version, "now": time.time(), "why": screens.sentence(run.why)}
+    shown = {**vars(run), "version": version, "now": time.time(), "why": sentence(run.why)}
     if version == seen:
         del shown["tasks"]
         return shown

@@ -90,6 +90,25 @@ def test_no_limit_hides_a_test_nor_does_moving_it_or_merging_the_branch(repo):
     assert [row[-1] for row in report.rows["What landed"]] == ["unverified"] * 2
 
 
+def test_tests_inside_a_source_file_count_and_the_code_beside_them_does_not(project):
+    source = "fn two() -> u8 { 2 }\n\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn is_two() { assert!(false) }\n}\n"
+    project.init_git({**{f"src/{name}.rs": source for name in ("eased", "gone", "mended")}, "src/bare.rs": "//\n"})
+    edits = """cd src; edit() { sed "$1" $2 > draft; mv draft $2; }
+        edit s/false/true/ eased.rs; edit s/u8/u16/ mended.rs; cp gone.rs bare.rs; rm gone.rs"""
+    project.plan({"id": "a", "run": edits}, workspace="worktree")
+    project.start()
+    rows = rendered(project).rows["Tests that were deleted or changed"]
+    assert rows == [["src/gone.rs", "deleted", "a"], ["src/eased.rs", "changed", "a"]]
+
+
+def test_a_task_that_came_ticked_is_not_passed_off_as_the_runs_work(repo):
+    repo.write("plan.md", "- [x] Old work\n- [ ] New work\n")
+    repo.write("conductor.toml", 'agent = "mine"\n[agents.mine]\ncommand = "echo 1 > work"\n')
+    repo.start(plan="plan.md")
+    new, old = rendered(repo).rows["What landed"]
+    assert "New work" in new[0] and old[1:3] == ["none", "ticked in the plan"]
+
+
 def test_it_lists_what_was_skipped_left_revised_and_spent(report):
     assert ["extra", "optional"] in [row[:2] for row in report.rows["Skipped"]]
     assert report.rows["Not finished"] == [["after", "pending", "red"]]

@@ -5,9 +5,15 @@ import os
 import re
 import signal
 import subprocess
+from pathlib import Path
 
 import pytest
 
+from conductor.store.files import RunFiles
+from conductor.views.commands import Commands
+from conductor.views.database import reading
+from conductor.views.overview import overview
+from conductor.views.terminal import cells, wrap
 from tests.harness import PATIENCE, agent, answers, until_released, wait_for
 from tests.views.night import HOSTILE_ID
 from tests.views.screen import PAINT, on_terminal
@@ -39,6 +45,9 @@ def test_status_as_json_is_one_object(night):
     assert run["counts"] == {"complete": 4, "skipped": 3, "pending": 1}
     assert {question["task_id"] for question in run["questions"]} == {"red", HOSTILE_ID}
     assert run["cost_usd"] == 1.2575 and len(run["tasks"]) == 8
+    manual = (Path(__file__).parents[2] / "docs/watching.md").read_text().split("`conductor status --json`")[1]
+    first_column = re.findall(r"^\| (`.*?) \|", manual.split("\n## ")[0], re.M)
+    assert set(re.findall(r"\w+", " ".join(first_column))) == set(run)
 
 
 @pytest.mark.parametrize("view", VIEWS, ids=lambda view: " ".join(view)[:9])
@@ -49,6 +58,12 @@ def test_a_view_fits_80_columns_and_passes_on_no_escape_sequence(night, view):
     assert view == ("show", "red") or "<script>" in screen.text
     # Commands and paths stay whole, to be pasted.
     assert [line for line in screen.text.splitlines() if len(line) > 80 and str(night.root.parent) not in line] == []
+
+
+@pytest.mark.parametrize("width", [40, 41])
+def test_wide_characters_are_wrapped_by_the_room_that_they_take(width):
+    text = "a" + "測試失敗了" * 30
+    assert max(map(cells, wrap(text, width))) <= width and "".join(wrap(text, width)) == text
 
 
 def test_style_tags_are_printed_as_they_were_written(night):
@@ -141,19 +156,27 @@ def test_status_says_plainly_that_the_daemon_is_dead(project):
     assert "The daemon is dead" in project.conductor("report").stdout
 
 
+def test_a_daemon_that_ends_while_the_run_is_being_read_is_not_called_dead(project):
+    project.plan({"id": "a", "run": until_released()})
+    daemon, files = project.launch(), RunFiles(project.db)
+    with reading(files) as db:
+        commands = Commands.of(db, files)
+        project.release()
+        project.finish(daemon)
+        assert overview(db, files, commands, most=None).state == "running"
+
+
 def test_status_names_another_machine_and_why_no_machine_has_taken_a_session(project):
-    project.plan(*({"id": name, "run": until_released()} for name in "abcd"))
+    project.plan(*({"id": name, "run": until_released()} for name in "abc"))
     project.launch()
-    for name in "abcd":
+    for name in "abc":
         project.wait_state(name, "working")
     project.sql("UPDATE sessions SET host = 'node-7' WHERE task_id = 'a'")
-    project.sql("UPDATE sessions SET waiting = 'waits for a node with 1 GPU free' WHERE task_id = 'b'")
-    project.sql("UPDATE sessions SET waiting = 'no node has 8 GPU' WHERE task_id = 'c'")
+    project.sql("UPDATE sessions SET waiting = 'no node has 8 GPU' WHERE task_id = 'b'")
     said = project.conductor("status").stdout
     assert "working on node-7" in row(said, "a")
-    assert "working waits for a node with 1 GPU free" in row(said, "b")
-    assert "no node has 8 GPU" in row(said, "c")
-    assert " on " not in row(said, "d")
+    assert "working waits for a machine: no node has 8 GPU" in row(said, "b")
+    assert " on " not in row(said, "c")
 
 
 def test_in_a_large_plan_status_lists_what_matters_now(project):

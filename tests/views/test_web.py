@@ -127,6 +127,35 @@ def test_the_page_steers_a_run(project, page):
     expect(page.locator("#alerts")).to_contain_text("conductor start")
 
 
+def test_the_page_reverts_skips_and_retries_a_task_and_drains_the_run(repo, page):
+    repo.plan(
+        {"id": "landed", "run": 'cat "$CONDUCTOR_FIX" > work; echo ran | tee -a "$OUT/ran" >> work'},
+        {"id": "busy", "run": until_released()},
+        {"id": "later", "run": "true", "needs": "busy"},
+        workspace="worktree",
+    )
+    daemon = repo.launch()
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.goto(serve(repo))
+    task(page, "later").click()
+    for button, word in (("Skip", "skipped"), ("Retry", "pending")):
+        page.get_by_role("button", name=button, exact=True).click()
+        expect(page.locator("#task-title")).to_contain_text(word)
+    page.get_by_role("button", name="Close").click()
+    task(page, "landed").click()
+    expect(page.locator("#task-title")).to_contain_text("unverified")
+    page.get_by_label("Words for the musician").fill("Once more")
+    page.get_by_role("button", name="Revert").click()
+    repo.wait_lines("ran", 2)
+    repo.wait_state("busy", "working")
+    page.get_by_role("button", name="Close").click()
+    page.get_by_role("button", name="Drain").click()
+    expect(page.locator("#title")).to_contain_text("draining")
+    repo.release()
+    repo.finish(daemon, expect=130)
+    assert (repo.task("busy"), repo.task("later")) == ("complete", "pending") and "Once more" in repo.landed("work")
+
+
 def test_the_keyboard_reaches_a_tasks_story_diff_and_log(link, page):
     page.goto(link)
     expect(task(page, "schema")).to_be_visible()

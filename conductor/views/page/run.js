@@ -4,6 +4,7 @@
 const POLL = 700, PAGE = 50, MOST_QUESTIONS = 5;
 const URGENCY = ["red", "magenta", "cyan", "yellow", "dim", "green"];
 const RUN_COLOURS = { running: "cyan", finished: "green", stopped: "yellow" };
+const HELD = { drain: "draining", pause: "paused" };
 const ANSWERS = {
   approve: "Approve", retry: "Retry", fix_applied: "I have fixed it", use_alternative: "Use my note instead",
   skip: "Skip", abort: "Abort the run",
@@ -13,8 +14,8 @@ let run = null, chart = "Graph", listed = PAGE;
 const foremost = (tasks) => [...tasks].sort((a, b) => URGENCY.indexOf(a.colour) - URGENCY.indexOf(b.colour));
 
 function drawHeader() {
-  const live = run.state === "running", held = run.holds.some((hold) => ["pause", "drain"].includes(hold.reason));
-  const word = run.state === "dead" ? "daemon dead" : live && held ? "paused" : run.state;
+  const live = run.state === "running", held = run.holds.map((hold) => HELD[hold.reason]).find(Boolean);
+  const word = run.state === "dead" ? "daemon dead" : (live && held) || run.state;
   const took = run.started_at && duration((run.ended_at ? seconds(run.ended_at) : run.now) - seconds(run.started_at));
   document.title = `${run.questions.length ? `(${run.questions.length}) ` : ""}${run.name}: ${word}`;
   draw("title", [word, took], () =>
@@ -22,7 +23,7 @@ function drawHeader() {
   draw("goal", run.goal, () => firstLine(run.goal).replace(/^#+ /, "").slice(0, 300));
   draw("controls", [live, held], () => [
     held ? steering("Resume", { action: "resume" }) : live && steering("Pause", { action: "pause" }),
-    live && steering("Drain", { action: "drain" }, { warning: "Let running tasks finish, and then stop the run?" }),
+    live && held !== HELD.drain && steering("Drain", { action: "drain" }, { warning: "Let running tasks finish, and then stop the run?" }),
     live && steering("Stop", { action: "stop" }, { kind: "red", warning: "End all sessions now? Their work is kept." }),
   ]);
 }
