@@ -13,11 +13,19 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 import ray
-from ray.exceptions import ActorUnavailableError, ActorUnschedulableError, RayActorError, RayError, RayTaskError
+from ray.exceptions import (
+    ActorUnavailableError,
+    ActorUnschedulableError,
+    OutOfMemoryError,
+    RayActorError,
+    RayError,
+    RayTaskError,
+)
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
+from conductor.cluster.lease import live_nodes
 from conductor.cluster.letters import Fault, Gone, Unreachable
-from conductor.cluster.node import NodeSession, live_nodes
+from conductor.cluster.node import NodeSession
 
 _SURVEY_PATIENCE = 150  # seconds: an agent may take a minute over each of its two questions
 
@@ -102,6 +110,8 @@ def _translated(error: Exception) -> Exception:
         return error
     if isinstance(error, RayTaskError):
         return Fault(str(error.cause) or repr(error.cause))
+    if isinstance(error, OutOfMemoryError):  # also the answer to every later call
+        return Gone("Ray ended it, because the node was running out of memory")
     if isinstance(error, RayActorError | ActorUnschedulableError) and not isinstance(error, ActorUnavailableError):
         return Gone(str(error).strip().rpartition("\n")[2])
     return Unreachable(str(error)) if isinstance(error, RayError | OSError) else Fault(f"Ray refuses: {error}")

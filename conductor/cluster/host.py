@@ -52,7 +52,6 @@ class ClusterHost:
         self._run = "run-" + hashlib.sha256(socket.gethostname().encode() + bytes(files.db)).hexdigest()[:16]
         self._link, self._rows = Link(address, f"conductor-{self._run}"), HomeRows(files.db)
         self._attended: set[str] = set()
-        self._may_have_strays = True
 
     async def run(self, job: Job, spec: Spec, leash: Leash) -> Exit | Failure:
         applies_fix = job.role == "hook" and job.task is not None
@@ -214,6 +213,7 @@ class ClusterHost:
         received = "" if not layout else layout.snapshot.commit if layout.snapshot else layout.base
         placement = Placement(greeting.node, spec.workspace, spec.reports, order.lease, spec.grace, received)
         placement.write(folder)
+        (folder / OUTPUT).touch(0o600)  # only what is written comes home, and no log would read as a deleted one
         Record(spec.task_id, identity).write(spec.folder)
         if await self._rows.do(home_rows.enter, spec, identity, greeting.node):
             return placement
@@ -235,14 +235,12 @@ class ClusterHost:
         return exit
 
     async def _dismiss(self, actor: Actor) -> None:
-        with anyio.move_on_after(_BRIEFLY) as patience, suppress(Gone):
+        """If this fails, or overtakes the placing, the actor is a stray."""
+        with anyio.move_on_after(_BRIEFLY), suppress(Gone, Fault):
             await insist(self._link, "dismiss", actor.name)
-        self._may_have_strays |= patience.cancelled_caught
 
     async def _dismiss_strays(self) -> None:
-        """Actors that hold resources for no session: a daemon died before their claim, or could not reach them."""
-        if self._may_have_strays:
-            for name in set(await insist(self._link, "actors")) - self._attended:
-                with suppress(Gone):
-                    await insist(self._link, "dismiss", name)
-            self._may_have_strays = False
+        """Actors that hold resources and a worktree for no session, as when a daemon died before their claim."""
+        for name in set(await insist(self._link, "actors")) - self._attended:
+            with suppress(Gone):
+                await insist(self._link, "dismiss", name)

@@ -10,12 +10,10 @@ import time
 from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import replace
-from typing import Any
 
 import platformdirs
-import ray
 
-from conductor.cluster import bundles, lifeline
+from conductor.cluster import bundles, lease, lifeline
 from conductor.cluster.letters import CHUNK, Greeting, Inquiry, News, Order, SetupFailure, Work, log_sizes
 from conductor.cluster.node_rows import NodeRows
 from conductor.cluster.node_work import NodeWork, commits_in
@@ -49,7 +47,7 @@ class NodeSession:
         self._verdict: How | None = None  # why it was ended from outside
         self._exit: Exit | None = None
         self._started, self._ended = False, threading.Event()
-        self._saved_at = self._heard_at = self._confirmed_at = time.monotonic()
+        self._saved_at = self._heard_at = time.monotonic()
         self._top.mkdir(mode=0o700, parents=True, exist_ok=True)
         lock = os.open(self._top / f"{workspace}.lock", os.O_RDWR | os.O_CREAT, 0o600)
         if not is_guest:  # the last session in this worktree may still be ending
@@ -59,9 +57,8 @@ class NodeSession:
         _in_background(self._expire_unclaimed)
 
     def greet(self) -> Greeting:
-        me = ray.get_runtime_context().get_node_id()
-        name = next(node["NodeName"] for node in live_nodes() if node["NodeID"] == me)
-        return Greeting(me, name, os.getpid(), commits_in(self._root))
+        node = lease.this_node()
+        return Greeting(node["NodeID"], node["NodeName"], os.getpid(), commits_in(self._root))
 
     def store(self, name: str, offset: int, data: bytes) -> None:
         self._heard_at = time.monotonic()
@@ -86,8 +83,8 @@ class NodeSession:
             if inquiry.row:
                 self._rows.follow(inquiry.row)
             if not self._started:
+                self._spawn(self._spec)  # first: if it fails, there is no end for a later inquiry to wait for
                 self._started, self._saved_at = True, time.monotonic()
-                self._spawn(self._spec)
                 _in_background(self._see_through)
             with closing(self._rows.watch()) as outbox:
                 relayed = inquiry.row.relayed if inquiry.row else 0
@@ -105,22 +102,20 @@ class NodeSession:
         self._end("stopped")
 
     def _prepare(self, order: Order) -> SetupFailure | None:
-        _in_background(lambda: self._ask_for_lease(order.lease))
-        _in_background(lambda: self._keep_lease(order.lease))
+        _in_background(lambda: self._end_with_lease(order.lease))
         if order.layout:
             self._work = NodeWork(self._root, self._workspace, self._folder, order.layout, order.spec.task_id)
         needs_setup = self._work and self._work.open()
         self._spec = self._settle(order)
         self._rows = NodeRows(self._folder / "comms.db", self._spec)
-        prompt = order.prompt.replace(order.spec.workspace, str(self._workspace))
-        (self._folder / PROMPT).write_text(prompt, "utf-8", "replace")
-        (self._folder / "fix.md").write_text(order.fix + "\n", "utf-8", "replace")
+        (self._folder / PROMPT).touch()  # `setup` is told where it is
         failure = self._set_up(order) if needs_setup else None
-        if not failure or not order.mends_setup:
+        if failure and not order.mends_setup:
             return failure
-        (self._folder / PROMPT).write_text(
-            f"{prompt}\n\nThe workspace's set-up fails:\n\n{failure.output}\n", "utf-8", "replace"
-        )
+        news = f"\n\nThe workspace's set-up fails:\n\n{failure.output}\n" if failure else ""
+        for name, text in ((PROMPT, order.prompt + news), ("fix.md", order.fix + "\n")):
+            text = text.replace(order.spec.workspace, str(self._workspace))
+            (self._folder / name).write_text(text, "utf-8", "replace")
         return None
 
     def _settle(self, order: Order) -> Spec:
@@ -155,6 +150,7 @@ class NodeSession:
         folder, own = self._folder / "setup", self._spec
         folder.mkdir(exist_ok=True)
         env = {name: value for name, value in own.env.items() if name == "PATH" or name.startswith("CONDUCTOR_")}
+        env.pop("CONDUCTOR_FIX", None)
         spec = Spec(
             own.session_id,
             own.task_id,
@@ -226,20 +222,8 @@ class NodeSession:
         """An inquiry is answered by then, which also takes the heartbeat home in time."""
         return self._saved_at + min(SAVE_EVERY, self._spec.heartbeat_every)
 
-    def _ask_for_lease(self, lease: float) -> None:
-        """The lease is with the cluster, not with the daemon, which sessions must outlive."""
-        me = ray.get_runtime_context().get_node_id()
-        while True:
-            asked_at = time.monotonic()
-            with suppress(Exception):  # whatever Ray raises, the lease was not renewed
-                if any(node["NodeID"] == me for node in live_nodes()):
-                    self._confirmed_at = asked_at
-            time.sleep(lease / 6)
-
-    def _keep_lease(self, lease: float) -> None:
-        self._confirmed_at = time.monotonic()
-        while (left := self._confirmed_at + lease - time.monotonic()) > 0:
-            time.sleep(left)
+    def _end_with_lease(self, seconds: float) -> None:
+        lease.wait_for_lapse(seconds)
         self._end("vanished")
 
     def _expire_unclaimed(self) -> None:
@@ -247,10 +231,6 @@ class NodeSession:
             if time.monotonic() - self._heard_at > _UNCLAIMED_FOR:
                 os._exit(0)
             time.sleep(10)
-
-
-def live_nodes() -> list[dict[str, Any]]:
-    return [node for node in ray.nodes() if node["Alive"]]  # type: ignore[no-untyped-call]
 
 
 def _in_background(work: Callable[[], None]) -> None:

@@ -20,9 +20,9 @@ from conductor.workspace.worktrees import Worktrees
 
 
 def commits_in(root: Path) -> list[str]:
-    if not (root / ".git/refs/heads/checkout").exists():
-        return []
-    return git(root, "for-each-ref", "--format=%(objectname)", "refs/heads/conductor", "refs/heads/checkout").split()
+    """There are none while the repository is missing, or another session is still making it."""
+    listing = ("for-each-ref", "--format=%(objectname)", "refs/heads/conductor", "refs/heads/checkout")
+    return git(root.parent, f"--git-dir={root / '.git'}", *listing, ok=(0, 128)).split()
 
 
 class NodeWork:
@@ -81,8 +81,7 @@ class NodeWork:
     def _update_root(self) -> None:
         """It stands for the user's checkout: their HEAD, and the files that home copies into worktrees."""
         layout, repository, root = self._layout, self.repository, self.repository.root
-        had = commits_in(root)
-        if not had:
+        if not commits_in(root):
             digest = "sha1" if len(layout.head) == 40 else "sha256"
             git(root, "init", "--quiet", "--template=", "--initial-branch=checkout", f"--object-format={digest}")
         (root / ".git/info").mkdir(exist_ok=True)
@@ -91,7 +90,7 @@ class NodeWork:
             (root / ".git/draft").replace(root / ".git" / name)
         bundles.unpack(root, self._folder / BUNDLE)
         repository.update_refs({repository.branch_ref: layout.tip})
-        if not had or git(root, "rev-parse", "HEAD") != layout.head:
+        if git(root, "rev-parse", "--verify", "--quiet", "HEAD", ok=(0, 1)) != layout.head:
             locks.outwait(root / ".git/index.lock")
             git(root, "reset", "--quiet", "--hard", layout.head)
         with tarfile.open(self._folder / COPIES) as archive:

@@ -121,6 +121,7 @@ def test_tell_ends_the_session_and_the_next_one_gets_the_words(run):
     complete(run, "told")
     assert "Use tabs." in run.landed("told")
     assert not is_alive(pid) and not run.failures("told")
+    assert "deleted" not in run.conductor("logs", "told").stdout  # it wrote nothing
 
 
 def test_when_its_musician_is_killed_the_command_is_ended_and_the_next_one_finds_its_files(run):

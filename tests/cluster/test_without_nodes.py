@@ -7,7 +7,8 @@ from importlib.metadata import version
 import pytest
 
 from conductor.cluster import home_rows, preflight
-from conductor.cluster.letters import News, Report
+from conductor.cluster.letters import Gone, News, Report, Unreachable
+from conductor.cluster.node_work import commits_in
 from conductor.plan.loading import Options, load_plan
 from conductor.store import schema
 from musician.protocol import connect
@@ -70,6 +71,23 @@ def test_a_node_is_told_what_it_lacks(repo, monkeypatch):
     assert "node far lacks Conductor" in problems(broken="PackageNotFoundError: conductor")[0]
     monkeypatch.setenv("PATH", str(repo.out))
     assert "node far: Git is missing" in problems(**preflight.look_around({}))[0]
+
+
+@pytest.mark.usefixtures("ray_installed")
+def test_an_actor_that_ray_ended_for_want_of_memory_is_gone_and_one_out_of_reach_is_not():
+    from ray.exceptions import ActorUnavailableError, OutOfMemoryError
+
+    from conductor.cluster.gateway import _translated
+
+    assert isinstance(_translated(OutOfMemoryError("95% is in use")), Gone)
+    assert isinstance(_translated(ActorUnavailableError("no answer", None)), Unreachable)
+
+
+def test_a_node_knows_which_commits_it_has_also_after_git_has_packed_its_refs(repo):
+    repo.git("branch", "checkout")
+    repo.git("pack-refs", "--all")
+    assert commits_in(repo.root) == [repo.git("rev-parse", "HEAD")]
+    assert commits_in(repo.root / "not-yet-made") == []
 
 
 @pytest.fixture
