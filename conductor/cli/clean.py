@@ -130,7 +130,8 @@ def _saved_work(sweep: _Sweep, db: sqlite3.Connection, run: Commands, discard: b
                 sweep.doomed.append((f"unlanded work of {task_id} ({ref})", partial(repository.forget, task_id)))
             else:
                 sweep.kept.append(f"unlanded work of {task_id}, under {ref}")
-    sweep.kept.append(f"branch {run.branch}")
+    if repository.target(repository.branch_ref):
+        sweep.kept.append(f"branch {run.branch}")
 
 
 def _logs(sweep: _Sweep, db: sqlite3.Connection, files: RunFiles, discard: bool) -> None:

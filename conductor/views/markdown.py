@@ -96,7 +96,7 @@ class _Report:
         done, unverified = len(facts["landed"]), facts["unverified"]
         yield f"# {_text(facts['name'])}"
         yield _text(facts["goal"].lstrip("# \n"), 400)
-        place = f" on {_code(facts['branch'])}" if facts["branch"] else ""
+        place = f" on {_code(facts['branch'])}" if facts["branch"] and done else ""
         checked = "" if not done else f", **{unverified:,} unverified**" if unverified else ", all verified"
         lines = [f"**Landed:** {done:,} of {counted(facts['total'], 'task')}{place}{checked}."]
         lines.append(

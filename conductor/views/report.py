@@ -25,7 +25,7 @@ def gather(files: RunFiles) -> Row:
             task_id: json.loads(definition).get("check", [])
             for task_id, definition in db.execute("SELECT task_id, definition FROM definitions")
         }
-        settings = fact(db, "settings") or {}
+        settings, memory = (fact(db, key) or {} for key in ("settings", "memory"))
         facts = {**vars(run), "check": settings.get("check", []), **_history(db)}
     stats: dict[str, Diffstat] = {}
     facts |= {"next": {}, "git_problem": None}
@@ -34,7 +34,7 @@ def gather(files: RunFiles) -> Row:
             stats = diffstats(Repository(commands.root, commands.name), chain(facts["check"], *checks.values()))
             facts["next"] = commands.for_branch()
         except Refusal as refusal:
-            facts["git_problem"] = str(refusal)
+            facts["git_problem"] = str(refusal) if memory.get("prepared") else None  # or no branch was made yet
     by_commit = {task["landing"]: task["id"] for task in run.tasks}
     facts["landed"] = [
         {

@@ -150,6 +150,14 @@ def test_as_json_it_is_one_object(night):
     assert tidy["diffstat"]["files"] == 7 and tidy["diffstat"]["tests"]["tests/test_old.py"] == "deleted"
 
 
+def test_after_a_refused_base_no_view_speaks_of_a_branch(repo):
+    repo.plan({"id": "a", "run": "true"}, workspace="worktree", check="false")
+    repo.start(expect=2)
+    assert not re.search(
+        "(on `|branch |refs/)conductor/", repo.conductor("report").stdout + repo.conductor("clean").stdout
+    )
+
+
 def test_without_its_branch_it_says_that_git_could_not_be_read(repo):
     repo.plan({"id": "a", "run": "echo 1 > work"}, workspace="worktree")
     repo.start()
