@@ -43,6 +43,12 @@ class Opencode(Program):
             argv += ["--session", session]
         return Invocation((*argv, *agent.args), _READ if turn.read_only else {})
 
+    def unfit(self, version: str) -> Trouble | None:
+        if version.startswith(("0.", "1.")):
+            return None
+        fault = "From version 2 on, opencode runs its tools in a shared server, where Conductor cannot end them"
+        return Trouble("set_up", f"{fault}. Install the version that was tested: `npm install -g {self.package}`.")
+
     def read(self, output: Path, errors: Path, before: Usage, now: float) -> Reading:
         session = folder = words = reason = ""
         cost, tokens, error = 0.0, 0, Event()

@@ -55,6 +55,8 @@ class Program:
         program = type(self)(agent)
         try:
             if version := program.version():
+                if trouble := program.unfit(version):
+                    return Health(version, trouble)
                 logged_in = program.logged_in()
                 return Health(version, self.logged_out() if logged_in is False else None, logged_in)
         except subprocess.TimeoutExpired:
@@ -62,6 +64,10 @@ class Program:
         path = shutil.which(self.name, path=program.env.get("PATH"))
         fault = f"`{path} --version` fails" if path else f"{self.name} is not on the PATH"
         return Health(None, Trouble("not_installed", f"{fault}. Install it with `npm install -g {self.package}`."))
+
+    def unfit(self, version: str) -> Trouble | None:
+        """For a version that takes the same flags, and yet must not be run."""
+        return None
 
     def logged_in(self) -> bool | None:
         """None where only a model call would tell."""

@@ -60,6 +60,14 @@ def test_doctor_fails_on_an_agent_that_the_plan_uses(programs, project):
     assert "codex" not in checks
 
 
+@pytest.mark.parametrize(("version", "status"), [("1.19.5", "ok"), ("opencode v2.0.3", "warning")])
+def test_an_opencode_that_runs_its_tools_outside_the_session_is_not_used(programs, version, status):
+    (programs / "opencode").write_text(f"#!/bin/sh\necho {version}\n")
+    (programs / "opencode").chmod(0o755)
+    check = examine()[1]["opencode"]
+    assert (check["status"], "opencode-ai@1." in check["message"]) == (status, status == "warning")
+
+
 def test_an_agent_that_is_slow_to_answer_is_not_taken_for_a_missing_one(programs, monkeypatch):
     (programs / "claude").write_text("#!/bin/sh\nwhile :; do :; done\n")
     (programs / "claude").chmod(0o755)
