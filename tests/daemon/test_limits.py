@@ -1,7 +1,10 @@
 """An agent's trouble is not the task's: usage limits, fallback, budgets and capabilities."""
 
+from types import SimpleNamespace
+
 import pytest
 
+from conductor.daemon import upkeep
 from tests.harness import agent, answers, until_released, wait_for
 
 NO_COUNTS = {"retries": 0, "relaunches": 0, "corrections": 0}
@@ -142,6 +145,28 @@ def test_a_spent_error_budget_starts_nothing_new_and_asks(project):
     project.start(expect=1)
     assert "error_budget" in project.question("task-00")[1]
     assert project.task("a", "corrections") == 3 and len(project.sessions("a")) == 3
+
+
+@pytest.mark.parametrize(
+    ("available", "total", "low"), [(199e6, 8e9, True), (201e6, 8e9, False), (49e6, 1e9, True), (51e6, 1e9, False)]
+)
+def test_memory_is_low_under_200_mb_or_a_twentieth_if_that_is_less(monkeypatch, available, total, low):
+    monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(available=available, total=total))
+    assert (upkeep.shortage([]) or "").startswith("low memory") == low
+
+
+def test_no_more_checks_run_at_once_than_jobs(repo):
+    check = f'echo x >> "$OUT/checks"; {until_released()}'
+    tasks = [{"id": name, "run": f"touch {name}", "check": check} for name in "ab"]
+    repo.plan(*tasks, workspace="worktree", jobs=1, stale_after="5s")
+    daemon = repo.launch()
+    repo.wait_lines("checks")
+    repo.wait_state("b", "verifying")  # so a check takes no musician's slot
+    beats = repo.task("task-00", "beats")
+    wait_for(lambda: repo.task("task-00", "beats") > beats + 2)
+    assert repo.lines("checks") == ["x"]
+    repo.release()
+    repo.finish(daemon)
 
 
 def test_a_check_that_has_become_slower_raises_a_warning(project):

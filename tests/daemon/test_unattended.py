@@ -43,6 +43,37 @@ def test_a_run_with_an_empty_pool_lasts_until_it_is_stopped_and_asks_ever_less_o
     assert times[4] - times[3] >= 0.8
 
 
+def test_a_pools_run_is_backed_up_as_it_goes_and_keeps_only_the_logs_that_are_new_or_needed(project):
+    pool = f'test -e asked || exec touch asked; touch "$OUT/idle"; {until_released()}'
+    tasks = [
+        {"id": "stuck", "run": "false", "priority": -1},
+        {"id": "old", "run": until_released("idle")},
+        {"id": "new", "run": "true", "needs": "old"},
+    ]
+    project.plan(*tasks, task_pool=pool, strict=False, corrections=0)
+    daemon = project.launch()
+    project.wait_state("new", "complete")
+    project.wait_state("stuck", "skipped")
+    folder = project.db.parent / "sessions"
+    folders = {task["id"]: folder / project.sessions(task["id"])[0] for task in tasks}
+    first_ask, open_ask = project.sessions("task-00", "hook")
+
+    # As if so many sessions had followed that `new` is the oldest of the last 2,000.
+    project.sql(
+        """INSERT INTO sessions (number, session_id, task_id, role, ended_at)
+           VALUES (?, 'later', 'task-00', 'hook', datetime('now'))""",
+        project.sessions("new", column="number")[0] + 1999,
+    )
+    wait_for(lambda: not folders["old"].exists() and not (folder / first_ask).exists())
+
+    assert folders["new"].exists() and folders["stuck"].exists() and (folder / open_ask).exists()
+    assert project.sessions("task-00", "hook") == [open_ask] and project.sessions("old", column="log_path") == [None]
+    assert "has been deleted" in project.conductor("logs", "old").stdout
+    assert list((project.db.parent / "backups").glob("*.db"))
+    project.conductor("stop")
+    project.finish(daemon, 130)
+
+
 def test_with_strict_the_third_crash_halts_the_run_and_the_log_tells_the_kinds_apart(project):
     project.plan({"id": "a", "run": "test -e cured || kill -9 $$"}, strict=True)
     assert "hard failure" in project.start(expect=3).stderr

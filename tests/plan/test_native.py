@@ -136,6 +136,12 @@ def test_limits_are_refused():
             assert f"{name}:1: is nested more than 64" in refusal(text, name=name)
 
 
+def test_input_at_a_limit_is_taken():
+    assert load(f"tasks: [{{id: {'a' * 200}, run: x}}]").tasks
+    assert "nested" not in refusal("a: " + "[" * 63 + "]" * 63)
+    assert "nested" in refusal("a: " + "[" * 64 + "]" * 64)
+
+
 def test_flags_outrank_the_plan_then_the_project_then_the_user(tmp_path):
     write(tmp_path / "config/conductor/config.toml", "jobs=1\nretries=1\ncorrections=1\nrelaunches=1")
     write("conductor.toml", "jobs=2\nretries=2\ncorrections=2\n[agents.claude]\nmodel='a'\nenv={A='1'}")

@@ -43,6 +43,12 @@ def test_an_agent_has_no_more_musicians_than_its_own_jobs():
     assert launches(run, *tasks("ab", prompt="Work."), task_of("c")) == {"a": "small", "c": None}
 
 
+def test_a_helper_role_takes_none_of_its_agents_jobs():
+    run = run_of(agent="claude", agents={"claude": Agent(type="claude", jobs=1)})
+    floor = Floor([Session("s1", "x", "advisor", "claude")])
+    assert launches(run, *tasks("ab", prompt="Work."), floor=floor) == {"a": "claude"}
+
+
 def test_a_task_goes_to_an_agent_that_provides_what_it_requires_or_else_to_the_operator():
     run = run_of(agent=["claude", "able"], agents={"able": Agent(command="x", provides=["python"])})
     assert launches(run, task_of(prompt="Work.", requires=["python"])) == {"a": "able"}

@@ -93,6 +93,26 @@ def test_a_budget_is_extended_only_to_a_sum(note, extended):
     assert bool(after(run, limits.enforce(run, 0, None)).holds) == (not extended)
 
 
+def test_the_error_budget_warns_at_80_percent_and_an_approval_starts_its_hour_again():
+    assert limits.enforce(run_of(), 79, None) == []
+    assert "80 corrections in an hour" in the(Note, limits.enforce(run_of(), 80, None)).detail
+    approved = limits.review_questions(run_of(), [Question(1, "error_budget", "approve")], True, [])
+    assert after(run_of(), approved).memory.corrections_since == NOW
+
+
+def test_the_operator_hears_of_a_usage_limit_once_and_of_provider_failures_only_as_the_breaker_opens():
+    def news(trouble, times):
+        run, told = run_of(), []
+        for _ in range(times):
+            placed = agents.rest("claude", trouble, run)
+            told.append(limits.is_news(placed.hold, run))
+            run = after(run, [placed])
+        return told
+
+    assert news(Trouble("usage_limit", "", NOW + 60), 2) == [True, False]
+    assert news(Trouble("provider", "overloaded"), 4) == [False, False, True, False]
+
+
 def test_the_error_budget_and_a_shortage_hold_only_while_they_last():
     assert all_of(Place, limits.enforce(run_of(), 99, None)) == []
     run = after(run_of(), limits.enforce(run_of(), 100, "low disk"))

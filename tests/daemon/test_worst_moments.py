@@ -1,0 +1,64 @@
+"""The daemon is killed just after a side effect, or is steered in a flood."""
+
+import os
+import shutil
+
+import psutil
+
+from tests.harness import until_released, wait_for
+
+COUNT = 'echo "$CONDUCTOR_TASK_ID" >> "$OUT/launches"'
+
+
+def test_a_session_that_a_killed_daemon_was_spawning_leaves_the_task_to_its_successor(project):
+    project.plan(
+        {"id": "first", "external": True}, {"id": "a", "run": f"{COUNT}; {until_released()}", "needs": "first"}
+    )
+    daemon = project.launch()
+    project.wait_state("first", "watching")
+    (spawner,) = wait_for(psutil.Process(daemon.pid).children)
+    spawner.suspend()
+    project.sql("INSERT INTO requests (action, task_id) VALUES ('skip', 'first')")
+    (late,) = wait_for(lambda: project.column("SELECT session_id FROM sessions"))
+    folder = project.db.parent / "sessions" / late
+    wait_for(folder.exists)
+    beats = project.task("task-00", "beats")
+    wait_for(lambda: project.task("task-00", "beats") > beats + 1)  # by then it has asked the spawner
+    project.kill(daemon)
+
+    daemon = project.launch()
+    project.wait_lines("launches")
+    spawner.resume()
+    record = folder / "record.json"
+    wait_for(lambda: record.exists() and "unclaimed" in record.read_text())
+    project.release()
+    project.finish(daemon)
+    assert project.lines("launches") == ["a"] and not project.failures("a")
+
+
+def test_a_task_lands_once_when_the_daemon_is_killed_as_the_branch_moves(repo):
+    git = shutil.which("git")
+    wrapper = repo.root.parent / "bin/git"
+    wrapper.write_text(f"""#!/bin/sh
+        "{git}" "$@" || exit
+        case $* in *update-ref*) ! "{git}" cat-file -e conductor/plan:a 2>/dev/null || kill -9 $PPID;; esac""")
+    wrapper.chmod(0o755)
+    repo.plan({"id": "a", "run": f"{COUNT}; echo x >> a"}, workspace="worktree", check='echo x >> "$OUT/checks"')
+    repo.start(expect=-9)
+    wrapper.unlink()
+    assert (repo.task("a"), repo.landings()) == ("verifying", ["a"])
+
+    repo.start()
+    assert (repo.landings(), repo.lines("launches"), repo.task("a", "verified")) == (["a"], ["a"], 1)
+    assert len(repo.lines("checks")) == 2  # on the base, and on the work
+
+
+def test_status_and_stop_work_while_sessions_flood_and_the_logs_are_cut_down(project):
+    flood = f"head -c 101000000 /dev/zero; {COUNT}; while echo more; do sleep 0.1; done"
+    project.plan(*({"id": name, "run": flood} for name in "abc"), grace="1m")
+    daemon = project.launch()
+    project.wait_lines("launches", 3)
+    assert len(project.conductor("status").stdout) < 2000
+    project.conductor("stop")
+    project.finish(daemon, 130)
+    assert all(os.path.getsize(log) < 10_000_000 for log in project.column("SELECT log_path FROM sessions"))
