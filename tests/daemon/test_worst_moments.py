@@ -50,6 +50,7 @@ def test_a_task_lands_once_when_the_daemon_is_killed_as_the_branch_moves(repo):
 
     repo.start()
     assert (repo.landings(), repo.lines("launches"), repo.task("a", "verified")) == (["a"], ["a"], 1)
+    assert repo.task("a", "landing") == repo.git("rev-parse", "conductor/plan")
     assert len(repo.lines("checks")) == 2  # on the base, and on the work
 
 
