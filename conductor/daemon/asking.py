@@ -23,7 +23,7 @@ from conductor.policy import classify, limits
 from conductor.policy.facts import Outcome, Run
 from conductor.policy.ladder import backoff
 from conductor.store import run, sessions
-from conductor.workspace.worktrees import throwaway_copy
+from conductor.workspace.files import throwaway_copy
 
 T = TypeVar("T")
 TRIES = 3

@@ -29,7 +29,7 @@ from conductor.policy.facts import Outcome, Session
 from conductor.policy.ladder import backoff
 from conductor.refusal import Refusal
 from conductor.store.files import RunFiles
-from conductor.workspace.worktrees import throwaway_copy
+from conductor.workspace.files import throwaway_copy
 from musician.states import CONDUCTOR
 
 

@@ -7,7 +7,7 @@ refs/conductor/<name>/tasks/<id>    a task's work that has not landed
 
 import os
 import uuid
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -17,10 +17,8 @@ from conductor.workspace import locks, trees
 from conductor.workspace.change import Candidate, Change, Conflict, Landing
 from conductor.workspace.git import OBJECT_ID, GitError, fields, git, git_bytes, readable
 from conductor.workspace.naming import ref_part, trailer, trailers
+from conductor.workspace.trees import Rewrite
 
-__all__ = ["Candidate", "Conflict", "Landing", "Repository"]
-
-Rewrite = Callable[[Callable[[str], bytes | None]], dict[str, bytes | None]]
 # Seconds. The user's own git takes this lock too, and for longer than a single ref's.
 _PACKED_REFS_STALE_AFTER = 15.0
 
@@ -73,7 +71,7 @@ class Repository:
         if commit := self._resolve(f"{base}^{{commit}}"):
             return commit
         if base == "HEAD" or base == git(self.root, "symbolic-ref", "--short", "-q", "HEAD", ok=(0, 1)):
-            return self._commit(git(self.root, "mktree"), "Start from nothing\n")
+            return trees.commit_as_user(self.root, git(self.root, "mktree"), "Start from nothing\n")
         raise Refusal(
             f"The base {base!r} is not a commit in {self.root}. "
             "Fetch it, or set `base` to a branch, tag or commit that exists."
@@ -179,12 +177,12 @@ class Repository:
                 return Conflict(tuple(merged.sides), merged.detail)
             tree = merged.tree
         if rewrite:
-            tree = self._rewritten(tree, rewrite)
+            tree = trees.rewritten(self.root, tree, rewrite)
         if tree == before:
             return Candidate(parent, parent, tree)
         text = subject.replace("\0", "").strip() or f"Task {task_id}"
         ending = trailer("Task", task_id) + trailer("Run", self.name) + (trailer("Note", note) if note else "")
-        return Candidate(self._commit(tree, f"{text}\n\n{ending}", parent), parent, tree)
+        return Candidate(trees.commit_as_user(self.root, tree, f"{text}\n\n{ending}", parent), parent, tree)
 
     def advance(self, parent: str, commit: str) -> bool:
         """Moves the branch from `parent` to `commit`. False if it is at neither."""
@@ -288,42 +286,6 @@ class Repository:
     def _refs(self, *prefixes: str) -> dict[str, str]:
         lines = git(self.root, "for-each-ref", "--format=%(refname) %(objectname)", *prefixes).split("\n")
         return {ref: commit for ref, _, commit in (line.partition(" ") for line in lines if line)}
-
-    def _rewritten(self, tree: str, rewrite: Rewrite) -> str:
-        entries = trees.entries_of(self.root, tree)
-
-        def read(path: str) -> bytes | None:
-            mode, _, blob = entries.get(path, trees.ABSENT).partition(" ")
-            return git_bytes(self.root, "cat-file", "blob", blob) if mode.startswith("100") else None
-
-        def store(path: str, content: bytes | None) -> str:
-            if content is None:
-                return trees.ABSENT
-            mode = "100755" if entries.get(path, "").startswith("100755") else "100644"
-            return f"{mode} {git(self.root, 'hash-object', '-w', '--stdin', feed=content)}"
-
-        return trees.edited(self.root, tree, {path: store(path, content) for path, content in rewrite(read).items()})
-
-    def _commit(self, tree: str, message: str, *parents: str) -> str:
-        """A commit as the user would make it. `commit-tree` does not sign unless it is told to."""
-        listing = git(self.root, "config", "-z", "--get-regexp", r"^(user\.(name|email)|commit\.gpgsign)$", ok=(0, 1))
-        config = {
-            key: value if valued else "true" for key, valued, value in (x.partition("\n") for x in fields(listing))
-        }
-        signs = config.get("commit.gpgsign", "").lower() not in ("", "false", "no", "off", "0")
-        name = config.get("user.name") or trees.NAME
-        email = config.get("user.email") or os.environ.get("EMAIL") or trees.EMAIL
-        options = [*(["-S"] if signs else []), *(word for parent in parents for word in ("-p", parent))]
-        try:
-            identity = ("-c", f"user.name={name}", "-c", f"user.email={email}")
-            return git(self.root, *identity, "commit-tree", *options, tree, feed=message)
-        except GitError as error:
-            if not signs:
-                raise
-            raise GitError(
-                f"{error}\nYour git signs commits. Unlock the key so that it signs without asking, "
-                "or turn signing off in this repository: git config commit.gpgsign false"
-            ) from error
 
 
 def _text(path: Path) -> str:

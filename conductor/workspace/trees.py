@@ -1,12 +1,13 @@
 """Builds, compares and merges git's trees without touching any checkout or its index."""
 
 import contextlib
+import os
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 from conductor.frozen import Frozen
-from conductor.workspace.git import GitError, fields, git, readable
+from conductor.workspace.git import GitError, fields, git, git_bytes, readable
 
 # An entry is a file's "<mode> <object id>", or this for no file.
 ABSENT = ""
@@ -15,6 +16,8 @@ NAME, EMAIL = "Conductor", "conductor@localhost"
 _IDENTITY = {
     f"GIT_{who}_{key}": value for who in ("AUTHOR", "COMMITTER") for key, value in (("NAME", NAME), ("EMAIL", EMAIL))
 }
+# Given a way to read files, returns the new content of those that change; None deletes one.
+Rewrite = Callable[[Callable[[str], bytes | None]], dict[str, bytes | None]]
 
 
 class Merge(Frozen):
@@ -27,6 +30,26 @@ def commit_tree(folder: Path, tree: str, message: str, *parents: str) -> str:
     """An unsigned commit for Conductor's own use, which never goes on a branch."""
     options = [word for parent in dict.fromkeys(parents) for word in ("-p", parent)]
     return git(folder, "commit-tree", f"{tree}^{{tree}}", *options, feed=message, env=_IDENTITY)
+
+
+def commit_as_user(folder: Path, tree: str, message: str, *parents: str) -> str:
+    """A commit as the user would make it. `commit-tree` does not sign unless it is told to."""
+    listing = git(folder, "config", "-z", "--get-regexp", r"^(user\.(name|email)|commit\.gpgsign)$", ok=(0, 1))
+    config = {key: value if valued else "true" for key, valued, value in (x.partition("\n") for x in fields(listing))}
+    signs = config.get("commit.gpgsign", "").lower() not in ("", "false", "no", "off", "0")
+    name = config.get("user.name") or NAME
+    email = config.get("user.email") or os.environ.get("EMAIL") or EMAIL
+    options = [*(["-S"] if signs else []), *(word for parent in parents for word in ("-p", parent))]
+    try:
+        identity = ("-c", f"user.name={name}", "-c", f"user.email={email}")
+        return git(folder, *identity, "commit-tree", *options, tree, feed=message)
+    except GitError as error:
+        if not signs:
+            raise
+        raise GitError(
+            f"{error}\nYour git signs commits. Unlock the key so that it signs without asking, "
+            "or turn signing off in this repository: git config commit.gpgsign false"
+        ) from error
 
 
 @contextlib.contextmanager
@@ -54,6 +77,22 @@ def edited(folder: Path, tree: str, entries: Mapping[str, str]) -> str:
         git(folder, "read-tree", tree, env=index)
         set_entries(folder, entries, index, like=tree)
         return git(folder, "write-tree", env=index)
+
+
+def rewritten(folder: Path, tree: str, rewrite: Rewrite) -> str:
+    entries = entries_of(folder, tree)
+
+    def read(path: str) -> bytes | None:
+        mode, _, blob = entries.get(path, ABSENT).partition(" ")
+        return git_bytes(folder, "cat-file", "blob", blob) if mode.startswith("100") else None
+
+    def store(path: str, content: bytes | None) -> str:
+        if content is None:
+            return ABSENT
+        mode = "100755" if entries.get(path, "").startswith("100755") else "100644"
+        return f"{mode} {git(folder, 'hash-object', '-w', '--stdin', feed=content)}"
+
+    return edited(folder, tree, {path: store(path, content) for path, content in rewrite(read).items()})
 
 
 def entries_of(folder: Path, tree: str) -> dict[str, str]:

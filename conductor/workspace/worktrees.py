@@ -16,12 +16,9 @@ from conductor.workspace import files, manifests, snapshots, submodules, trees
 from conductor.workspace.change import Change
 from conductor.workspace.checkout import Checkout, discard
 from conductor.workspace.copies import Copies, stamp
-from conductor.workspace.files import throwaway_copy
 from conductor.workspace.git import GitError, git
 from conductor.workspace.repository import Repository
 from conductor.workspace.snapshots import Refs, Snapshot
-
-__all__ = ["Opened", "Worktrees", "throwaway_copy"]
 
 _REPLAYING = "A rebase or cherry-pick is unfinished in the workspace. Finish it or abort it: `git status` says how."
 _IN_SUBMODULE = (

@@ -3,8 +3,8 @@ import sys
 
 import pytest
 
+from conductor.workspace.files import throwaway_copy
 from conductor.workspace.project import Commands, editable_install, suggest_commands, uncommitted_files
-from conductor.workspace.worktrees import throwaway_copy
 from tests.workspace.scratch import sh
 
 TESTED = '\ufeff{"scripts": {"test": "jest"}}'
