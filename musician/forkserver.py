@@ -16,11 +16,11 @@ from musician.spec import Spec
 
 
 def serve() -> None:
+    processes.boot()
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # the kernel reaps
     # A session inherits the block, and so misses no signal that comes before it is ready.
     signal.pthread_sigmask(signal.SIG_BLOCK, SIGNALS)
     os.environ.pop("CONDUCTOR_FIX", None)  # that of a session which started this run
-    processes.boot()
     gc.freeze()  # a collection would touch, and so copy, every shared page
     for line in sys.stdin.buffer:
         if (pid := os.fork()) == 0:

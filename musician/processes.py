@@ -19,7 +19,7 @@ class Identity(NamedTuple):
     """A pid alone is not one: pids are reused."""
 
     pid: int
-    started: float
+    started: float  # stands for its start time, and serves only to be compared
     boot: str
 
 
@@ -33,18 +33,12 @@ class Process(NamedTuple):
 
 @cache
 def boot() -> str:
-    if PORTABLE:
-        return ""  # there, a start time is absolute and tells boots apart by itself
-    with open("/proc/sys/kernel/random/boot_id") as file:
-        return file.read().strip()
-
-
-def before_this_boot(identity: Identity) -> bool:
-    if PORTABLE:
-        import psutil
-
-        return identity.started < psutil.boot_time()
-    return identity.boot != boot()
+    """An id of this boot. The time of the boot would not do, since it moves when the clock is set."""
+    if sys.platform == "linux":
+        with open("/proc/sys/kernel/random/boot_id") as file:
+            return file.read().strip()
+    with os.popen("/usr/sbin/sysctl -n kern.bootsessionuuid 2>/dev/null") as said:
+        return said.read().strip()
 
 
 def look_up(pid: int) -> Process | None:
@@ -157,6 +151,7 @@ def _from_psutil(pid: int) -> Process | None:
             cpu = 0.0
             with suppress(psutil.AccessDenied):  # another user's
                 cpu = sum(process.cpu_times()[:4])
-            return Process(pid, process.create_time(), process.ppid(), os.getsid(pid), cpu)
+            # The hash is of a start time that stays the same when the clock is set, as `create_time` does not.
+            return Process(pid, float(hash(process) % 2**53), process.ppid(), os.getsid(pid), cpu)
     except (psutil.Error, OSError):
         return None

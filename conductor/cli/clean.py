@@ -19,8 +19,9 @@ from conductor.store import schema
 from conductor.store.files import PROJECT_POINTER, RunFiles
 from conductor.views.commands import Commands
 from conductor.views.database import fact, reading
-from conductor.views.text import counted, plain
+from conductor.views.text import plain
 from conductor.views.transcript import is_running
+from conductor.words import counted
 from conductor.workspace.files import delete
 from conductor.workspace.git import git
 from conductor.workspace.repository import Repository

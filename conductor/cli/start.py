@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 import click
 
 from conductor.cli.options import db_option, plan_options, read_plan
+from conductor.folders import is_work_tree
 from conductor.plan.loading import Options
 from conductor.refusal import Refusal
 from conductor.store.files import RunFiles
@@ -114,7 +115,7 @@ def _refuse_early(plan: "Plan", files: RunFiles, redo: str | None, fresh: bool, 
     if any(map(is_url, settings.notify)) and not find_spec("apprise"):
         raise Refusal(f"`notify` has a URL, which needs Apprise: {sys.executable} -m pip install apprise")
     if settings.workspace == "worktree":
-        if not (plan.root / ".git").exists():
+        if not is_work_tree(plan.root):
             raise Refusal(
                 f"`workspace: worktree` needs a git repository. Run `git init` in {plan.root}, or use `shared`."
             )

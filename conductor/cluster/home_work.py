@@ -2,11 +2,12 @@
 
 import tarfile
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from conductor.cluster import bundles
 from conductor.cluster.letters import BUNDLE, COPIES, Layout, Work
+from conductor.frozen import Frozen
 from conductor.plan.model import Plan
 from conductor.workspace import snapshots
 from conductor.workspace.checkout import Checkout
@@ -17,8 +18,7 @@ from conductor.workspace.worktrees import Worktrees
 _GIT_FILES = ("info/exclude", "info/attributes", "shallow")
 
 
-@dataclass(frozen=True)
-class HomeWork:
+class HomeWork(Frozen):
     plan: Plan
     repository: Repository
     task_id: str

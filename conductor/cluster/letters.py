@@ -1,9 +1,9 @@
 """What passes between home and a node. Any letter may arrive twice, so each says how things stand, not what changed."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
+from conductor.frozen import Frozen
 from conductor.workspace.snapshots import Snapshot
 from musician.spec import ERRORS, OUTPUT, Exit, Spec
 
@@ -24,16 +24,14 @@ class Fault(Exception):
     """The call was made, and failed."""
 
 
-@dataclass(frozen=True)
-class Greeting:
+class Greeting(Frozen):
     node_id: str
     node: str
     pid: int
     commits: Sequence[str]  # that the node already has
 
 
-@dataclass(frozen=True)
-class Layout:
+class Layout(Frozen):
     """What a node's worktree is to hold. The objects come in `BUNDLE`, and the uncommitted files in `COPIES`."""
 
     name: str  # of the run
@@ -49,8 +47,7 @@ class Layout:
     git_files: Mapping[str, bytes]
 
 
-@dataclass(frozen=True)
-class Order:
+class Order(Frozen):
     spec: Spec  # its paths are still those of home
     writable: Sequence[str]
     prompt: str
@@ -64,14 +61,12 @@ class Order:
     lease: float
 
 
-@dataclass(frozen=True)
-class SetupFailure:
+class SetupFailure(Frozen):
     exit: Exit
     output: str
 
 
-@dataclass(frozen=True)
-class Row:
+class Row(Frozen):
     """The task as home has it, with every report up to `relayed` taken in."""
 
     relayed: int
@@ -82,8 +77,7 @@ class Row:
     message: str | None
 
 
-@dataclass(frozen=True)
-class Report:
+class Report(Frozen):
     """One write of a musician: a message, or a state."""
 
     number: int
@@ -94,8 +88,7 @@ class Report:
     message: str | None
 
 
-@dataclass(frozen=True)
-class Inquiry:
+class Inquiry(Frozen):
     row: Row | None
     received: str  # the newest snapshot that home has
     log_sizes: Mapping[str, int]
@@ -106,15 +99,13 @@ def log_sizes(folder: Path) -> dict[str, int]:
     return {name: (folder / name).stat().st_size if (folder / name).exists() else 0 for name in (OUTPUT, ERRORS)}
 
 
-@dataclass(frozen=True)
-class Work:
+class Work(Frozen):
     snapshot: Snapshot
     replaying: bool  # a rebase or the like is unfinished
     size: int  # of its bundle
 
 
-@dataclass(frozen=True)
-class News:
+class News(Frozen):
     pid: int
     beats: int
     reports: Sequence[Report]

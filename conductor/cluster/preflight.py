@@ -13,6 +13,7 @@ from typing import Any
 from conductor.agents.registry import adapter_for
 from conductor.cluster.letters import Fault, Unreachable
 from conductor.cluster.link import Link
+from conductor.folders import is_work_tree
 from conductor.plan.model import Agent, Plan, Settings, Task
 from conductor.policy import agents
 from conductor.refusal import Refusal
@@ -93,7 +94,7 @@ def _unfit(plan: Plan) -> Iterator[str]:
     settings = plan.settings
     if settings.workspace != "worktree":
         yield "nodes share no files, so it needs a git repository and `workspace: worktree`"
-    elif (plan.root / ".git").exists() and _uses_lfs(plan):
+    elif is_work_tree(plan.root) and _uses_lfs(plan):
         yield "the project uses Git LFS, whose files do not travel in bundles; run it without --ray"
     cure = "report with the `musician` command, or run without --ray"
     for name, agent in musicians_of(plan).items():

@@ -3,7 +3,6 @@
 import shutil
 import sqlite3
 import time
-from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 from typing import TypeVar
@@ -84,8 +83,7 @@ async def run_agent(context: Context, errand: Errand, purpose: str, chain: Seque
 
 async def _available(context: Context, errand: Errand, chain: Sequence[str]) -> str:
     def choose(db: sqlite3.Connection) -> str | None:
-        live = Counter(session.agent for session in sessions.live(db) if session.agent)
-        return limits.helper_agent(chain, live, Run(context.settings, time.time(), run.holds(db)))
+        return limits.helper_agent(chain, sessions.calling(db), Run(context.settings, time.time(), run.holds(db)))
 
     if agent := await context.db.read(choose):
         return agent

@@ -5,10 +5,10 @@ from contextlib import closing
 from pathlib import Path
 
 from conductor.plan.model import Plan
-from conductor.plan.problems import some
 from conductor.refusal import Refusal
 from conductor.store import plans, run, schedule, schema
 from conductor.store.files import RunFiles
+from conductor.words import some
 from conductor.workspace.repository import Repository
 
 

@@ -25,10 +25,13 @@ async def pool(context: Context, errand: Errand) -> Event:
         return Failed(failure)
     with open(context.sessions.folder(outcome.session) / OUTPUT, encoding="utf-8", errors="replace") as file:
         output = file.read(_POOL_LIMIT + 1)
+    next_id = f"pool-{errand.episode}"
+    while await context.db.read(plans.has, next_id):  # a recovered database counts its rounds from an earlier one
+        next_id += "+"
     try:
         if len(output) > _POOL_LIMIT:
             raise PlanError("it printed more than 32 MB")
-        tasks = pool_tasks(output, f"pool-{errand.episode}")
+        tasks = pool_tasks(output, next_id)
     except PlanError as error:
         return Failed(Failure("ValidationError", "recoverable", "what it printed is no list of tasks", str(error)))
     # A pool may go on listing a task until it has landed.

@@ -13,6 +13,7 @@ from conductor.policy.amendment import amend
 from conductor.policy.events import Failed, Request, Reread, Resumed, Settled
 from conductor.refusal import Refusal
 from conductor.store import journal, operator, plans, run, schedule
+from conductor.words import counted
 from musician.states import CONDUCTOR
 
 if TYPE_CHECKING:
@@ -95,7 +96,7 @@ def _recover(engine: "Engine", known: Recovery) -> None:
     story = [*known.story]
     if known.landings is not None:
         engine.apply(None, [Remember({"prepared": True})])
-        story.append(f"{len(landed)} landed task(s) were found on the branch")
+        story.append(f"the branch has {counted(len(landed), 'landed task')}")
     if again:
         story.append(f"these left no trace of finishing and will run again: {', '.join(again)}")
     story.append("--fresh would begin anew")

@@ -86,7 +86,7 @@ async def _see_through(folder: Path, spawned: Identity | None, leash: Leash) -> 
         record = Record.read(folder)
     if record and record.exit:
         return record.exit
-    if record and processes.before_this_boot(record.identity):
+    if record and record.identity.boot != processes.boot():
         return Exit("rebooted")
     # The number of its process session can be trusted only if we saw it end: by now it might be another's.
     leader = seen_alive.pid if seen_alive else None

@@ -15,11 +15,12 @@ from conductor.daemon.checks import ROOT, set_up, trial
 from conductor.daemon.context import Context
 from conductor.daemon.turn import Errand
 from conductor.plan.model import Plan, Settings, Task
-from conductor.plan.problems import some
 from conductor.policy import agents, messages
 from conductor.policy.events import Broke, Event, Examined, Prepared
 from conductor.policy.facts import Failure
 from conductor.store.schema import companions
+from conductor.words import some
+from conductor.workspace import trees
 from conductor.workspace.project import editable_install, suggest_commands, uncommitted_files
 
 
@@ -30,6 +31,7 @@ async def prepare(context: Context, errand: Errand) -> Event:
     if not context.shared:
         base = await to_thread.run_sync(repository.resolve_base, settings.base)
         tree = await to_thread.run_sync(repository.tree_of, base)
+        await to_thread.run_sync(trees.commit_as_user, plan.root, tree, "A trial of the key, if commits are signed")
         checks = [*settings.check, *(command for task in plan.tasks for command in task.check)]
         if checks and (problem := await to_thread.run_sync(editable_install, plan.root, os.environ)):
             if not settings.setup and not any("PYTHONPATH" in command for command in checks):
@@ -48,18 +50,19 @@ async def prepare(context: Context, errand: Errand) -> Event:
                 failure = failure and replace(failure, message="it ran on a node")
             if failure:
                 cure = "Mend the command, or name the ignored files that it needs under `copy`."
-                return Broke(_refusal("`setup`", failure, cure))
+                return Broke(_refusal("`setup`", failure, cure, warnings))
             check = await checking.check_plan() if settings.check else None
     if check and check.failure and not settings.expect_red:
-        return Broke(_refusal("The plan's check", check.failure, _likely_cure(plan)))
+        return Broke(_refusal("The plan's check", check.failure, _likely_cure(plan), warnings))
     if not context.shared:
         await to_thread.run_sync(branch.require_own, repository, context.files)  # another may have begun meanwhile
         await to_thread.run_sync(repository.create_branch, base, str(context.files.db))
     return Prepared(check, (*warnings, *_unverified(plan)))
 
 
-def _refusal(what: str, failure: Failure, cure: str) -> str:
-    return messages.paragraphs(f"{what} fails before any task has run: {failure.message}", failure.evidence, cure)
+def _refusal(what: str, failure: Failure, cure: str, warnings: list[str]) -> str:
+    headline = f"{what} fails before any task has run: {failure.message}"
+    return messages.paragraphs(headline, failure.evidence, *(f"Note: {warning}" for warning in warnings), cure)
 
 
 def _likely_cure(plan: Plan) -> str:

@@ -9,6 +9,7 @@ import anyio
 from conductor.daemon.host import Host, Leash
 from conductor.daemon.local import end_strays
 from conductor.daemon.turn import Recovery
+from conductor.folders import is_work_tree
 from conductor.plan.model import Plan
 from conductor.store import backup, schema
 from conductor.store.files import PROJECT_POINTER, RunFiles
@@ -55,7 +56,7 @@ def set_aside(plan: Plan, files: RunFiles) -> str | None:
 
     anyio.run(end_strays, files.db, plan.settings.grace)  # a damaged database cannot tell of its sessions
     repository = Repository(plan.root, plan.settings.name)
-    has_branch = (plan.root / ".git").exists() and plan.settings.workspace == "worktree" and repository.ours()
+    has_branch = is_work_tree(plan.root) and plan.settings.workspace == "worktree" and repository.ours()
     if not has_branch and not files.db.exists() and not files.backups.exists():
         return None
     suffix = time.strftime("%Y%m%d-%H%M%S", time.gmtime())

@@ -9,6 +9,7 @@ from typing import Any
 
 from platformdirs.unix import Unix
 
+from conductor.folders import is_work_tree
 from conductor.plan.consistency import check_chain
 from conductor.plan.files import default_name, read_text, relative, shown
 from conductor.plan.keys import sound_part
@@ -58,7 +59,7 @@ class Layers:
             keys["agent"] = next(([agent] for agent in BUILT_IN_AGENTS if shutil.which(agent)), [])
         keys["name"] = keys.get("name") or safe_name(name)
         keys["agents"] = {name: self._agent(name, entry) for name, entry in keys.get("agents", {}).items()}
-        keys.setdefault("workspace", "worktree" if has_prompts and (self._root / ".git").exists() else "shared")
+        keys.setdefault("workspace", "worktree" if has_prompts and is_work_tree(self._root) else "shared")
         keys.setdefault("strict", "task_pool" in keys)
         return Settings.model_validate(keys)
 

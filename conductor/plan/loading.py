@@ -4,16 +4,17 @@ import gc
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+from conductor.folders import is_work_tree
+from conductor.frozen import Frozen
 
 if TYPE_CHECKING:
     from conductor.plan.model import Plan
 
 
-@dataclass(frozen=True)
-class Options:
+class Options(Frozen):
     """The flags that decide how a plan is read."""
 
     overrides: tuple[str, ...] = ()  # the key=value words of `--set`
@@ -22,10 +23,13 @@ class Options:
     group: str | None = None
 
 
+_NO_FLAGS = Options()
+
+
 def project_root(cwd: Path) -> Path:
     """The top of the git work tree around a folder, or else that folder."""
     folder = cwd.resolve()
-    return next((each for each in (folder, *folder.parents) if os.path.exists(each / ".git")), folder)
+    return next(filter(is_work_tree, (folder, *folder.parents)), folder)
 
 
 @contextmanager
@@ -41,7 +45,7 @@ def _without_garbage_collection() -> Iterator[None]:
 
 
 @_without_garbage_collection()
-def load_plan(path: Path, root: Path, options: Options = Options()) -> "Plan":
+def load_plan(path: Path, root: Path, options: Options = _NO_FLAGS) -> "Plan":
     """Raises PlanError with every problem at once, or Prose for a text that only the Copyist can read."""
     # Imported here, so that a command pays only for what it reads.
     from conductor.plan.files import read_text

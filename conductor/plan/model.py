@@ -1,12 +1,13 @@
 """The keys of a plan, with their types, defaults and meanings."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
+from conductor.frozen import Frozen
 from conductor.plan.values import (
     Amount,
     Chain,
@@ -179,8 +180,7 @@ class Settings(Keys):
         return self.agents.get(name) or Agent(type=name)
 
 
-@dataclass(frozen=True)
-class Plan:
+class Plan(Frozen):
     """A plan as it was read, with every layer of settings applied."""
 
     path: Path

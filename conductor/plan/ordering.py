@@ -7,7 +7,7 @@ from itertools import groupby
 from conductor.plan.formats import Entry, Reading, number_repeats, paragraphs
 from conductor.plan.formats.boxes import id_from_words
 from conductor.plan.graph import cycles, overlap
-from conductor.plan.problems import some
+from conductor.words import some
 
 _MAX_BATCH = 32  # each task of a batch needs all of the one before, so this keeps the needs linear in number
 

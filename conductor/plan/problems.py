@@ -1,6 +1,6 @@
 """What is wrong with a plan, and where."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection
 from typing import TYPE_CHECKING
 
 from conductor.refusal import Refusal
@@ -74,8 +74,3 @@ def quoted(text: object) -> str:
     """A user's word, safe to print and of bounded length."""
     word = str(text)
     return repr(word if len(word) <= 80 else word[:77] + "...")
-
-
-def some(names: Sequence[str], most: int = 8) -> str:
-    """A list for a note, which stays short in any size of plan."""
-    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")

@@ -1,9 +1,9 @@
 """Changes to a plan that is running: what one is, whether it is valid, and whether it needs the operator. No I/O."""
 
 from collections.abc import Container, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any, Literal
 
+from conductor.frozen import Frozen
 from conductor.plan.consistency import check_tasks
 from conductor.plan.graph import overlap
 from conductor.plan.keys import tasks_from
@@ -16,8 +16,7 @@ _DECIDING_KEYS = ("check", "files", "optional", "once", "external", "expect_red"
 _COUNTS = ("corrections", "retries", "relaunches")
 
 
-@dataclass(frozen=True)
-class Revision:
+class Revision(Frozen):
     origin: Literal["plan", "repetiteur", "alternative", "operator", "pool", "repair"]
     summary: str = ""
     put: tuple[Task, ...] = ()  # whole tasks, new or changed

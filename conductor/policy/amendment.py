@@ -9,6 +9,7 @@ from conductor.plan.problems import quoted
 from conductor.plan.revision import Revision
 from conductor.policy.events import Event, Rewritten, Settled
 from conductor.refusal import Refusal
+from conductor.words import counted
 from musician.states import FINISHED, State
 
 _AT_REST = FINISHED | {State.PENDING, State.AWAITING_OPERATOR}
@@ -46,8 +47,8 @@ def amend(
         f"{task_id} is running, and would be interrupted" for task_id in running if new_goal or task_id in touched
     ]
     if before and new_goal:
-        finished = sum(old.state is State.COMPLETE for old in known.values())
-        losses.insert(0, f"the goal changes from {quoted(before.goal)}; {finished} finished task(s) stay as they are")
+        finished = counted(sum(old.state is State.COMPLETE for old in known.values()), "finished task")
+        losses.insert(0, f"the goal changes from {quoted(before.goal)}; it does not touch {finished}")
     if losses and not yes:
         lines = "".join(f"\n  {loss}" for loss in losses)
         raise Refusal(
@@ -66,7 +67,7 @@ def amend(
         if not ticked or not (ticked.ticked or ticked.state is State.COMPLETE):
             events[task_id] = Settled("complete", "ticked in the plan")
     counts = {"added": len(new), "changed": len(changed), "removed": len(gone)}
-    news = [f"{count} task(s) {what}" for what, count in counts.items() if count]
+    news = [f"{counted(count, 'task')} {what}" for what, count in counts.items() if count]
     summary = ", ".join([*(["the goal changed"] if new_goal else []), *news])
     if unchecked := [task.id for task in changed if task.id not in redo and _has_new_check(task, known[task.id])]:
         summary += f"; a complete task's new check runs only if the task does: --from {shlex.quote(unchecked[0])}"

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from conductor.plan.graph import matches
 from conductor.plan.model import Settings, Task
-from conductor.plan.problems import some
 from conductor.policy import messages
 from conductor.policy.actions import Action, Cover, Mark, Move, Note, Remember
 from conductor.policy.events import Checked, Cleared, Landed
 from conductor.policy.facts import Failure, Memory, Run, Standing
+from conductor.words import some
 from conductor.workspace.change import Change
 from musician.protocol import NO_CHANGE
 from musician.states import State

@@ -3,6 +3,7 @@
 import itertools
 import os
 import sqlite3
+from collections import Counter
 from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
@@ -11,7 +12,7 @@ from conductor.agents.adapter import Usage
 from conductor.frozen import Frozen
 from conductor.policy.facts import Ending, Outcome, Session
 from musician.spec import OUTPUT
-from musician.states import CONDUCTOR
+from musician.states import AWAITING_ANSWER, CONDUCTOR
 
 _SESSION = """session_id, task_id, role, agent, adapter, claims_itself, ending, episode, slot, workspace,
               total_usd, total_tokens"""
@@ -24,6 +25,15 @@ class Conversation(Frozen):
 
 def live(db: sqlite3.Connection) -> list[Session]:
     return [Session(*row) for row in db.execute(f"SELECT {_SESSION} FROM sessions WHERE ended_at IS NULL")]
+
+
+def calling(db: sqlite3.Connection) -> Counter[str]:
+    """For each agent, its sessions that may be calling its provider. One that waits for an answer is not."""
+    rows = db.execute(
+        """SELECT sessions.agent, role, state FROM sessions JOIN orchestration_tasks USING (task_id)
+            WHERE ended_at IS NULL AND sessions.agent IS NOT NULL"""
+    )
+    return Counter(agent for agent, role, state in rows if not (role == "musician" and state in AWAITING_ANSWER))
 
 
 def by_id(db: sqlite3.Connection, session_id: str) -> Session:

@@ -12,8 +12,9 @@ from conductor.views.overview import Overview, tasks
 from conductor.views.screens import caveats, labelled, look_of, question_lines
 from conductor.views.story import word_for
 from conductor.views.terminal import clock, fit, paint, wrap
-from conductor.views.text import counted, headline, spending, without_gaps
+from conductor.views.text import headline, spending, without_gaps
 from conductor.views.transcript import Said
+from conductor.words import counted
 from musician.states import CONDUCTOR, State
 
 # Other lines say the same, or the run's last words do.

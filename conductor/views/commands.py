@@ -5,10 +5,10 @@ import re
 import shlex
 import sqlite3
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 from conductor.folders import matching
+from conductor.frozen import Frozen
 from conductor.policy.hints import Hint, Kind, kind_of, recovery_hints
 from conductor.store.files import DATABASE, RunFiles
 from conductor.views.database import Row, fact, rows, value
@@ -18,8 +18,7 @@ HARD, RED = "hard failure", "the plan's check fails"  # how the event `failed` b
 SET_ASIDE = re.compile(r"-\d{8}-\d{6}\+*$")  # how --fresh ends the name of the earlier run
 
 
-@dataclass(frozen=True)
-class Commands:
+class Commands(Frozen):
     name: str
     root: Path | None
     branch: str | None

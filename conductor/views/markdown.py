@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from importlib.resources import files
 from itertools import chain
 
-from conductor.plan.problems import some
 from conductor.views.database import Row
 from conductor.views.story import word_for
-from conductor.views.text import counted, headline, plain, sentence, spending, without_choices
+from conductor.views.text import headline, plain, sentence, spending, without_choices
+from conductor.words import counted, some
 from musician.states import CONDUCTOR, FINISHED, State
 
 _MOST_ROWS = 50  # of a table in Markdown, since a pull request takes 65,536 characters

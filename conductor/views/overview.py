@@ -3,9 +3,9 @@
 import json
 import os
 import sqlite3
-from dataclasses import dataclass
 from typing import Literal
 
+from conductor.frozen import Frozen
 from conductor.store.files import RunFiles
 from conductor.views.commands import Commands
 from conductor.views.database import Row, fact, reading, rows, value
@@ -19,8 +19,7 @@ _STUCK = (State.AWAITING_OPERATOR, State.ESCALATED)
 _UNDERWAY = tuple(state for state in State if state not in (*FINISHED, *_STUCK, State.PENDING))
 
 
-@dataclass(frozen=True)
-class Overview:
+class Overview(Frozen):
     name: str
     goal: str
     state: RunState

@@ -3,13 +3,13 @@
 import time
 from collections.abc import Sequence
 
-from conductor.plan.problems import some
 from conductor.store.schema import seconds_of
 from conductor.views.commands import Commands
 from conductor.views.database import Row
 from conductor.views.overview import Overview
 from conductor.views.terminal import cells, clock, fit, paint, wrap
-from conductor.views.text import counted, duration, headline, sentence, spending, without_choices, without_gaps
+from conductor.views.text import duration, headline, sentence, spending, without_choices, without_gaps
+from conductor.words import counted, some
 from musician.states import CONDUCTOR, FINISHED, State
 
 _LOOKS = {

@@ -2,6 +2,8 @@
 
 import re
 
+from conductor.words import counted
+
 _ESCAPE_SEQUENCE = re.compile(r"\x1b(\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(\x07|\x1b\\)?)")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -31,10 +33,6 @@ def sentence(text: str) -> str:
 def without_choices(question: str) -> str:
     """For a view that lists them itself."""
     return question.partition("\nYou can answer:")[0]
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def duration(seconds: float) -> str:

@@ -93,6 +93,8 @@ class Checkout:
             git(self.path, *command)
             entries, _, _ = self.index()
         # From here on, the log names only the commits of whoever works here next.
+        if self._has_reftable:
+            git(self.path, "reflog", "expire", "--expire=all", "HEAD")
         files.delete(self.git_dir / "logs/HEAD")
         return entries
 
@@ -160,9 +162,16 @@ class Checkout:
 
     def visited(self) -> set[str]:
         """The commits that HEAD has been at since the worktree was filled."""
+        if self._has_reftable:
+            return set(git(self.path, "rev-list", "--walk-reflogs", "HEAD", "--", ok=(0, 128)).split())
         log = self.git_dir / "logs/HEAD"
         lines = log.read_text(errors="replace").split("\n") if log.exists() else []
         return {word for line in lines for word in line.split()[:2] if OBJECT_ID.fullmatch(word) and word.strip("0")}
+
+    @property
+    def _has_reftable(self) -> bool:
+        """Git then keeps HEAD and its log in a format that only it can read."""
+        return (self.git_dir / "reftable").is_dir()
 
     def is_replaying(self) -> bool:
         """Whether a rebase or the like has commits still to apply, which the files therefore lack."""

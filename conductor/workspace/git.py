@@ -17,6 +17,8 @@ OBJECT_ID = re.compile(r"[0-9a-f]{40}([0-9a-f]{24})?")
 
 _SETTINGS = (
     f"core.hooksPath={os.devnull}",
+    # From version 2.54, hooks can also be defined in the configuration.
+    *(f"hook.{event}.enabled=false" for event in ("post-checkout", "post-index-change", "reference-transaction")),
     "gc.auto=0",
     "maintenance.auto=false",
     "core.fsync=committed,reference",

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from conductor.folders import matching
 from conductor.refusal import Refusal
+from conductor.words import counted
 from conductor.workspace import locks, trees
 from conductor.workspace.change import Candidate, Change, Conflict, Landing
 from conductor.workspace.git import OBJECT_ID, GitError, fields, git, git_bytes, readable
@@ -248,9 +249,10 @@ class Repository:
         except Refusal as refusal:
             return str(refusal)
         log = git(self.root, "log", "--format=  %h %s", f"{base}..{tip}", "--").splitlines()
-        lines = [f"Branch {self.branch} is at {tip[:12]}, {len(log)} commit(s) after its base {base[:12]}.", *log[:10]]
+        commits = counted(len(log), "commit")
+        lines = [f"Branch {self.branch} is at {tip[:12]}, {commits} after its base {base[:12]}.", *log[:10]]
         if saved := list(self._refs(f"{self._namespace}/tasks")):
-            lines += [f"Unlanded work of {len(saved)} task(s):", *(f"  {ref}" for ref in saved[:10])]
+            lines += [f"Unlanded work of {counted(len(saved), 'task')}:", *(f"  {ref}" for ref in saved[:10])]
         if where := self.checked_out_at():
             lines.append(f"The branch is checked out in {where}, so nothing can land.")
         return readable("\n".join(lines))

@@ -8,7 +8,7 @@ from contextlib import suppress
 
 import pytest
 
-from tests.harness import Project, is_alive, until_released, wait_for
+from tests.harness import Project, agent, is_alive, until_released, wait_for
 
 COUNT = 'echo "$CONDUCTOR_TASK_ID" >> "$OUT/launches"'
 TASKS = [
@@ -186,3 +186,17 @@ def test_a_file_that_never_was_a_runs_database_is_left_alone(project):
     before = (project.root / "plan.yaml").read_text()
     assert "left alone" in project.start("--db", "plan.yaml", expect=2).stderr
     assert (project.root / "plan.yaml").read_text() == before
+
+
+def test_a_recovered_run_still_takes_what_its_pool_gives(repo):
+    pool = 'cat "$OUT/queue" && : > "$OUT/queue"'
+    repo.plan(task_pool=pool, agents={"w": agent("cat >> prompts")}, agent="w", workspace="worktree")
+    complete = "SELECT 1 FROM orchestration_tasks WHERE state = 'complete'"
+    for landed, prompt in enumerate(("Write a poem.", "Write a song."), 1):
+        (repo.out / "queue").write_text(prompt)
+        daemon = repo.launch()
+        wait_for(lambda landed=landed: len(repo.sql(complete)) == landed, prompt)
+        repo.conductor("stop")
+        repo.finish(daemon, 130)
+        assert prompt in repo.landed("prompts")
+        shutil.rmtree(repo.root / ".conductor")

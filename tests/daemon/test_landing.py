@@ -397,3 +397,17 @@ def test_a_start_from_a_git_hook_does_not_point_musicians_at_the_users_checkout(
     repo.env |= {"GIT_DIR": str(repo.root / ".git"), "GIT_INDEX_FILE": str(repo.root / ".git/index")}
     repo.start()
     assert (repo.git("log", "--format=%s"), repo.git("ls-files"), repo.landings()) == ("Begin", "README", ["a"])
+
+
+def test_a_key_that_cannot_sign_is_found_before_anything_is_spent(repo):
+    repo.git("config", "commit.gpgsign", "true")
+    repo.git("config", "gpg.program", "false")
+    commands(repo, {"id": "a", "run": "touch a"})
+    assert "turn signing off" in repo.start(expect=2).stderr
+    assert not repo.sessions("a")
+
+
+def test_a_refused_base_names_the_uncommitted_files_that_may_be_the_cause(repo):
+    repo.write("forgotten.sh", "true")
+    commands(repo, {"id": "a", "run": "touch a"}, check="sh *.sh")
+    assert "uncommitted: forgotten.sh" in repo.start(expect=2).stderr

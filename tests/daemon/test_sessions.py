@@ -8,6 +8,7 @@ from contextlib import closing
 import psutil
 import pytest
 
+from musician import processes
 from tests.harness import agent, is_alive, until_released, wait_for
 
 # Notes its pid, and whether any earlier session of the task was still alive when it began.
@@ -285,3 +286,10 @@ def test_a_session_whose_heartbeats_cannot_get_through_is_not_stale(project):
     project.release()
     project.finish(daemon)
     assert not project.failures("a")
+
+
+def test_on_the_portable_path_a_process_keeps_its_identity_when_the_clock_is_set(monkeypatch):
+    monkeypatch.setattr(processes, "PORTABLE", True)
+    identity, booted = processes.identify(os.getpid()), psutil.boot_time()
+    monkeypatch.setattr(psutil._psplatform, "boot_time", lambda: booted + 2)
+    assert processes.is_alive(identity)

@@ -191,7 +191,7 @@ def test_amend_shows_what_would_be_lost_and_leaves_the_run_alone_until_the_edit_
     project.plan({"id": "a", "run": WAITS, "needs": "nowhere"})
     assert "nowhere" in project.conductor("amend", expect=2).stderr
     project.plan({"id": "a", "run": WAITS}, {"id": "b", "run": COUNT})
-    assert "1 task(s) added" in project.conductor("amend").stdout
+    assert "1 task added" in project.conductor("amend").stdout
     project.wait_state("b", "complete")
     project.plan({"id": "a", "run": COUNT}, {"id": "b", "run": COUNT})
     assert "a is running" in project.conductor("amend", expect=2).stderr

@@ -188,7 +188,7 @@ def test_config_files_give_no_agent_to_a_plan_that_asks_for_none():
 
 def test_defaults_follow_from_the_plan():
     assert load(PROMPT).settings.workspace == "shared"
-    Path(".git").mkdir()
+    write(".git/HEAD", "ref: refs/heads/main")
     assert (load(PROMPT).settings.workspace, load(RUN).settings.workspace) == ("worktree", "shared")
     assert (load("task_pool: x").settings.strict, load("task_pool: x", "strict=false").settings.strict) == (True, False)
     assert load(RUN, name="my plan..v2.yaml").settings.name == "my-plan-v2"
@@ -198,6 +198,7 @@ def test_defaults_follow_from_the_plan():
 
 def test_the_root_is_the_top_of_the_work_tree(project):
     write("inner/.git", "gitdir: elsewhere")
+    Path("inner/a/.git").mkdir(parents=True)  # no repository, to git either
     assert project_root(write("inner/a/b", "").parent) == project.resolve() / "inner"
 
 

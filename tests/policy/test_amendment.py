@@ -25,8 +25,8 @@ def test_the_file_may_catch_up_with_the_alternative_that_finished_a_task():
 def test_a_complete_tasks_new_check_is_not_taken_in_silently():
     known = Known(OLD, State.COMPLETE)
     assert edit(known, check=("test", "lint")).revision.summary.endswith("--from a")
-    assert edit(known, check=()).revision.summary == "1 task(s) changed"
-    assert edit(known, ["a"], check=("lint",)).revision.summary == "1 task(s) changed"
+    assert edit(known, check=()).revision.summary == "1 task changed"
+    assert edit(known, ["a"], check=("lint",)).revision.summary == "1 task changed"
 
 
 def test_a_once_task_that_from_names_is_not_also_asked_about():

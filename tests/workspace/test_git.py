@@ -57,6 +57,7 @@ def test_hooks_inherited_variables_and_odd_settings_have_no_effect(root, monkeyp
     for hook in ("post-checkout", "reference-transaction", "post-index-change"):
         (root / ".git/hooks" / hook).write_text(f"#!/bin/sh\ntouch '{root}/hooked'\nexit 1\n")
         (root / ".git/hooks" / hook).chmod(0o755)
+        sh(root, f"git config --add hook.mine.event {hook}; git config hook.mine.command \"touch '$PWD/hooked'\"")
     odd = "color.ui=always diff.noprefix=true diff.external=false core.ignoreStat=true core.splitIndex=true "
     odd += "status.showUntrackedFiles=no log.showSignature=true i18n.logOutputEncoding=UTF-16 core.autocrlf=true "
     odd += "core.safecrlf=true user.useConfigOnly=true merge.conflictStyle=zdiff3 log.decorate=full"

@@ -240,7 +240,7 @@ def test_the_summary_and_a_bounded_diff_describe_the_run(project):
     project.land("a", project.work("a", "seq 1000 > one"))
     project.work("b", "echo 2 > two")
     repository = project.repository
-    assert "1 commit(s)" in repository.summary()
+    assert "1 commit after" in repository.summary()
     assert repository.saved("b") in repository.summary()
     assert "1000 insertions" in repository.diff(repository.base(), repository.tip(), stat=True)
     short = repository.diff(repository.base(), repository.tip(), limit=300)

@@ -10,6 +10,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Protocol, cast
 
+from conductor.frozen import Frozen
 from conductor.plan.files import shown
 from conductor.plan.problems import PlanError, located
 
@@ -27,8 +28,7 @@ FORMATS = (
 )
 
 
-@dataclass(frozen=True)
-class Source:
+class Source(Frozen):
     path: Path
     root: Path
     text: str  # empty for a folder
@@ -71,8 +71,7 @@ class Reading:
     documents: list[Path] = field(default_factory=list)
 
 
-@dataclass(frozen=True)
-class Mark:
+class Mark(Frozen):
     """Which entries of a file to tick, or to untick."""
 
     ids: frozenset[str]

@@ -7,7 +7,7 @@ from conductor.plan.formats import Entry, Mark, Reading, Source, paragraphs
 from conductor.plan.formats.front_matter import FRONT_MATTER, Page, markdown_files, read_pages
 from conductor.plan.formats.mentions import is_test_first, named_files, spans_of, stated_needs
 from conductor.plan.formats.records import ids, words
-from conductor.plan.problems import some
+from conductor.words import some
 
 # Tasks that must not run at once, in no set order, get a made-up path in common among their `files`.
 TURNS = ".conductor/turns"

@@ -2,10 +2,10 @@
 
 import os
 import re
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from conductor.frozen import Frozen
 from conductor.plan.files import MAX_BYTES, read_text, shown
 from conductor.plan.problems import PlanError, Problems
 from conductor.plan.syntax import parse
@@ -13,8 +13,7 @@ from conductor.plan.syntax import parse
 FRONT_MATTER = re.compile(r"\s*+---[ \t]*\r?\n(?=\s*+[\w-]+:)(.*?\n)---[ \t]*(?=\r?\n|\Z)", re.DOTALL)
 
 
-@dataclass(frozen=True)
-class Page:
+class Page(Frozen):
     path: Path
     keys: dict[str, Any]
     body: str

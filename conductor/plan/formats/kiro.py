@@ -7,7 +7,7 @@ from conductor.plan.formats import Mark, Reading, Source, paragraphs
 from conductor.plan.formats.boxes import box_reading, boxes_to_mark, documents_beside, note_other_boxes
 from conductor.plan.formats.markdown import Box, Outline, outline_of, with_boxes
 from conductor.plan.formats.mentions import spans_of, stated_needs
-from conductor.plan.problems import some
+from conductor.words import some
 
 _NUMBER = r"\d{1,9}(?:\.\d{1,9}){0,9}[a-z]?"
 TASK = re.compile(rf"\**+({_NUMBER})\.?(\\?\*(?!\*))?[.:*]*+\s++(\(P\)\s*+)?(.*)")

@@ -10,6 +10,7 @@ from functools import cache, lru_cache
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock, html_block, list_block
 
+from conductor.frozen import Frozen
 from conductor.plan.files import with_newlines
 from conductor.plan.formats import paragraphs
 from conductor.plan.formats.front_matter import split_front_matter
@@ -57,8 +58,7 @@ class Box:
         return boxes
 
 
-@dataclass(frozen=True)
-class Fence:
+class Fence(Frozen):
     line: int
     language: str
     content: str

@@ -6,8 +6,9 @@ from pathlib import Path
 from conductor.plan.formats import Entry, Mark, Reading, Source, paragraphs
 from conductor.plan.formats.mentions import is_test_first, named_files
 from conductor.plan.formats.records import Record, ids, json_of, labelled, records, with_values, words
-from conductor.plan.problems import Location, Problems, quoted, some
+from conductor.plan.problems import Location, Problems, quoted
 from conductor.plan.syntax.json import parse_json
+from conductor.words import some
 
 _PRIORITIES = {"critical": 0, "high": 1, "medium": 2, "low": 3}
 _DONE = ("done", "completed")

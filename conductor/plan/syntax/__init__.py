@@ -1,18 +1,17 @@
 """YAML, JSON and TOML as plain data, with numbers as the text that was typed and a line for every value."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from conductor.frozen import Frozen
 from conductor.plan.problems import Location, PlanError, Problems, quoted
 
 MAX_DEPTH = 64
 TOO_DEEP = f"is nested more than {MAX_DEPTH} levels deep; flatten it"
 
 
-@dataclass(frozen=True)
-class Document:
+class Document(Frozen):
     source: str
     data: Any
     problems: Problems

@@ -1,6 +1,5 @@
 """Stand-ins for the daemon's slow work. They run their sessions by the real store, and draw their results by lot."""
 
-from collections import Counter
 from dataclasses import replace
 
 from conductor.agents.adapter import Reading, Usage
@@ -71,7 +70,7 @@ class Doing:
         """Whether an agent gave an answer that can be used."""
 
         def available():
-            live = Counter(session.agent for session in sessions.live(self.db) if session.agent)
+            live = sessions.calling(self.db)
             return limits.helper_agent(chain, live, Run(self.settings, self.world.now, run.holds(self.db)))
 
         for attempt in range(1000):
