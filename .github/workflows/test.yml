@@ -15,7 +15,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        python: ["3.11", "3.14"] # the newest that Ray is built for
+        python: ["3.11", "3.15"]
     steps:
       - uses: actions/checkout@v6
       - uses: actions/setup-python@v6

@@ -1,15 +1,15 @@
 """What Conductor needs from an agent program, in terms that name none."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import Path
 from typing import Any, Literal, Protocol
 
+from conductor.frozen import Frozen
 from conductor.plan.model import Agent
 
 
-@dataclass(frozen=True)
-class Turn:
+class Turn(Frozen):
     """One start of an agent. Its prompt arrives on standard input."""
 
     folder: Path  # the session's own, for any file that the command line has to name
@@ -19,20 +19,17 @@ class Turn:
     writable: tuple[Path, ...] = ()  # folders outside the workspace that a sandbox must let it write
 
 
-@dataclass(frozen=True)
-class Invocation:
+class Invocation(Frozen):
     argv: tuple[str, ...]
     env: Mapping[str, str] = field(default_factory=dict)
 
 
-@dataclass(frozen=True)
-class Usage:
+class Usage(Frozen):
     cost_usd: float | None = None  # None where the agent reports no price
     tokens: int = 0
 
 
-@dataclass(frozen=True)
-class Trouble:
+class Trouble(Frozen):
     """A fault of the agent or its provider, for which no task is to blame."""
 
     kind: Literal["usage_limit", "provider", "logged_out", "no_credit", "not_installed", "tool_denied", "set_up"]
@@ -40,8 +37,7 @@ class Trouble:
     until: float | None = None  # seconds since the epoch, for a usage limit
 
 
-@dataclass(frozen=True)
-class Reading:
+class Reading(Frozen):
     """What an agent's output says of one turn."""
 
     finished: bool | None = None  # whether its events say that the turn ended well; None leaves it to the exit status
@@ -60,16 +56,14 @@ class Reading:
     quota_resets: float | None = None  # seconds since the epoch
 
 
-@dataclass(frozen=True)
-class Remark:
+class Remark(Frozen):
     """One step of a conversation, for people to read."""
 
     kind: Literal["says", "does", "result", "notice"]
     text: str
 
 
-@dataclass(frozen=True)
-class Health:
+class Health(Frozen):
     version: str | None
     trouble: Trouble | None = None
     logged_in: bool | None = None  # None where only a model call would tell

@@ -3,12 +3,12 @@
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
 from conductor.agents.adapter import Usage
+from conductor.frozen import Frozen
 
 # Too low loses an answer that holds a whole plan; too high lets one line fill the daemon's memory.
 LONGEST_LINE = 8 * 1024 * 1024
@@ -16,8 +16,7 @@ LONGEST_LINE = 8 * 1024 * 1024
 _LARGEST_NUMBER = 1e15
 
 
-@dataclass(frozen=True)
-class Event:
+class Event(Frozen):
     """A JSON value in which whatever is missing, or of another type than was asked for, reads as empty."""
 
     value: Any = None

@@ -1,15 +1,14 @@
 """What agents are told. Each prompt stands alone: it holds its evidence, and says what to answer."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
+from conductor.frozen import Frozen
 from conductor.plan.model import Settings, Task
 
 _REPORT_LIMIT = 2000
 
 
-@dataclass(frozen=True)
-class Predecessor:
+class Predecessor(Frozen):
     id: str
     title: str
     skipped: bool
@@ -17,8 +16,7 @@ class Predecessor:
     report_path: str | None = None
 
 
-@dataclass(frozen=True)
-class Brief:
+class Brief(Frozen):
     task: Task
     guidance: str = ""  # the newest fix and handoff, and the operator's words
     resumption: str = ""

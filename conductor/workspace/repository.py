@@ -276,8 +276,8 @@ class Repository:
         except GitError as error:
             if "lock" not in str(error) or "but expected" in str(error):
                 raise
-            for ref in refs:
-                locks.outwait(self.common_dir / f"{ref}.lock")
+            for name in (*refs, "reftable/tables.list"):
+                locks.outwait(self.common_dir / f"{name}.lock")
             if not all(refs.values()):
                 locks.outwait(self.common_dir / "packed-refs.lock", _PACKED_REFS_STALE_AFTER)
             git(self.root, *command, feed="".join(orders))

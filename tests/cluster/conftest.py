@@ -1,4 +1,5 @@
 import os
+import sys
 from contextlib import closing
 from importlib.util import find_spec
 
@@ -13,6 +14,8 @@ def join(cluster, name):
 
 @pytest.fixture(scope="session")
 def ray_installed():
+    if sys.version_info >= (3, 15) and not find_spec("ray"):
+        pytest.skip("Ray has no build for this Python")
     if not find_spec("ray"):
         (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("Ray is not installed: scripts/setup test")
 

@@ -173,3 +173,15 @@ def test_a_check_that_has_become_slower_raises_a_warning(project):
     project.plan({"id": "a", "run": "touch slow"}, check="test ! -e slow || sleep 4")
     project.start()
     assert any("slower" in warning for warning in project.events("warning"))
+
+
+def test_a_reviewer_probes_an_open_breaker_while_the_agents_musician_waits_for_it(project):
+    script = f"""test $CONDUCTOR_ROLE = musician || {{ echo '{{"verdict": "approve"}}'; exit; }}
+        {COUNT}{until_released()}; musician review "Is this right?"
+    """
+    project.plan(*prompts("a"), agents={"w": agent(script)}, agent="w", reviewer="w", **NO_COUNTS)
+    daemon = project.launch()
+    project.wait_lines("launches")
+    project.sql("INSERT INTO holds VALUES ('agent:w', 'provider', 'It is down.', '2001-01-01', '2001-01-02', 3)")
+    project.release()
+    project.finish(daemon)

@@ -180,7 +180,8 @@ def test_commits_taken_off_the_branch_do_not_come_back(project):
 
 def test_stale_lock_files_do_not_block_a_landing(project):
     change = project.work("t", "echo 1 > one")
-    for name in (project.repository.branch_ref, project.repository.task_ref("t"), "packed-refs"):
+    in_files = (project.repository.branch_ref, project.repository.task_ref("t"), "packed-refs")
+    for name in ["reftable/tables.list"] if (project.root / ".git/reftable").exists() else in_files:
         (project.root / f".git/{name}.lock").touch()
         os.utime(project.root / f".git/{name}.lock", (0, 0))
     project.land("t", change)
