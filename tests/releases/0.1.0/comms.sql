@@ -24,57 +24,57 @@ CREATE TABLE events (
 
     previous  TEXT                          -- the state that was left; NULL unless this is a change of state
 );
-INSERT INTO "events" VALUES(1,'2026-12-25 16:05:16.749','task-00','run_started','plan',NULL);
-INSERT INTO "events" VALUES(2,'2026-12-25 16:05:16.749','task-00','notice','agents: worker. A musician may edit its workspace and run commands without asking, and cannot git push; helper roles only read',NULL);
-INSERT INTO "events" VALUES(3,'2026-12-25 16:05:16.754','task-00','revision','6 task(s) added',NULL);
-INSERT INTO "events" VALUES(4,'2026-12-25 16:05:16.776','task-00','warning','the plan has no check, so work lands unverified; add a `check`',NULL);
-INSERT INTO "events" VALUES(5,'2026-12-25 16:05:16.782','corrected','watching','offered to worker','pending');
-INSERT INTO "events" VALUES(6,'2026-12-25 16:05:16.784','skipped','watching','','pending');
-INSERT INTO "events" VALUES(7,'2026-12-25 16:05:16.785','revised','watching','','pending');
-INSERT INTO "events" VALUES(8,'2026-12-25 16:05:16.785','answered','watching','','pending');
-INSERT INTO "events" VALUES(9,'2026-12-25 16:05:16.809','corrected','working','s1-c47aee8c','watching');
-INSERT INTO "events" VALUES(10,'2026-12-25 16:05:16.821','revised','working','s3-56bdb1e3','watching');
-INSERT INTO "events" VALUES(11,'2026-12-25 16:05:16.825','answered','working','s4-fdbf5872','watching');
-INSERT INTO "events" VALUES(12,'2026-12-25 16:05:16.828','skipped','working','s2-36a7deba','watching');
-INSERT INTO "events" VALUES(13,'2026-12-25 16:05:16.839','corrected','error','CommandFailed: worker exited with status 1','working');
-INSERT INTO "events" VALUES(14,'2026-12-25 16:05:16.843','corrected','fix_proposed','Correction 1 of 1.','error');
-INSERT INTO "events" VALUES(15,'2026-12-25 16:05:16.853','answered','error','CommandFailed: `echo answered >> $OUT/launches; test -e $OUT/go && cp $CONDUCTOR_FIX $OUT/fix` exited with status 1','working');
-INSERT INTO "events" VALUES(16,'2026-12-25 16:05:16.854','answered','fix_proposed','Correction 1 of 1.','error');
-INSERT INTO "events" VALUES(17,'2026-12-25 16:05:16.857','revised','error','CommandFailed: `false` exited with status 1','working');
-INSERT INTO "events" VALUES(18,'2026-12-25 16:05:16.857','revised','fix_proposed','Correction 1 of 1.','error');
-INSERT INTO "events" VALUES(19,'2026-12-25 16:05:16.865','corrected','working','s5-55ab34a0','fix_proposed');
-INSERT INTO "events" VALUES(20,'2026-12-25 16:05:16.874','revised','working','s6-6b975f7f','fix_proposed');
-INSERT INTO "events" VALUES(21,'2026-12-25 16:05:16.882','answered','working','s7-03d0238b','fix_proposed');
-INSERT INTO "events" VALUES(22,'2026-12-25 16:05:16.896','skipped','error','CommandFailed: `false` exited with status 1','working');
-INSERT INTO "events" VALUES(23,'2026-12-25 16:05:16.897','skipped','fix_proposed','Correction 1 of 1.','error');
-INSERT INTO "events" VALUES(24,'2026-12-25 16:05:16.907','answered','error','CommandFailed: `echo answered >> $OUT/launches; test -e $OUT/go && cp $CONDUCTOR_FIX $OUT/fix` exited with status 1','working');
-INSERT INTO "events" VALUES(25,'2026-12-25 16:05:16.908','answered','escalated','CommandFailed: `echo answered >> $OUT/launches; test -e $OUT/go && cp $CONDUCTOR_FIX $OUT/fix` exited with status 1','error');
-INSERT INTO "events" VALUES(26,'2026-12-25 16:05:16.909','revised','error','CommandFailed: `false` exited with status 1','working');
-INSERT INTO "events" VALUES(27,'2026-12-25 16:05:16.910','revised','escalated','CommandFailed: `false` exited with status 1','error');
-INSERT INTO "events" VALUES(28,'2026-12-25 16:05:16.914','corrected','verifying','the musician finished','working');
-INSERT INTO "events" VALUES(29,'2026-12-25 16:05:16.922','skipped','working','s8-658e4823','fix_proposed');
-INSERT INTO "events" VALUES(30,'2026-12-25 16:05:16.941','skipped','error','CommandFailed: `false` exited with status 1','working');
-INSERT INTO "events" VALUES(31,'2026-12-25 16:05:16.942','skipped','escalated','CommandFailed: `false` exited with status 1','error');
-INSERT INTO "events" VALUES(32,'2026-12-25 16:05:16.976','corrected','complete','','verifying');
-INSERT INTO "events" VALUES(33,'2026-12-25 16:05:17.085','answered','awaiting_operator','CommandFailed: `echo answered >> $OUT/launches; test -e $OUT/go && cp $CONDUCTOR_FIX $OUT/fix` exited with status 1','escalated');
-INSERT INTO "events" VALUES(34,'2026-12-25 16:05:17.085','answered','question','1: CommandFailed: `echo answered >> $OUT/launches; test -e $OUT/go && cp $CONDUCTOR_FIX $OUT/fix` exited with status 1',NULL);
-INSERT INTO "events" VALUES(35,'2026-12-25 16:05:17.101','revised','revision','alternative: try the task''s next alternative: echo revised >> $OUT/launches',NULL);
-INSERT INTO "events" VALUES(36,'2026-12-25 16:05:17.102','revised','pending','try the task''s next alternative: echo revised >> $OUT/launches','escalated');
-INSERT INTO "events" VALUES(37,'2026-12-25 16:05:17.107','revised','watching','','pending');
-INSERT INTO "events" VALUES(38,'2026-12-25 16:05:17.125','revised','working','s13-b28f3b0f','watching');
-INSERT INTO "events" VALUES(39,'2026-12-25 16:05:17.146','revised','verifying','the musician finished','working');
-INSERT INTO "events" VALUES(40,'2026-12-25 16:05:17.146','revised','complete','','verifying');
-INSERT INTO "events" VALUES(41,'2026-12-25 16:05:17.153','skipped','skipped','CommandFailed: `false` exited with status 1','escalated');
-INSERT INTO "events" VALUES(42,'2026-12-25 16:05:17.154','skipped','degraded','the run goes on without skipped',NULL);
-INSERT INTO "events" VALUES(43,'2026-12-25 16:05:17.154','skipped','failed','CommandFailed: `false` exited with status 1',NULL);
-INSERT INTO "events" VALUES(44,'2026-12-25 16:05:17.155','interrupted','watching','','pending');
-INSERT INTO "events" VALUES(45,'2026-12-25 16:05:17.174','interrupted','working','s14-854d071b','watching');
-INSERT INTO "events" VALUES(46,'2026-12-25 16:05:17.343','task-00','request','stop',NULL);
-INSERT INTO "events" VALUES(47,'2026-12-25 16:05:17.354','task-00','hold','stopped on request',NULL);
-INSERT INTO "events" VALUES(48,'2026-12-25 16:05:17.354','task-00','steered','stopping: sessions are ended, and their work is kept',NULL);
-INSERT INTO "events" VALUES(49,'2026-12-25 16:05:17.356','interrupted','exit_requested','the run is stopping','working');
-INSERT INTO "events" VALUES(50,'2026-12-25 16:05:17.380','task-00','run_ended','stopped on request',NULL);
-INSERT INTO "events" VALUES(51,'2026-12-25 16:05:17.592','answered','answer','retry',NULL);
+INSERT INTO "events" VALUES(1,'2026-12-25 17:50:27.032','task-00','run_started','plan',NULL);
+INSERT INTO "events" VALUES(2,'2026-12-25 17:50:27.032','task-00','notice','agents: worker. A musician may edit its workspace and run commands without asking, and cannot git push; helper roles only read',NULL);
+INSERT INTO "events" VALUES(3,'2026-12-25 17:50:27.035','task-00','revision','6 tasks added',NULL);
+INSERT INTO "events" VALUES(4,'2026-12-25 17:50:27.063','task-00','warning','the plan has no check, so work lands unverified; add a `check`',NULL);
+INSERT INTO "events" VALUES(5,'2026-12-25 17:50:27.072','corrected','watching','offered to worker','pending');
+INSERT INTO "events" VALUES(6,'2026-12-25 17:50:27.074','skipped','watching','','pending');
+INSERT INTO "events" VALUES(7,'2026-12-25 17:50:27.074','revised','watching','','pending');
+INSERT INTO "events" VALUES(8,'2026-12-25 17:50:27.075','answered','watching','','pending');
+INSERT INTO "events" VALUES(9,'2026-12-25 17:50:27.091','corrected','working','s1-a2e17fca','watching');
+INSERT INTO "events" VALUES(10,'2026-12-25 17:50:27.103','revised','working','s3-45530a26','watching');
+INSERT INTO "events" VALUES(11,'2026-12-25 17:50:27.114','answered','working','s4-ea0c56f3','watching');
+INSERT INTO "events" VALUES(12,'2026-12-25 17:50:27.125','revised','error','CommandFailed: `false` exited with status 1','working');
+INSERT INTO "events" VALUES(13,'2026-12-25 17:50:27.127','revised','fix_proposed','Correction 1 of 1.','error');
+INSERT INTO "events" VALUES(14,'2026-12-25 17:50:27.141','corrected','error','CommandFailed: worker exited with status 1','working');
+INSERT INTO "events" VALUES(15,'2026-12-25 17:50:27.142','corrected','fix_proposed','Correction 1 of 1.','error');
+INSERT INTO "events" VALUES(16,'2026-12-25 17:50:27.150','revised','working','s5-f2b12018','fix_proposed');
+INSERT INTO "events" VALUES(17,'2026-12-25 17:50:27.161','revised','error','CommandFailed: `false` exited with status 1','working');
+INSERT INTO "events" VALUES(18,'2026-12-25 17:50:27.162','revised','escalated','CommandFailed: `false` exited with status 1','error');
+INSERT INTO "events" VALUES(19,'2026-12-25 17:50:27.167','skipped','working','s2-310ac85b','watching');
+INSERT INTO "events" VALUES(20,'2026-12-25 17:50:27.184','corrected','working','s6-1cd36c36','fix_proposed');
+INSERT INTO "events" VALUES(21,'2026-12-25 17:50:27.193','skipped','error','CommandFailed: `false` exited with status 1','working');
+INSERT INTO "events" VALUES(22,'2026-12-25 17:50:27.194','skipped','fix_proposed','Correction 1 of 1.','error');
+INSERT INTO "events" VALUES(23,'2026-12-25 17:50:27.231','skipped','working','s8-023a84e3','fix_proposed');
+INSERT INTO "events" VALUES(24,'2026-12-25 17:50:27.252','answered','error','CommandFailed: `echo answered >> $OUT/launches; test -e $OUT/go && cp $CONDUCTOR_FIX $OUT/fix` exited with status 1','working');
+INSERT INTO "events" VALUES(25,'2026-12-25 17:50:27.256','answered','fix_proposed','Correction 1 of 1.','error');
+INSERT INTO "events" VALUES(26,'2026-12-25 17:50:27.276','skipped','error','CommandFailed: `false` exited with status 1','working');
+INSERT INTO "events" VALUES(27,'2026-12-25 17:50:27.276','skipped','escalated','CommandFailed: `false` exited with status 1','error');
+INSERT INTO "events" VALUES(28,'2026-12-25 17:50:27.316','answered','working','s9-7d82f0ef','fix_proposed');
+INSERT INTO "events" VALUES(29,'2026-12-25 17:50:27.340','answered','error','CommandFailed: `echo answered >> $OUT/launches; test -e $OUT/go && cp $CONDUCTOR_FIX $OUT/fix` exited with status 1','working');
+INSERT INTO "events" VALUES(30,'2026-12-25 17:50:27.340','answered','escalated','CommandFailed: `echo answered >> $OUT/launches; test -e $OUT/go && cp $CONDUCTOR_FIX $OUT/fix` exited with status 1','error');
+INSERT INTO "events" VALUES(31,'2026-12-25 17:50:27.351','revised','revision','alternative: try the task''s next alternative: echo revised >> $OUT/launches',NULL);
+INSERT INTO "events" VALUES(32,'2026-12-25 17:50:27.352','revised','pending','try the task''s next alternative: echo revised >> $OUT/launches','escalated');
+INSERT INTO "events" VALUES(33,'2026-12-25 17:50:27.354','revised','watching','','pending');
+INSERT INTO "events" VALUES(34,'2026-12-25 17:50:27.372','revised','working','s11-47ef0a6f','watching');
+INSERT INTO "events" VALUES(35,'2026-12-25 17:50:27.408','revised','verifying','the musician finished','working');
+INSERT INTO "events" VALUES(36,'2026-12-25 17:50:27.408','revised','complete','','verifying');
+INSERT INTO "events" VALUES(37,'2026-12-25 17:50:27.424','corrected','verifying','the musician finished','working');
+INSERT INTO "events" VALUES(38,'2026-12-25 17:50:27.468','answered','awaiting_operator','CommandFailed: `echo answered >> $OUT/launches; test -e $OUT/go && cp $CONDUCTOR_FIX $OUT/fix` exited with status 1','escalated');
+INSERT INTO "events" VALUES(39,'2026-12-25 17:50:27.468','answered','question','1: CommandFailed: `echo answered >> $OUT/launches; test -e $OUT/go && cp $CONDUCTOR_FIX $OUT/fix` exited with status 1',NULL);
+INSERT INTO "events" VALUES(40,'2026-12-25 17:50:27.519','corrected','complete','','verifying');
+INSERT INTO "events" VALUES(41,'2026-12-25 17:50:27.528','skipped','skipped','CommandFailed: `false` exited with status 1','escalated');
+INSERT INTO "events" VALUES(42,'2026-12-25 17:50:27.528','skipped','degraded','the run goes on without skipped',NULL);
+INSERT INTO "events" VALUES(43,'2026-12-25 17:50:27.528','skipped','failed','CommandFailed: `false` exited with status 1',NULL);
+INSERT INTO "events" VALUES(44,'2026-12-25 17:50:27.529','interrupted','watching','','pending');
+INSERT INTO "events" VALUES(45,'2026-12-25 17:50:27.553','interrupted','working','s14-2e507485','watching');
+INSERT INTO "events" VALUES(46,'2026-12-25 17:50:27.663','task-00','request','stop',NULL);
+INSERT INTO "events" VALUES(47,'2026-12-25 17:50:27.673','task-00','hold','stopped on request',NULL);
+INSERT INTO "events" VALUES(48,'2026-12-25 17:50:27.673','task-00','steered','stopping: sessions are ended, and their work is kept',NULL);
+INSERT INTO "events" VALUES(49,'2026-12-25 17:50:27.674','interrupted','exit_requested','the run is stopping','working');
+INSERT INTO "events" VALUES(50,'2026-12-25 17:50:27.693','task-00','run_ended','stopped on request',NULL);
+INSERT INTO "events" VALUES(51,'2026-12-25 17:50:27.872','answered','answer','retry',NULL);
 CREATE TABLE failures (
     id         INTEGER PRIMARY KEY,
     timestamp  TEXT DEFAULT (strftime('%Y-%m-%d %H:%M:%f', 'now')),
@@ -93,13 +93,13 @@ CREATE TABLE failures (
     fix        TEXT NOT NULL,
     forgiven   INTEGER NOT NULL DEFAULT 0  -- counts have started afresh since
 );
-INSERT INTO "failures" VALUES(1,'2026-12-25 16:05:16.832','corrected',13,'s1-c47aee8c','CommandFailed','recoverable','worker exited with status 1','',0,'correct',0.0,NULL,'','Find the cause in the evidence, mend it, and try again.',0);
-INSERT INTO "failures" VALUES(2,'2026-12-25 16:05:16.852','answered',15,'s4-fdbf5872','CommandFailed','recoverable','`echo answered >> $OUT/launches; test -e $OUT/go && cp $CONDUCTOR_FIX $OUT/fix` exited with status 1','',0,'correct',0.0,NULL,'','Find the cause in the evidence, mend it, and try again.',0);
-INSERT INTO "failures" VALUES(3,'2026-12-25 16:05:16.852','revised',17,'s3-56bdb1e3','CommandFailed','recoverable','`false` exited with status 1','',0,'correct',0.0,NULL,'','Find the cause in the evidence, mend it, and try again.',1);
-INSERT INTO "failures" VALUES(4,'2026-12-25 16:05:16.873','skipped',22,'s2-36a7deba','CommandFailed','recoverable','`false` exited with status 1','',0,'correct',0.0,NULL,'','Find the cause in the evidence, mend it, and try again.',0);
-INSERT INTO "failures" VALUES(5,'2026-12-25 16:05:16.905','answered',24,'s7-03d0238b','CommandFailed','recoverable','`echo answered >> $OUT/launches; test -e $OUT/go && cp $CONDUCTOR_FIX $OUT/fix` exited with status 1','',0,'escalate',0.0,NULL,'','',0);
-INSERT INTO "failures" VALUES(6,'2026-12-25 16:05:16.905','revised',26,'s6-6b975f7f','CommandFailed','recoverable','`false` exited with status 1','',0,'escalate',0.0,NULL,'','',1);
-INSERT INTO "failures" VALUES(7,'2026-12-25 16:05:16.940','skipped',30,'s8-658e4823','CommandFailed','recoverable','`false` exited with status 1','',0,'escalate',0.0,NULL,'','',0);
+INSERT INTO "failures" VALUES(1,'2026-12-25 17:50:27.124','revised',12,'s3-45530a26','CommandFailed','recoverable','`false` exited with status 1','',0,'correct',0.0,NULL,'','Find the cause in the evidence, mend it, and try again.',1);
+INSERT INTO "failures" VALUES(2,'2026-12-25 17:50:27.139','corrected',14,'s1-a2e17fca','CommandFailed','recoverable','worker exited with status 1','',0,'correct',0.0,NULL,'','Find the cause in the evidence, mend it, and try again.',0);
+INSERT INTO "failures" VALUES(3,'2026-12-25 17:50:27.160','revised',17,'s5-f2b12018','CommandFailed','recoverable','`false` exited with status 1','',0,'escalate',0.0,NULL,'','',1);
+INSERT INTO "failures" VALUES(4,'2026-12-25 17:50:27.184','skipped',21,'s2-310ac85b','CommandFailed','recoverable','`false` exited with status 1','',0,'correct',0.0,NULL,'','Find the cause in the evidence, mend it, and try again.',0);
+INSERT INTO "failures" VALUES(5,'2026-12-25 17:50:27.214','answered',24,'s4-ea0c56f3','CommandFailed','recoverable','`echo answered >> $OUT/launches; test -e $OUT/go && cp $CONDUCTOR_FIX $OUT/fix` exited with status 1','',0,'correct',0.0,NULL,'','Find the cause in the evidence, mend it, and try again.',0);
+INSERT INTO "failures" VALUES(6,'2026-12-25 17:50:27.272','skipped',26,'s8-023a84e3','CommandFailed','recoverable','`false` exited with status 1','',0,'escalate',0.0,NULL,'','',0);
+INSERT INTO "failures" VALUES(7,'2026-12-25 17:50:27.334','answered',29,'s9-7d82f0ef','CommandFailed','recoverable','`echo answered >> $OUT/launches; test -e $OUT/go && cp $CONDUCTOR_FIX $OUT/fix` exited with status 1','',0,'escalate',0.0,NULL,'','',0);
 CREATE TABLE holds (
     scope   TEXT NOT NULL,                 -- 'run', or 'agent:NAME'
     reason  TEXT NOT NULL,
@@ -137,7 +137,7 @@ You can answer:
   skip: go on without it; its work is kept
   abort: halt the run
 
-With no answer in 5m, the run goes on without this task. You can still answer after that.','["retry", "fix_applied", "use_alternative", "skip", "abort"]','retry','Take the stairs','2026-12-25 16:05:17.085','2026-12-25 16:05:17.592','failure','2026-12-25 16:10:17.084',NULL);
+With no answer in 5m, the run goes on without this task. You can still answer after that.','["retry", "fix_applied", "use_alternative", "skip", "abort"]','retry','Take the stairs','2026-12-25 17:50:27.468','2026-12-25 17:50:27.872','failure','2026-12-25 17:55:27.467',NULL);
 CREATE TABLE needs (
     task_id TEXT NOT NULL,
     needed  TEXT NOT NULL,
@@ -156,41 +156,41 @@ CREATE TABLE orchestration_messages (
     message_type TEXT,
     timestamp    TEXT DEFAULT (strftime('%Y-%m-%d %H:%M:%f', 'now'))
 );
-INSERT INTO "orchestration_messages" VALUES(1,'corrected','s1-c47aee8c','CommandFailed: worker exited with status 1','error','2026-12-25 16:05:16.839');
-INSERT INTO "orchestration_messages" VALUES(2,'corrected','task-00','Correction 1 of 1.
+INSERT INTO "orchestration_messages" VALUES(1,'revised','s3-45530a26','CommandFailed: `false` exited with status 1','error','2026-12-25 17:50:27.125');
+INSERT INTO "orchestration_messages" VALUES(2,'revised','task-00','Correction 1 of 1.
+
+Root cause: CommandFailed: `false` exited with status 1
+
+Fix: Find the cause in the evidence, mend it, and try again.','fix_proposal','2026-12-25 17:50:27.126');
+INSERT INTO "orchestration_messages" VALUES(3,'corrected','s1-a2e17fca','CommandFailed: worker exited with status 1','error','2026-12-25 17:50:27.141');
+INSERT INTO "orchestration_messages" VALUES(4,'corrected','task-00','Correction 1 of 1.
 
 Root cause: CommandFailed: worker exited with status 1
 
-Fix: Find the cause in the evidence, mend it, and try again.','fix_proposal','2026-12-25 16:05:16.840');
-INSERT INTO "orchestration_messages" VALUES(3,'answered','s4-fdbf5872','CommandFailed: `echo answered >> $OUT/launches; test -e $OUT/go && cp $CONDUCTOR_FIX $OUT/fix` exited with status 1','error','2026-12-25 16:05:16.853');
-INSERT INTO "orchestration_messages" VALUES(4,'answered','task-00','Correction 1 of 1.
+Fix: Find the cause in the evidence, mend it, and try again.','fix_proposal','2026-12-25 17:50:27.142');
+INSERT INTO "orchestration_messages" VALUES(5,'revised','s5-f2b12018','CommandFailed: `false` exited with status 1','error','2026-12-25 17:50:27.161');
+INSERT INTO "orchestration_messages" VALUES(6,'skipped','s2-310ac85b','CommandFailed: `false` exited with status 1','error','2026-12-25 17:50:27.193');
+INSERT INTO "orchestration_messages" VALUES(7,'skipped','task-00','Correction 1 of 1.
+
+Root cause: CommandFailed: `false` exited with status 1
+
+Fix: Find the cause in the evidence, mend it, and try again.','fix_proposal','2026-12-25 17:50:27.194');
+INSERT INTO "orchestration_messages" VALUES(8,'answered','s4-ea0c56f3','CommandFailed: `echo answered >> $OUT/launches; test -e $OUT/go && cp $CONDUCTOR_FIX $OUT/fix` exited with status 1','error','2026-12-25 17:50:27.251');
+INSERT INTO "orchestration_messages" VALUES(9,'answered','task-00','Correction 1 of 1.
 
 Root cause: CommandFailed: `echo answered >> $OUT/launches; test -e $OUT/go && cp $CONDUCTOR_FIX $OUT/fix` exited with status 1
 
-Fix: Find the cause in the evidence, mend it, and try again.','fix_proposal','2026-12-25 16:05:16.854');
-INSERT INTO "orchestration_messages" VALUES(5,'revised','s3-56bdb1e3','CommandFailed: `false` exited with status 1','error','2026-12-25 16:05:16.857');
-INSERT INTO "orchestration_messages" VALUES(6,'revised','task-00','Correction 1 of 1.
-
-Root cause: CommandFailed: `false` exited with status 1
-
-Fix: Find the cause in the evidence, mend it, and try again.','fix_proposal','2026-12-25 16:05:16.857');
-INSERT INTO "orchestration_messages" VALUES(7,'skipped','s2-36a7deba','CommandFailed: `false` exited with status 1','error','2026-12-25 16:05:16.895');
-INSERT INTO "orchestration_messages" VALUES(8,'skipped','task-00','Correction 1 of 1.
-
-Root cause: CommandFailed: `false` exited with status 1
-
-Fix: Find the cause in the evidence, mend it, and try again.','fix_proposal','2026-12-25 16:05:16.897');
-INSERT INTO "orchestration_messages" VALUES(9,'answered','s7-03d0238b','CommandFailed: `echo answered >> $OUT/launches; test -e $OUT/go && cp $CONDUCTOR_FIX $OUT/fix` exited with status 1','error','2026-12-25 16:05:16.907');
-INSERT INTO "orchestration_messages" VALUES(10,'revised','s6-6b975f7f','CommandFailed: `false` exited with status 1','error','2026-12-25 16:05:16.909');
-INSERT INTO "orchestration_messages" VALUES(11,'corrected','s5-55ab34a0','Done.','completion','2026-12-25 16:05:16.914');
-INSERT INTO "orchestration_messages" VALUES(12,'skipped','s8-658e4823','CommandFailed: `false` exited with status 1','error','2026-12-25 16:05:16.941');
-INSERT INTO "orchestration_messages" VALUES(13,'revised','task-00','This task starts again: try the task''s next alternative: echo revised >> $OUT/launches
+Fix: Find the cause in the evidence, mend it, and try again.','fix_proposal','2026-12-25 17:50:27.256');
+INSERT INTO "orchestration_messages" VALUES(10,'skipped','s8-023a84e3','CommandFailed: `false` exited with status 1','error','2026-12-25 17:50:27.276');
+INSERT INTO "orchestration_messages" VALUES(11,'answered','s9-7d82f0ef','CommandFailed: `echo answered >> $OUT/launches; test -e $OUT/go && cp $CONDUCTOR_FIX $OUT/fix` exited with status 1','error','2026-12-25 17:50:27.340');
+INSERT INTO "orchestration_messages" VALUES(12,'revised','task-00','This task starts again: try the task''s next alternative: echo revised >> $OUT/launches
 
 Any earlier work on it is in the workspace. Keep what still serves.
 
 The last attempt ended with:
-CommandFailed: `false` exited with status 1','handoff','2026-12-25 16:05:17.102');
-INSERT INTO "orchestration_messages" VALUES(14,'interrupted','task-00','The previous session was interrupted, through no fault of its own. Its work so far is in the workspace. Its last step may be half done, and none of it has been checked: look at the files before you build on them.','handoff','2026-12-25 16:05:17.378');
+CommandFailed: `false` exited with status 1','handoff','2026-12-25 17:50:27.351');
+INSERT INTO "orchestration_messages" VALUES(13,'corrected','s6-1cd36c36','Done.','completion','2026-12-25 17:50:27.423');
+INSERT INTO "orchestration_messages" VALUES(14,'interrupted','task-00','The previous session was interrupted, through no fault of its own. Its work so far is in the workspace. Its last step may be half done, and none of it has been checked: look at the files before you build on them.','handoff','2026-12-25 17:50:27.691');
 CREATE TABLE orchestration_tasks (
     task_id          TEXT PRIMARY KEY NOT NULL,
     state            TEXT NOT NULL DEFAULT 'pending',
@@ -231,12 +231,12 @@ CREATE TABLE orchestration_tasks (
     landing          TEXT,                       -- its commit, recorded before the branch moves
     accept_due       INTEGER NOT NULL DEFAULT 0  -- post_accept has yet to succeed
 );
-INSERT INTO "orchestration_tasks" VALUES('task-00','exited',NULL,NULL,NULL,'2026-12-25 16:05:16','2026-12-25 16:05:17',NULL,0,'2026-12-25 16:05:16',NULL,7784,NULL,0,0,NULL,'Conductor','',2,0,0,2,NULL,NULL,0.0,0,0,0,NULL,0,0,0,0,0,0,NULL,0);
-INSERT INTO "orchestration_tasks" VALUES('corrected','complete','@PLACE@/project/.conductor/plan/sessions/s5-55ab34a0/prompt.md',NULL,'musician-corrected-S2','2026-12-25 16:05:16','2026-12-25 16:05:16','@PLACE@/project/.conductor/plan/sessions/s5-55ab34a0/report.md',0,'2026-12-25 16:05:16','CommandFailed: worker exited with status 1',NULL,NULL,0,1,NULL,'Fail once.','',11,32,2,2,1,NULL,0.0,2,0,1,'worker',0,0,0,0,0,1,'',0);
-INSERT INTO "orchestration_tasks" VALUES('revised','complete','@PLACE@/project/.conductor/plan/sessions/s13-b28f3b0f/prompt.md',NULL,'musician-revised-S3','2026-12-25 16:05:17','2026-12-25 16:05:17',NULL,0,'2026-12-25 16:05:17','CommandFailed: `false` exited with status 1',NULL,NULL,0,0,NULL,'revised','',16,40,3,3,2,NULL,0.0,1,0,1,NULL,12,12,0,0,0,0,NULL,0);
-INSERT INTO "orchestration_tasks" VALUES('skipped','skipped','@PLACE@/project/.conductor/plan/sessions/s8-658e4823/prompt.md',NULL,'musician-skipped-S2','2026-12-25 16:05:16',NULL,NULL,0,'2026-12-25 16:05:16','CommandFailed: `false` exited with status 1',NULL,'@PLACE@/project',0,1,'optional','skipped','CommandFailed: `false` exited with status 1',12,41,2,2,3,NULL,0.0,2,0,1,NULL,0,0,0,0,0,0,NULL,0);
-INSERT INTO "orchestration_tasks" VALUES('answered','awaiting_operator','@PLACE@/project/.conductor/plan/sessions/s7-03d0238b/prompt.md',NULL,'musician-answered-S2','2026-12-25 16:05:16',NULL,NULL,0,'2026-12-25 16:05:16','CommandFailed: `echo answered >> $OUT/launches; test -e $OUT/go && cp $CONDUCTOR_FIX $OUT/fix` exited with status 1',NULL,'@PLACE@/project',0,1,NULL,'answered','CommandFailed: `echo answered >> $OUT/launches; test -e $OUT/go && cp $CONDUCTOR_FIX $OUT/fix` exited with status 1',12,33,2,2,4,NULL,0.0,1,0,0,NULL,0,0,0,0,0,0,NULL,0);
-INSERT INTO "orchestration_tasks" VALUES('interrupted','exit_requested','@PLACE@/project/.conductor/plan/sessions/s14-854d071b/prompt.md',NULL,'musician-interrupted','2026-12-25 16:05:17',NULL,NULL,0,'2026-12-25 16:05:17',NULL,NULL,'@PLACE@/project',0,0,NULL,'interrupted','the run is stopping',5,49,1,1,5,NULL,0.0,1,0,0,NULL,0,0,0,0,0,0,NULL,0);
+INSERT INTO "orchestration_tasks" VALUES('task-00','exited',NULL,NULL,NULL,'2026-12-25 17:50:27','2026-12-25 17:50:27',NULL,0,'2026-12-25 17:50:27',NULL,18576,NULL,0,0,NULL,'Conductor','',2,0,0,2,NULL,NULL,0.0,0,0,0,NULL,0,0,0,0,0,0,NULL,0);
+INSERT INTO "orchestration_tasks" VALUES('corrected','complete','@PLACE@/project/.conductor/plan/sessions/s6-1cd36c36/prompt.md',NULL,'musician-corrected-S2','2026-12-25 17:50:27','2026-12-25 17:50:27','@PLACE@/project/.conductor/plan/sessions/s6-1cd36c36/report.md',0,'2026-12-25 17:50:27','CommandFailed: worker exited with status 1',NULL,NULL,0,1,NULL,'Fail once.','',11,40,2,2,1,NULL,0.0,2,0,1,'worker',0,0,0,0,0,1,'',0);
+INSERT INTO "orchestration_tasks" VALUES('revised','complete','@PLACE@/project/.conductor/plan/sessions/s11-47ef0a6f/prompt.md',NULL,'musician-revised-S3','2026-12-25 17:50:27','2026-12-25 17:50:27',NULL,0,'2026-12-25 17:50:27','CommandFailed: `false` exited with status 1',NULL,NULL,0,0,NULL,'revised','',16,36,3,3,2,NULL,0.0,1,0,1,NULL,10,11,0,0,0,0,NULL,0);
+INSERT INTO "orchestration_tasks" VALUES('skipped','skipped','@PLACE@/project/.conductor/plan/sessions/s8-023a84e3/prompt.md',NULL,'musician-skipped-S2','2026-12-25 17:50:27',NULL,NULL,0,'2026-12-25 17:50:27','CommandFailed: `false` exited with status 1',NULL,'@PLACE@/project',0,1,'optional','skipped','CommandFailed: `false` exited with status 1',12,41,2,2,3,NULL,0.0,2,0,1,NULL,0,0,0,0,0,0,NULL,0);
+INSERT INTO "orchestration_tasks" VALUES('answered','awaiting_operator','@PLACE@/project/.conductor/plan/sessions/s9-7d82f0ef/prompt.md',NULL,'musician-answered-S2','2026-12-25 17:50:27',NULL,NULL,0,'2026-12-25 17:50:27','CommandFailed: `echo answered >> $OUT/launches; test -e $OUT/go && cp $CONDUCTOR_FIX $OUT/fix` exited with status 1',NULL,'@PLACE@/project',0,1,NULL,'answered','CommandFailed: `echo answered >> $OUT/launches; test -e $OUT/go && cp $CONDUCTOR_FIX $OUT/fix` exited with status 1',12,38,2,2,4,NULL,0.0,1,0,0,NULL,0,0,0,0,0,0,NULL,0);
+INSERT INTO "orchestration_tasks" VALUES('interrupted','exit_requested','@PLACE@/project/.conductor/plan/sessions/s14-2e507485/prompt.md',NULL,'musician-interrupted','2026-12-25 17:50:27',NULL,NULL,0,'2026-12-25 17:50:27',NULL,NULL,'@PLACE@/project',0,0,NULL,'interrupted','the run is stopping',5,49,1,1,5,NULL,0.0,1,0,0,NULL,0,0,0,0,0,0,NULL,0);
 INSERT INTO "orchestration_tasks" VALUES('waiting','pending',NULL,NULL,NULL,NULL,NULL,NULL,0,NULL,NULL,NULL,NULL,0,0,NULL,'waiting','',1,0,0,0,6,NULL,0.0,0,2,0,NULL,0,0,0,0,0,0,NULL,0);
 CREATE TABLE repetiteur_conversation (
     id        INTEGER PRIMARY KEY,
@@ -247,48 +247,7 @@ CREATE TABLE repetiteur_conversation (
 
     turn      TEXT UNIQUE -- so that a consultation which is adopted is not written down twice
 );
-INSERT INTO "repetiteur_conversation" VALUES(1,'answered','task-00','# Blocker report: answered
-
-## The goal of the whole plan
-
-Have a task at each stage of a run.
-
-## The task (answered)
-
-Run this command:
-
-```
-echo answered >> $OUT/launches; test -e $OUT/go && cp $CONDUCTOR_FIX $OUT/fix
-```
-
-## What failed
-
-```
-CommandFailed: `echo answered >> $OUT/launches; test -e $OUT/go && cp $CONDUCTOR_FIX $OUT/fix` exited with status 1
-```
-
-## What was tried
-
-1. CommandFailed: `echo answered >> $OUT/launches; test -e $OUT/go && cp $CONDUCTOR_FIX $OUT/fix` exited with status 1 -> Find the cause in the evidence, mend it, and try again.
-
-## Why it did not help
-
-The last 2 failures were the same.
-
-## The plan
-
-- corrected [verifying]: Fail once.
-- revised [escalated]: false
-- skipped [fix_proposed]: false
-- answered [escalated]: echo answered >> $OUT/launches; test -e $OUT/go && cp $CONDUCTOR_FIX $OUT/fix
-- interrupted [pending; needs corrected, skipped]: echo interrupted >> $OUT/launches; test -e $OUT/go || sleep 600
-- waiting [pending; needs interrupted, answered, revised]: echo waiting >> $OUT/launches
-
-## Git
-
-The tasks share the project''s folder, and nothing is committed.
-','2026-12-25 16:05:16.931','25 alone task-00');
-INSERT INTO "repetiteur_conversation" VALUES(2,'revised','task-00','# Blocker report: revised
+INSERT INTO "repetiteur_conversation" VALUES(1,'revised','task-00','# Blocker report: revised
 
 ## The goal of the whole plan
 
@@ -318,18 +277,18 @@ The last 2 failures were the same.
 
 ## The plan
 
-- corrected [verifying]: Fail once.
+- corrected [fix_proposed]: Fail once.
 - revised [escalated]: false
-- skipped [fix_proposed]: false
-- answered [escalated]: echo answered >> $OUT/launches; test -e $OUT/go && cp $CONDUCTOR_FIX $OUT/fix
+- skipped [watching]: false
+- answered [working]: echo answered >> $OUT/launches; test -e $OUT/go && cp $CONDUCTOR_FIX $OUT/fix
 - interrupted [pending; needs corrected, skipped]: echo interrupted >> $OUT/launches; test -e $OUT/go || sleep 600
 - waiting [pending; needs interrupted, answered, revised]: echo waiting >> $OUT/launches
 
 ## Git
 
 The tasks share the project''s folder, and nothing is committed.
-','2026-12-25 16:05:16.935','27 alone task-00');
-INSERT INTO "repetiteur_conversation" VALUES(3,'skipped','task-00','# Blocker report: skipped
+','2026-12-25 17:50:27.173','18 alone task-00');
+INSERT INTO "repetiteur_conversation" VALUES(2,'skipped','task-00','# Blocker report: skipped
 
 ## The goal of the whole plan
 
@@ -359,8 +318,50 @@ The last 2 failures were the same.
 
 ## The plan
 
-- corrected [verifying]: Fail once.
+- corrected [working]: Fail once.
 - revised [escalated]: false
+- skipped [escalated]: false
+- answered [fix_proposed]: echo answered >> $OUT/launches; test -e $OUT/go && cp $CONDUCTOR_FIX $OUT/fix
+- interrupted [pending; needs corrected, skipped]: echo interrupted >> $OUT/launches; test -e $OUT/go || sleep 600
+- waiting [pending; needs interrupted, answered, revised]: echo waiting >> $OUT/launches
+
+## Git
+
+The tasks share the project''s folder, and nothing is committed.
+','2026-12-25 17:50:27.298','27 alone task-00');
+INSERT INTO "repetiteur_conversation" VALUES(3,'revised','repetiteur','{"verdict": "revise", "summary": "try the task''s next alternative: echo revised >> $OUT/launches", "revise": [{"run": "echo revised >> $OUT/launches"}]}','2026-12-25 17:50:27.333','18 alone repetiteur');
+INSERT INTO "repetiteur_conversation" VALUES(4,'answered','task-00','# Blocker report: answered
+
+## The goal of the whole plan
+
+Have a task at each stage of a run.
+
+## The task (answered)
+
+Run this command:
+
+```
+echo answered >> $OUT/launches; test -e $OUT/go && cp $CONDUCTOR_FIX $OUT/fix
+```
+
+## What failed
+
+```
+CommandFailed: `echo answered >> $OUT/launches; test -e $OUT/go && cp $CONDUCTOR_FIX $OUT/fix` exited with status 1
+```
+
+## What was tried
+
+1. CommandFailed: `echo answered >> $OUT/launches; test -e $OUT/go && cp $CONDUCTOR_FIX $OUT/fix` exited with status 1 -> Find the cause in the evidence, mend it, and try again.
+
+## Why it did not help
+
+The last 2 failures were the same.
+
+## The plan
+
+- corrected [working]: Fail once.
+- revised [watching]: echo revised >> $OUT/launches
 - skipped [escalated]: false
 - answered [escalated]: echo answered >> $OUT/launches; test -e $OUT/go && cp $CONDUCTOR_FIX $OUT/fix
 - interrupted [pending; needs corrected, skipped]: echo interrupted >> $OUT/launches; test -e $OUT/go || sleep 600
@@ -369,10 +370,9 @@ The last 2 failures were the same.
 ## Git
 
 The tasks share the project''s folder, and nothing is committed.
-','2026-12-25 16:05:16.962','31 alone task-00');
-INSERT INTO "repetiteur_conversation" VALUES(4,'answered','repetiteur','{"verdict": "escalate", "summary": "it has no alternative left to try, and no agent to ask"}','2026-12-25 16:05:17.079','25 alone repetiteur');
-INSERT INTO "repetiteur_conversation" VALUES(5,'revised','repetiteur','{"verdict": "revise", "summary": "try the task''s next alternative: echo revised >> $OUT/launches", "revise": [{"run": "echo revised >> $OUT/launches"}]}','2026-12-25 16:05:17.089','27 alone repetiteur');
-INSERT INTO "repetiteur_conversation" VALUES(6,'skipped','repetiteur','{"verdict": "escalate", "summary": "it has no alternative left to try, and no agent to ask"}','2026-12-25 16:05:17.150','31 alone repetiteur');
+','2026-12-25 17:50:27.366','30 alone task-00');
+INSERT INTO "repetiteur_conversation" VALUES(5,'answered','repetiteur','{"verdict": "escalate", "summary": "it has no alternative left to try, and no agent to ask"}','2026-12-25 17:50:27.463','30 alone repetiteur');
+INSERT INTO "repetiteur_conversation" VALUES(6,'skipped','repetiteur','{"verdict": "escalate", "summary": "it has no alternative left to try, and no agent to ask"}','2026-12-25 17:50:27.524','27 alone repetiteur');
 CREATE TABLE requests (
     id       INTEGER PRIMARY KEY,
     action   TEXT NOT NULL,
@@ -393,8 +393,8 @@ CREATE TABLE revisions (
     applied   INTEGER NOT NULL,            -- 0 for one that waited for an approval
     forgiven  INTEGER NOT NULL DEFAULT 0   -- it no longer counts against `consultations`
 );
-INSERT INTO "revisions" VALUES(1,'2026-12-25 16:05:16.754','plan','task-00','task-00','6 task(s) added','[]','[]',1,0);
-INSERT INTO "revisions" VALUES(2,'2026-12-25 16:05:17.101','alternative','revised','revised','try the task''s next alternative: echo revised >> $OUT/launches','[{"id":"revised","title":"revised","run":"echo revised >> $OUT/launches"}]','[]',1,0);
+INSERT INTO "revisions" VALUES(1,'2026-12-25 17:50:27.035','plan','task-00','task-00','6 tasks added','[]','[]',1,0);
+INSERT INTO "revisions" VALUES(2,'2026-12-25 17:50:27.351','alternative','revised','revised','try the task''s next alternative: echo revised >> $OUT/launches','[{"id":"revised","title":"revised","run":"echo revised >> $OUT/launches"}]','[]',1,0);
 CREATE TABLE run (
     key   TEXT PRIMARY KEY NOT NULL,
     value TEXT NOT NULL
@@ -402,7 +402,7 @@ CREATE TABLE run (
 INSERT INTO "run" VALUES('command','["conductor", "start", "@PLACE@/project/plan.yaml"]');
 INSERT INTO "run" VALUES('cursor','50');
 INSERT INTO "run" VALUES('ending','{"status": 130, "why": "stopped on request"}');
-INSERT INTO "run" VALUES('memory','{"gated": false, "examined": true, "pool_after": 0, "starts": 1, "rounds": 1, "corrections_since": 1798214716.7473028, "green": null, "cost_usd": 0.25, "tokens": 0, "prepared": true}');
+INSERT INTO "run" VALUES('memory','{"gated": false, "examined": true, "pool_after": 0, "starts": 1, "rounds": 1, "corrections_since": 1798221027.028992, "green": null, "cost_usd": 0.25, "tokens": 0, "prepared": true}');
 INSERT INTO "run" VALUES('plan','{"path": "@PLACE@/project/plan.yaml", "root": "@PLACE@/project", "format": "native", "names_agent": true, "notes": [], "sources": ["plan.yaml"], "documents": []}');
 INSERT INTO "run" VALUES('settings','{"name": "plan", "goal": "Have a task at each stage of a run.", "mandatory": [], "jobs": 4, "corrections": 1, "retries": 3, "backoff": 0.02, "relaunches": 2, "review_cycles": 5, "consultations": 3, "stale_after": 540, "stall_after": null, "timeout": 7200, "grace": 5, "operator_wait": 300, "workspace": "shared", "workdir": ".", "resources": {}, "base": "HEAD", "setup": [], "copied": [], "check": [], "check_at": "task", "expect_red": false, "protect": [], "commit_message": "{title}", "agent": ["worker"], "agents": {"worker": {"type": null, "command": "echo $CONDUCTOR_TASK_ID >> $OUT/launches\ntest -n \"$CONDUCTOR_FIX\" && echo ''{\"summary\": \"Done.\", \"cost_usd\": 0.25}''\n", "claims": false, "model": null, "jobs": null, "reserve": 0.0, "provides": [], "args": [], "env": {}}}, "advisor": null, "repetiteur": null, "copyist": null, "reviewer": [], "fallback_after": 300, "budget_usd": null, "budget_tokens": null, "fixes": [], "error_budget": 100, "strict": false, "task_pool": null, "post_accept": null, "notify": []}');
 CREATE TABLE sessions (
@@ -436,20 +436,20 @@ CREATE TABLE sessions (
     total_usd     REAL,                       -- the conversation's running totals, as its agent counts them
     total_tokens  INTEGER NOT NULL DEFAULT 0
 );
-INSERT INTO "sessions" VALUES('s1-c47aee8c','corrected','musician','worker','somewhere',7789,'2026-12-25 16:05:16.783','2026-12-25 16:05:16.835','exited',NULL,'@PLACE@/project/.conductor/plan/sessions/s1-c47aee8c/output.log',1,759900.0,'',0,0,'@PLACE@/project',5,'','command',0,NULL,NULL,1,0,NULL,NULL,0);
-INSERT INTO "sessions" VALUES('s2-36a7deba','skipped','musician',NULL,'somewhere',7790,'2026-12-25 16:05:16.784','2026-12-25 16:05:16.894','exited',NULL,'@PLACE@/project/.conductor/plan/sessions/s2-36a7deba/output.log',2,759900.0,'',0,1,'@PLACE@/project',6,'',NULL,0,NULL,NULL,1,0,NULL,NULL,0);
-INSERT INTO "sessions" VALUES('s3-56bdb1e3','revised','musician',NULL,'somewhere',7791,'2026-12-25 16:05:16.785','2026-12-25 16:05:16.856','exited',NULL,'@PLACE@/project/.conductor/plan/sessions/s3-56bdb1e3/output.log',3,759900.0,'',0,2,'@PLACE@/project',7,'',NULL,0,NULL,NULL,1,0,NULL,NULL,0);
-INSERT INTO "sessions" VALUES('s4-fdbf5872','answered','musician',NULL,'somewhere',7792,'2026-12-25 16:05:16.785','2026-12-25 16:05:16.853','exited',NULL,'@PLACE@/project/.conductor/plan/sessions/s4-fdbf5872/output.log',4,759901.0,'',0,3,'@PLACE@/project',8,'',NULL,0,NULL,NULL,1,0,NULL,NULL,0);
-INSERT INTO "sessions" VALUES('s5-55ab34a0','corrected','musician','worker','somewhere',7797,'2026-12-25 16:05:16.846','2026-12-25 16:05:16.913','exited',0.25,'@PLACE@/project/.conductor/plan/sessions/s5-55ab34a0/output.log',5,759905.0,'',0,0,'@PLACE@/project',14,'','command',0,NULL,NULL,0,0,NULL,NULL,0);
-INSERT INTO "sessions" VALUES('s6-6b975f7f','revised','musician',NULL,'somewhere',7798,'2026-12-25 16:05:16.859','2026-12-25 16:05:16.908','exited',NULL,'@PLACE@/project/.conductor/plan/sessions/s6-6b975f7f/output.log',6,759906.0,'',0,2,'@PLACE@/project',18,'',NULL,0,NULL,NULL,1,0,NULL,NULL,0);
-INSERT INTO "sessions" VALUES('s7-03d0238b','answered','musician',NULL,'somewhere',7800,'2026-12-25 16:05:16.859','2026-12-25 16:05:16.906','exited',NULL,'@PLACE@/project/.conductor/plan/sessions/s7-03d0238b/output.log',7,759907.0,'',0,3,'@PLACE@/project',16,'',NULL,0,NULL,NULL,1,0,NULL,NULL,0);
-INSERT INTO "sessions" VALUES('s8-658e4823','skipped','musician',NULL,'somewhere',7803,'2026-12-25 16:05:16.899','2026-12-25 16:05:16.940','exited',NULL,'@PLACE@/project/.conductor/plan/sessions/s8-658e4823/output.log',8,759910.0,'',0,1,'@PLACE@/project',23,'',NULL,0,NULL,NULL,1,0,NULL,NULL,0);
-INSERT INTO "sessions" VALUES('s9-f16c1a9c','corrected','check',NULL,'somewhere',7805,'2026-12-25 16:05:16.928','2026-12-25 16:05:16.955','exited',NULL,'@PLACE@/project/.conductor/plan/sessions/s9-f16c1a9c/output.log',9,759913.0,'',0,0,'@PLACE@/project',28,'verify None root 68c4de0f',NULL,0,NULL,NULL,0,0,NULL,NULL,0);
-INSERT INTO "sessions" VALUES('s10-b7a9948f','answered','repetiteur',NULL,'somewhere',7807,'2026-12-25 16:05:16.948','2026-12-25 16:05:17.070','exited',NULL,'@PLACE@/project/.conductor/plan/sessions/s10-b7a9948f/output.log',10,759915.0,'',0,1,'@PLACE@/project',25,'alone',NULL,0,NULL,NULL,0,0,NULL,NULL,0);
-INSERT INTO "sessions" VALUES('s11-39e43be1','revised','repetiteur',NULL,'somewhere',7808,'2026-12-25 16:05:16.954','2026-12-25 16:05:17.080','exited',NULL,'@PLACE@/project/.conductor/plan/sessions/s11-39e43be1/output.log',11,759916.0,'',0,2,'@PLACE@/project',27,'alone',NULL,0,NULL,NULL,0,0,NULL,NULL,0);
-INSERT INTO "sessions" VALUES('s12-31b3bda7','skipped','repetiteur',NULL,'somewhere',7811,'2026-12-25 16:05:16.983','2026-12-25 16:05:17.136','exited',NULL,'@PLACE@/project/.conductor/plan/sessions/s12-31b3bda7/output.log',12,759919.0,'',0,0,'@PLACE@/project',31,'alone',NULL,0,NULL,NULL,0,0,NULL,NULL,0);
-INSERT INTO "sessions" VALUES('s13-b28f3b0f','revised','musician',NULL,'somewhere',7813,'2026-12-25 16:05:17.107','2026-12-25 16:05:17.145','exited',NULL,'@PLACE@/project/.conductor/plan/sessions/s13-b28f3b0f/output.log',13,759931.0,'',0,1,'@PLACE@/project',37,'',NULL,0,NULL,NULL,0,0,NULL,NULL,0);
-INSERT INTO "sessions" VALUES('s14-854d071b','interrupted','musician',NULL,'somewhere',7815,'2026-12-25 16:05:17.155','2026-12-25 16:05:17.377','stopped',NULL,'@PLACE@/project/.conductor/plan/sessions/s14-854d071b/output.log',14,759936.0,'',0,0,'@PLACE@/project',44,'',NULL,0,NULL,'stopped',143,0,NULL,NULL,0);
+INSERT INTO "sessions" VALUES('s1-a2e17fca','corrected','musician','worker','somewhere',18581,'2026-12-25 17:50:27.073','2026-12-25 17:50:27.140','exited',NULL,'@PLACE@/project/.conductor/plan/sessions/s1-a2e17fca/output.log',1,1390928.0,'',0,0,'@PLACE@/project',5,'','command',0,NULL,NULL,1,0,NULL,NULL,0);
+INSERT INTO "sessions" VALUES('s2-310ac85b','skipped','musician',NULL,'somewhere',18582,'2026-12-25 17:50:27.074','2026-12-25 17:50:27.192','exited',NULL,'@PLACE@/project/.conductor/plan/sessions/s2-310ac85b/output.log',2,1390929.0,'',0,1,'@PLACE@/project',6,'',NULL,0,NULL,NULL,1,0,NULL,NULL,0);
+INSERT INTO "sessions" VALUES('s3-45530a26','revised','musician',NULL,'somewhere',18583,'2026-12-25 17:50:27.074','2026-12-25 17:50:27.124','exited',NULL,'@PLACE@/project/.conductor/plan/sessions/s3-45530a26/output.log',3,1390929.0,'',0,2,'@PLACE@/project',7,'',NULL,0,NULL,NULL,1,0,NULL,NULL,0);
+INSERT INTO "sessions" VALUES('s4-ea0c56f3','answered','musician',NULL,'somewhere',18584,'2026-12-25 17:50:27.075','2026-12-25 17:50:27.251','exited',NULL,'@PLACE@/project/.conductor/plan/sessions/s4-ea0c56f3/output.log',4,1390930.0,'',0,3,'@PLACE@/project',8,'',NULL,0,NULL,NULL,1,0,NULL,NULL,0);
+INSERT INTO "sessions" VALUES('s5-f2b12018','revised','musician',NULL,'somewhere',18588,'2026-12-25 17:50:27.128','2026-12-25 17:50:27.160','exited',NULL,'@PLACE@/project/.conductor/plan/sessions/s5-f2b12018/output.log',5,1390933.0,'',0,2,'@PLACE@/project',13,'',NULL,0,NULL,NULL,1,0,NULL,NULL,0);
+INSERT INTO "sessions" VALUES('s6-1cd36c36','corrected','musician','worker','somewhere',18590,'2026-12-25 17:50:27.144','2026-12-25 17:50:27.418','exited',0.25,'@PLACE@/project/.conductor/plan/sessions/s6-1cd36c36/output.log',6,1390935.0,'',0,0,'@PLACE@/project',15,'','command',0,NULL,NULL,0,0,NULL,NULL,0);
+INSERT INTO "sessions" VALUES('s7-b3a8d203','revised','repetiteur',NULL,'somewhere',18592,'2026-12-25 17:50:27.176','2026-12-25 17:50:27.324','exited',NULL,'@PLACE@/project/.conductor/plan/sessions/s7-b3a8d203/output.log',7,1390938.0,'',0,2,'@PLACE@/project',18,'alone',NULL,0,NULL,NULL,0,0,NULL,NULL,0);
+INSERT INTO "sessions" VALUES('s8-023a84e3','skipped','musician',NULL,'somewhere',18594,'2026-12-25 17:50:27.202','2026-12-25 17:50:27.275','exited',NULL,'@PLACE@/project/.conductor/plan/sessions/s8-023a84e3/output.log',8,1390941.0,'',0,1,'@PLACE@/project',22,'',NULL,0,NULL,NULL,1,0,NULL,NULL,0);
+INSERT INTO "sessions" VALUES('s9-7d82f0ef','answered','musician',NULL,'somewhere',18597,'2026-12-25 17:50:27.257','2026-12-25 17:50:27.339','exited',NULL,'@PLACE@/project/.conductor/plan/sessions/s9-7d82f0ef/output.log',9,1390947.0,'',0,3,'@PLACE@/project',25,'',NULL,0,NULL,NULL,1,0,NULL,NULL,0);
+INSERT INTO "sessions" VALUES('s10-98843200','skipped','repetiteur',NULL,'somewhere',18598,'2026-12-25 17:50:27.307','2026-12-25 17:50:27.519','exited',NULL,'@PLACE@/project/.conductor/plan/sessions/s10-98843200/output.log',10,1390951.0,'',0,1,'@PLACE@/project',27,'alone',NULL,0,NULL,NULL,0,0,NULL,NULL,0);
+INSERT INTO "sessions" VALUES('s11-47ef0a6f','revised','musician',NULL,'somewhere',18600,'2026-12-25 17:50:27.354','2026-12-25 17:50:27.407','exited',NULL,'@PLACE@/project/.conductor/plan/sessions/s11-47ef0a6f/output.log',11,1390956.0,'',0,2,'@PLACE@/project',33,'',NULL,0,NULL,NULL,0,0,NULL,NULL,0);
+INSERT INTO "sessions" VALUES('s12-ea77d6e7','answered','repetiteur',NULL,'somewhere',18603,'2026-12-25 17:50:27.376','2026-12-25 17:50:27.459','exited',NULL,'@PLACE@/project/.conductor/plan/sessions/s12-ea77d6e7/output.log',12,1390958.0,'',0,3,'@PLACE@/project',30,'alone',NULL,0,NULL,NULL,0,0,NULL,NULL,0);
+INSERT INTO "sessions" VALUES('s13-3649b1d1','corrected','check',NULL,'somewhere',18605,'2026-12-25 17:50:27.438','2026-12-25 17:50:27.503','exited',NULL,'@PLACE@/project/.conductor/plan/sessions/s13-3649b1d1/output.log',13,1390965.0,'',0,0,'@PLACE@/project',37,'verify None root 68c4de0f',NULL,0,NULL,NULL,0,0,NULL,NULL,0);
+INSERT INTO "sessions" VALUES('s14-2e507485','interrupted','musician',NULL,'somewhere',18607,'2026-12-25 17:50:27.530','2026-12-25 17:50:27.691','stopped',NULL,'@PLACE@/project/.conductor/plan/sessions/s14-2e507485/output.log',14,1390974.0,'',0,0,'@PLACE@/project',44,'',NULL,0,NULL,'stopped',143,0,NULL,NULL,0);
 CREATE INDEX tasks_by_state ON orchestration_tasks (state, position);
 CREATE INDEX tasks_ready ON orchestration_tasks (external, phase, claims = 0, priority, chain DESC, position)
  WHERE state IN ('pending', 'watching', 'fix_proposed', 'exit_requested') AND unmet = 0 AND session_id IS NULL
@@ -576,8 +576,7 @@ SELECT task_id, title, state,
            WHEN state = 'error' THEN 'a fix'
            WHEN state = 'needs_review' THEN 'a review'
            WHEN task_id IN (SELECT task_id FROM sessions WHERE ended_at IS NULL) THEN
-               (SELECT max(CASE WHEN waiting GLOB 'waits for *' THEN substr(waiting, 11) ELSE 'a machine: ' || waiting END)
-                  FROM sessions WHERE task_id = task.task_id AND ended_at IS NULL)
+               (SELECT 'a machine: ' || max(waiting) FROM sessions WHERE task_id = task.task_id AND ended_at IS NULL)
            WHEN state = 'verifying' THEN coalesce((SELECT detail FROM holds WHERE scope = 'landing'), 'its turn to land')
            WHEN session_id IS NOT NULL THEN NULL
            WHEN external AND state <> 'pending' THEN 'a claim'
