@@ -1,5 +1,6 @@
 """What idle sessions cost, and whether many at once disturb each other."""
 
+import fcntl
 import time
 
 import psutil
@@ -37,12 +38,16 @@ def idle():
 
 
 def crowded():
-    with scratch() as project:
-        project.plan(*commands(256, "sleep 30; musician done"), jobs=256, stale_after="5s", grace="5s")
+    with scratch() as project, (project.out / "gate").open("w") as gate:
+        fcntl.flock(gate, fcntl.LOCK_EX)
+        command = 'flock --shared "$OUT/gate" true; musician done'
+        project.plan(*commands(256, command), jobs=256, stale_after="5s", grace="5s")
         began = time.perf_counter()
         daemon = project.launch()
         all_working(project, 256)
         took = time.perf_counter() - began
+        time.sleep(20)
+        fcntl.flock(gate, fcntl.LOCK_UN)
         assert daemon.wait() == 0
         said = "".join(log.read_text() for log in (daemon.log, *project.db.parent.rglob("*.log")))
         return {

@@ -2,15 +2,15 @@
 
 import os
 import sqlite3
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 
 from musician.processes import Identity
 from musician.protocol import Part, connect, is_busy, transaction
 from musician.spec import LOCKED_OUT, Exit, Spec
 from musician.states import AWAITING_ANSWER
 
-_PATIENCE = 1  # second, for a lock: while it waits, the process supervises nothing
+_PATIENCE = 1  # second, for a lock, before the command starts and after it has ended
 _TRIES_TO_ENTER = 3600
 
 
@@ -32,20 +32,22 @@ class Ledger:
             except sqlite3.Error as error:
                 if not is_busy(error):
                     raise
+                self._note_locked_out()
         return False
 
-    def heartbeat(self) -> None:
+    def heartbeat(self) -> bool:
+        """Whether it got through. It never waits: SQLite counts only its own sleeps, which a crowd stretches."""
         if not self._db:
-            return
+            return True
         try:
-            with transaction(self._db):
+            with _without_waiting(self._db), transaction(self._db):
                 self._db.execute("UPDATE sessions SET beats = beats + 1 WHERE session_id = ?", (self._spec.session_id,))
                 if self._spec.claim:
                     Part(self._db, self._spec.task_id, self._spec.session_id).heartbeat()
         except sqlite3.Error:
-            # SQLite's lock has no queue, so in a crowd one writer can lose again and again while others get through.
-            with suppress(OSError), open(os.path.join(self._spec.folder, LOCKED_OUT), "w"):
-                pass
+            self._note_locked_out()
+            return False
+        return True
 
     def awaits_answer(self) -> bool:
         if self._db and self._spec.reports:
@@ -85,6 +87,20 @@ class Ledger:
             return False
         db.execute("PRAGMA synchronous = NORMAL")
         return True
+
+    def _note_locked_out(self) -> None:
+        """SQLite's lock has no queue, so in a crowd one writer can lose again and again while others get through."""
+        with suppress(OSError), open(os.path.join(self._spec.folder, LOCKED_OUT), "w"):
+            pass
+
+
+@contextmanager
+def _without_waiting(db: sqlite3.Connection) -> Iterator[None]:
+    db.execute("PRAGMA busy_timeout = 0")
+    try:
+        yield
+    finally:
+        db.execute(f"PRAGMA busy_timeout = {_PATIENCE * 1000}")
 
 
 class _NotOurs(Exception):

@@ -4,6 +4,7 @@ import os
 import select
 import signal
 import sys
+import time
 from contextlib import suppress
 
 from musician import processes
@@ -106,7 +107,8 @@ class _Session:
 
     def _watch(self) -> None:
         spec, stall = self.spec, Stall(self.spec, self._cpu_used)
-        now = beat_at = worked = lingered = 0.0
+        now = worked = lingered = 0.0
+        beat_at = time.monotonic()  # not awake time: a heartbeat is due at once after a freeze
         pause = min(self._clock.tick, 0.25)
         while self._reap() and self._status is None and not self.verdict:
             if select.select([self._wakeups], [], [], pause)[0]:
@@ -114,9 +116,8 @@ class _Session:
                 if not self._reap() or self._status is not None:
                     return
             before, now = now, self._clock.now()
-            if now - beat_at >= spec.heartbeat_every:
-                self.ledger.heartbeat()
-                beat_at = now
+            if time.monotonic() - beat_at >= spec.heartbeat_every and self.ledger.heartbeat():
+                beat_at = time.monotonic()
             if not self.ledger.awaits_answer():
                 worked += now - before
             writing = [output for output in self._outputs if output.shows_work()]
