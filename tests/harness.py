@@ -9,7 +9,7 @@ import sys
 import textwrap
 import time
 import uuid
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import psutil
@@ -145,6 +145,16 @@ class Project:
         daemon.kill()
         daemon.wait()
 
+    @contextmanager
+    def frozen(self):
+        """Holds all of the project's processes still, as a machine's sleep does."""
+        held = self.processes()
+        _send(held, signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            _send(held, signal.SIGCONT)
+
     # Looking
 
     def sql(self, query, *values):
@@ -215,9 +225,7 @@ class Project:
 
     def close(self):
         while survivors := self.processes():
-            for process in survivors:
-                with suppress(psutil.Error):
-                    process.send_signal(signal.SIGKILL)
+            _send(survivors, signal.SIGKILL)
         for process in self._started:
             process.wait()
 
@@ -234,6 +242,12 @@ def agent(script, **keys):
 def answers(**keys):
     """A command that prints a helper role's answer."""
     return f"cat <<'ANSWER'\n{json.dumps(keys)}\nANSWER\n"
+
+
+def _send(processes, number):
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            process.send_signal(number)
 
 
 def _system_tools():

@@ -3,10 +3,17 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+from hypothesis import HealthCheck, settings
 
 from tests.agents.model_server import ModelServer
 from tests.agents.programs import MODELS, PROGRAMS, Stage, furnish, scratch_folder
 from tests.harness import Project
+
+# The same examples each time, and no verdict that depends on the machine's speed.
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=[HealthCheck.too_slow]
+)
+settings.load_profile("seeded")
 
 
 @pytest.fixture

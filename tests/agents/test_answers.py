@@ -1,14 +1,13 @@
 import json
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from conductor.agents.adapter import Reading
 from conductor.agents.answers import Advice, Copy, Replan, Review, WrongAnswer, parse_answer
 
 REJECT = '{"verdict": "reject", "feedback": "Mind the { and the }."}'
-seeded = settings(derandomize=True, deadline=None, database=None)
 
 
 @pytest.mark.parametrize(
@@ -53,14 +52,12 @@ def test_a_wrong_answer_says_what_to_mend(model, words, complaint):
         parse_answer(model, Reading(words=words))
 
 
-@seeded
 @given(st.text(), st.text().filter(lambda text: "{" not in text), st.text().filter(lambda text: "{" not in text))
 def test_any_feedback_survives_any_prose_around_it(feedback, before, after):
     words = before + json.dumps({"verdict": "reject", "feedback": feedback}) + after
     assert parse_answer(Review, Reading(words=words)).feedback == feedback
 
 
-@seeded
 @given(st.lists(st.sampled_from([*'{}[]:,"\\ \n', '{"verdict":', '"reject"', '"feedback":', '"\\ud800"', "NaN"])))
 def test_scraps_of_json_are_a_wrong_answer_or_a_rejection_and_never_an_approval(scraps):
     try:

@@ -259,7 +259,7 @@ def _bent(value, data):
 
 @every_program
 def test_no_log_however_bent_makes_a_reader_raise_or_return_what_cannot_be_stored(kind, tmp_path):
-    @settings(derandomize=True, deadline=None, database=None, max_examples=150)
+    @settings(max_examples=150)
     @given(st.sampled_from(sorted(SCENES[kind])), st.data(), st.binary(max_size=20))
     def check(name, data, noise):
         printed = [json.dumps(_bent(json.loads(line), data)) for line in lines(kind, name)]

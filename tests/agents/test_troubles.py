@@ -40,12 +40,16 @@ def test_when_every_session_finds_itself_logged_out_there_is_one_question_and_no
 
 
 def test_three_provider_failures_open_the_breaker_and_one_session_probes_it(project):
-    script = f"""if [ $n -le 3 ]; then until [ $(wc -l < "$OUT/launches") = 3 ]; do sleep 0.02; done; play server_error
+    script = f"""if [ $n -le 3 ]; then {until_released("fail")}; play server_error
                  else {until_released()}; play done; fi"""
-    replaying(project, script, backoff="1s")
+    replaying(project, script)
     daemon = project.launch()
+    project.wait_lines("launches", 3)
+    project.conductor("pause")  # so that none is tried again before all three have failed
+    project.release("fail")
+    wait_for(lambda: any("breaker is open" in hold for hold in project.events("hold")), "the breaker to open")
+    project.conductor("resume")
     project.wait_lines("launches", 4)
-    assert any("breaker is open" in hold for hold in project.events("hold"))
     assert len(project.column("SELECT 1 FROM sessions WHERE ended_at IS NULL")) == 1
     project.release()
     project.finish(daemon)

@@ -28,6 +28,7 @@ def test_a_run_outlives_its_daemon_and_ends_on_a_verified_branch_with_nothing_ru
         {"id": "b", "run": script.format("b", until_released("b")), "check": "test -s a -a -s b", **on("second")},
         workspace="worktree",
         check="test -e README",
+        grace="1m",  # the script goes on after `musician done`
     )
     daemon = repo.launch("--ray", cluster.address)
     repo.wait_lines("ran", 2)

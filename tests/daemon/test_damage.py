@@ -105,7 +105,8 @@ def test_git_clean_in_mid_run_leaves_no_second_writer_and_no_once_task_repeats(r
     (first,) = repo.wait_lines("pids")
     if not daemon_up:
         repo.kill(daemon)
-    repo.git("clean", "-fdx", "--exclude", "plan.yaml")
+    with repo.frozen():  # git gives up on a folder that gains a file while it is being emptied
+        repo.git("clean", "-fdx", "--exclude", "plan.yaml")
     if daemon_up:
         repo.finish(daemon, 3)
         assert not is_alive(first)

@@ -40,10 +40,8 @@ def beats(project, task_id):
 @pytest.mark.parametrize("fault", ["kill the command", "kill its musician", "stop its musician", "hang"])
 def test_each_way_of_dying_leads_to_one_replacement_never_beside_the_old_one(either, fault):
     limits = {"stop its musician": {"stale_after": "2s"}, "hang": {"stall_after": "2s"}}.get(fault, {})
-    either.plan(
-        {"id": "a", "run": ALONE + 'test -n "$CONDUCTOR_FIX" || { touch kept; exec sleep 600; }; test -e kept'},
-        **limits,
-    )
+    at_first = 'test -n "$CONDUCTOR_FIX" ||'
+    either.plan({"id": "a", "run": f"{at_first} touch kept; {ALONE}{at_first} exec sleep 600; test -e kept"}, **limits)
     daemon = either.launch()
     command = int(either.wait_lines("pids")[0])
     if fault == "kill the command":
@@ -139,9 +137,8 @@ def test_when_everything_is_killed_halfway_finished_tasks_are_not_redone(project
     project.plan(first, {"id": "b", "run": f'echo b >> "$OUT/ran"; {until_released()}', "needs": "a"})
     project.launch()
     project.wait_lines("ran", 2)
-    for process in project.processes():
-        process.suspend() if process.is_running() and process.name() != "sleep" else None
-    project.close()
+    with project.frozen():  # so that none of them sees another die
+        project.close()
     project.release()
     project.start()
     assert project.lines("ran") == ["a", "b", "b"]
@@ -201,12 +198,8 @@ def test_nothing_is_killed_after_everything_was_frozen_past_every_limit(project)
     project.plan({"id": "a", "run": run}, stale_after="2s", stall_after="2s")
     daemon = project.launch()
     project.wait_lines("ran")
-    frozen = [process for process in project.processes() if process.name() != "sleep"]
-    for process in frozen:
-        process.suspend()
-    project.run("sleep", "5")  # the length of the freeze is the fault itself
-    for process in frozen:
-        process.resume()
+    with project.frozen():
+        project.run("sleep", "5")  # the length of the freeze is the fault itself
     seen = beats(project, "a")
     wait_for(lambda: beats(project, "a") >= seen + 3 or project.failures("a"))
     project.release()

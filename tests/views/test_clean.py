@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.harness import until_released
+from tests.harness import until_released, wait_for
 
 REF = "refs/conductor/plan/tasks/red"
 
@@ -93,6 +93,7 @@ def test_work_that_finished_while_no_daemon_was_up_survives_even_discard(repo):
     repo.kill(daemon)
     repo.release()
     repo.conductor("logs", "a", "-f")  # returns once the session has ended
+    wait_for(lambda: not repo.processes())
     assert "still underway" in repo.conductor("clean", "--yes", "--discard").stdout
     repo.start()
     assert repo.landed("work") == "1" and repo.lines("ran") == ["ran"]

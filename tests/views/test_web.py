@@ -26,6 +26,7 @@ def page(needs):
     needs("chromium")
     with chromium() as browser:
         opened, faults = browser.new_page(), []
+        opened.set_default_timeout(PATIENCE * 1000)
         opened.on("pageerror", faults.append)
         opened.on("console", lambda message: faults.append(message.text) if "Policy" in message.text else None)
         opened.on("request", lambda sent: urlsplit(sent.url).hostname == "127.0.0.1" or faults.append(sent.url))
