@@ -94,7 +94,8 @@ class NodeWork:
             locks.outwait(root / ".git/index.lock")
             git(root, "reset", "--quiet", "--hard", layout.head)
         with tarfile.open(self._folder / COPIES) as archive:
-            archive.extractall(self._folder / "copies", filter="tar")
+            archive.extraction_filter = getattr(tarfile, "tar_filter", None)  # Python before 3.11.4 has no filters
+            archive.extractall(self._folder / "copies")
             names = archive.getnames()
         for name in names:  # by renaming, since other sessions may be reading them
             (root / name).parent.mkdir(parents=True, exist_ok=True)
