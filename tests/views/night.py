@@ -44,7 +44,13 @@ def play(project):
         {"id": "flaky", "run": '[ -e "$OUT/again" ] || { touch "$OUT/again"; exit 75; }; echo 1 > flaky'},
         {"id": "rescued", "run": "false", "corrections": 0, "alternatives": [{"run": "echo 1 > rescued"}]},
         {"id": "extra", "run": "echo no network; false", "corrections": 0, "optional": True},
-        {"id": "red", "run": "echo draft > red", "corrections": 1, "check": "echo 2 tests fail; false"},
+        {
+            "id": "red",
+            "run": "echo draft > red",
+            "corrections": 1,
+            "check": "echo 2 tests fail; false",
+            "needs": ["tidy", "flaky", "rescued"],  # one that was checked on top of it would be checked twice
+        },
         {"id": "after", "run": "true", "needs": "red"},
         {
             "id": HOSTILE_ID,
