@@ -9,7 +9,7 @@ import ray
 
 
 def live_nodes() -> list[dict[str, Any]]:
-    return [node for node in ray.nodes() if node["Alive"]]  # type: ignore[no-untyped-call]
+    return [node for node in ray.nodes() if node["Alive"]]  # type: ignore[no-untyped-call, unused-ignore]
 
 
 def this_node() -> dict[str, Any]:
