@@ -11,8 +11,11 @@ ROOT = Path(__file__).parents[1]
 # Each may import those before it, and nothing after.
 LAYERS = [
     "musician",
-    *(f"conductor.{name}" for name in ("refusal", "frozen", "folders", "words", "log", "plan", "agents")),
-    *(f"conductor.{name}" for name in ("workspace", "policy", "store", "views", "daemon", "cluster", "cli")),
+    *(f"conductor.{name}" for name in ("refusal", "value", "folders", "words", "log", "plan", "agents")),
+    *(
+        f"conductor.{name}"
+        for name in ("workspace", "policy", "store", "sessions", "copyist", "views", "daemon", "cluster", "cli")
+    ),
     "repetiteur",
 ]
 # Where --ray picks the other host.

@@ -5,11 +5,11 @@ from dataclasses import field
 from pathlib import Path
 from typing import Any, Literal, Protocol
 
-from conductor.frozen import Frozen
 from conductor.plan.model import Agent
+from conductor.value import Value
 
 
-class Turn(Frozen):
+class Call(Value):
     """One start of an agent. Its prompt arrives on standard input."""
 
     folder: Path  # the session's own, for any file that the command line has to name
@@ -19,17 +19,17 @@ class Turn(Frozen):
     writable: tuple[Path, ...] = ()  # folders outside the workspace that a sandbox must let it write
 
 
-class Invocation(Frozen):
+class Invocation(Value):
     argv: tuple[str, ...]
     env: Mapping[str, str] = field(default_factory=dict)
 
 
-class Usage(Frozen):
+class Usage(Value):
     cost_usd: float | None = None  # None where the agent reports no price
     tokens: int = 0
 
 
-class Trouble(Frozen):
+class Trouble(Value):
     """A fault of the agent or its provider, for which no task is to blame."""
 
     kind: Literal["usage_limit", "provider", "logged_out", "no_credit", "not_installed", "tool_denied", "set_up"]
@@ -37,7 +37,7 @@ class Trouble(Frozen):
     until: float | None = None  # seconds since the epoch, for a usage limit
 
 
-class Reading(Frozen):
+class Reading(Value):
     """What an agent's output says of one turn."""
 
     finished: bool | None = None  # whether its events say that the turn ended well; None leaves it to the exit status
@@ -56,14 +56,14 @@ class Reading(Frozen):
     quota_resets: float | None = None  # seconds since the epoch
 
 
-class Remark(Frozen):
+class Remark(Value):
     """One step of a conversation, for people to read."""
 
     kind: Literal["says", "does", "result", "notice"]
     text: str
 
 
-class Health(Frozen):
+class Health(Value):
     version: str | None
     trouble: Trouble | None = None
     logged_in: bool | None = None  # None where only a model call would tell
@@ -80,13 +80,13 @@ class Adapter(Protocol):
 
     @property
     def reads_only(self) -> bool:
-        """Whether `Turn.read_only` really holds. If not, a helper role gets a throwaway copy."""
+        """Whether `Call.read_only` really holds. If not, a helper role gets a throwaway copy."""
 
     @property
     def prices(self) -> bool:
         """Whether it reports what it cost."""
 
-    def invocation(self, agent: Agent, turn: Turn) -> Invocation: ...
+    def invocation(self, agent: Agent, call: Call) -> Invocation: ...
 
     def read(self, output: Path, errors: Path, before: Usage, now: float) -> Reading:
         """Never raises, whatever the files hold, and keeps little of them in memory."""

@@ -5,7 +5,7 @@ import os
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from conductor.agents.adapter import Invocation, Reading, Remark, Trouble, Turn, Usage
+from conductor.agents.adapter import Call, Invocation, Reading, Remark, Trouble, Usage
 from conductor.agents.events import Event, describe_call, end_of, events_in, fullest, spent_since
 from conductor.agents.program import Program, says_context_is_full
 from conductor.plan.model import Agent
@@ -27,16 +27,16 @@ class Claude(Program):
     reads_only = True
     prices = True
 
-    def invocation(self, agent: Agent, turn: Turn) -> Invocation:
-        argv = ["claude", "-p", "--output-format", "stream-json", "--verbose", *(_READ if turn.read_only else _WORK)]
+    def invocation(self, agent: Agent, call: Call) -> Invocation:
+        argv = ["claude", "-p", "--output-format", "stream-json", "--verbose", *(_READ if call.read_only else _WORK)]
         if agent.model:
             argv += ["--model", agent.model]
-        if turn.conversation:
-            argv += ["--resume", turn.conversation]
-        if turn.schema:
-            argv += ["--json-schema", json.dumps(turn.schema)]
+        if call.conversation:
+            argv += ["--resume", call.conversation]
+        if call.schema:
+            argv += ["--json-schema", json.dumps(call.schema)]
         # Denials add up and outrank all else, so that no `args` meant for a musician can hand a helper role a pen.
-        denials = ("--disallowedTools", "Bash,Edit,Write,NotebookEdit") if turn.read_only else ()
+        denials = ("--disallowedTools", "Bash,Edit,Write,NotebookEdit") if call.read_only else ()
         return Invocation((*argv, *agent.args, *denials))
 
     def logged_in(self) -> bool | None:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
-from conductor.agents.adapter import Invocation, Reading, Remark, Trouble, Turn, Usage
+from conductor.agents.adapter import Call, Invocation, Reading, Remark, Trouble, Usage
 from conductor.agents.events import Event, brief, end_of, events_in, fullest, spent_since
 from conductor.agents.program import Program, says_context_is_full
 from conductor.folders import matching
@@ -27,19 +27,19 @@ class Codex(Program):
     idle_line = r'"type": ?"error"|^\S+Z +(ERROR|WARN) '
     reads_only = True
 
-    def invocation(self, agent: Agent, turn: Turn) -> Invocation:
-        """`turn.schema` is left out: Codex sends it as a strict one, which cannot hold a task's optional keys."""
+    def invocation(self, agent: Agent, call: Call) -> Invocation:
+        """`call.schema` is left out: Codex sends it as a strict one, which cannot hold a task's optional keys."""
         argv = ["codex", "exec", "--json", "--skip-git-repo-check", "-c", 'approval_policy="never"']
         others = _without_sandbox(agent.args)
-        if turn.read_only:
+        if call.read_only:
             argv += ["--sandbox", "read-only", *others]
         else:
             argv += agent.args if others != agent.args else ["--sandbox", "workspace-write", *others]
-            argv += [word for folder in turn.writable for word in ("--add-dir", str(folder))]
+            argv += [word for folder in call.writable for word in ("--add-dir", str(folder))]
         if agent.model:
             argv += ["--model", agent.model]
-        if turn.conversation:
-            argv += ["resume", turn.conversation]
+        if call.conversation:
+            argv += ["resume", call.conversation]
         return Invocation((*argv, "-"))
 
     @property

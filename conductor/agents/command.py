@@ -3,7 +3,7 @@
 import shlex
 from pathlib import Path
 
-from conductor.agents.adapter import Health, Invocation, Reading, Remark, Trouble, Turn, Usage
+from conductor.agents.adapter import Call, Health, Invocation, Reading, Remark, Trouble, Usage
 from conductor.agents.events import LONGEST_LINE, Event, brief, end_of
 from conductor.plan.model import Agent
 
@@ -16,7 +16,7 @@ class Command:
     reads_only = True  # a copy would not bind a program that can write anywhere
     prices = True
 
-    def invocation(self, agent: Agent, turn: Turn) -> Invocation:
+    def invocation(self, agent: Agent, call: Call) -> Invocation:
         command = agent.command or ""
         if agent.args:
             command = f"{command.rstrip()} {shlex.join(agent.args)}"

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from conductor.agents.adapter import Usage
-from conductor.frozen import Frozen
+from conductor.value import Value
 
 # Too low loses an answer that holds a whole plan; too high lets one line fill the daemon's memory.
 LONGEST_LINE = 8 * 1024 * 1024
@@ -16,7 +16,7 @@ LONGEST_LINE = 8 * 1024 * 1024
 _LARGEST_NUMBER = 1e15
 
 
-class Event(Frozen):
+class Event(Value):
     """A JSON value in which whatever is missing, or of another type than was asked for, reads as empty."""
 
     value: Any = None

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from conductor.agents.adapter import Invocation, Reading, Remark, Trouble, Turn, Usage
+from conductor.agents.adapter import Call, Invocation, Reading, Remark, Trouble, Usage
 from conductor.agents.events import LONGEST_LINE, Event, describe_call, end_of, events_in, written_last
 from conductor.agents.program import Program, says_context_is_full
 from conductor.plan.model import Agent
@@ -24,13 +24,13 @@ class Gemini(Program):
     idle_line = r'^(?!\{"type": ?"(message|tool_use|tool_result|result)")'
     reads_only = False  # a user's policies may allow what the default mode would not
 
-    def invocation(self, agent: Agent, turn: Turn) -> Invocation:
-        mode = "default" if turn.read_only else "yolo"
+    def invocation(self, agent: Agent, call: Call) -> Invocation:
+        mode = "default" if call.read_only else "yolo"
         argv = ["gemini", "--output-format", "stream-json", "--skip-trust", "--approval-mode", mode]
         if agent.model:
             argv += ["--model", agent.model]
-        if turn.conversation:
-            argv += ["--resume", turn.conversation]
+        if call.conversation:
+            argv += ["--resume", call.conversation]
         return Invocation((*argv, *agent.args))
 
     def logged_in(self) -> bool | None:

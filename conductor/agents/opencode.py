@@ -5,7 +5,7 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from conductor.agents.adapter import Invocation, Reading, Remark, Trouble, Turn, Usage
+from conductor.agents.adapter import Call, Invocation, Reading, Remark, Trouble, Usage
 from conductor.agents.events import Event, describe_call, end_of, events_in, written_last
 from conductor.agents.program import Program
 from conductor.plan.model import Agent
@@ -32,8 +32,8 @@ class Opencode(Program):
     reads_only = False  # a user's settings for an agent outrank ours
     prices = True
 
-    def invocation(self, agent: Agent, turn: Turn) -> Invocation:
-        session, _, folder = (turn.conversation or "").partition("@")
+    def invocation(self, agent: Agent, call: Call) -> Invocation:
+        session, _, folder = (call.conversation or "").partition("@")
         # A title saves the model call that makes one up. Only its log shows retries.
         argv = ["sh", "-c", _STAY, "sh", folder, "opencode", "run", "--format", "json", "--title", "Conductor"]
         argv += ["--print-logs", "--log-level", "ERROR", "--auto"]
@@ -41,7 +41,7 @@ class Opencode(Program):
             argv += ["--model", agent.model]
         if session:
             argv += ["--session", session]
-        return Invocation((*argv, *agent.args), _READ if turn.read_only else {})
+        return Invocation((*argv, *agent.args), _READ if call.read_only else {})
 
     def unfit(self, version: str) -> Trouble | None:
         if version.startswith(("0.", "1.")):

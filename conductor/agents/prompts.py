@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from conductor.frozen import Frozen
 from conductor.plan.model import Settings, Task
+from conductor.value import Value
 
 _REPORT_LIMIT = 2000
 
 
-class Predecessor(Frozen):
+class Predecessor(Value):
     id: str
     title: str
     skipped: bool
@@ -16,7 +16,7 @@ class Predecessor(Frozen):
     report_path: str | None = None
 
 
-class Brief(Frozen):
+class Brief(Value):
     task: Task
     guidance: str = ""  # the newest fix and handoff, and the operator's words
     resumption: str = ""
@@ -204,7 +204,7 @@ def repetiteur(report: str) -> str:
 
 def copyist(text: str) -> str:
     return document(
-        "Turn this plan into tasks for coding agents. The current folder is the project: read whatever you need.",
+        "Call this plan into tasks for coding agents. The current folder is the project: read whatever you need.",
         section("The plan", fenced(text)),
         section(
             "Your answer",

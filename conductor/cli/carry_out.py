@@ -12,7 +12,7 @@ from conductor.plan.problems import Prose
 from conductor.refusal import Refusal
 from conductor.store import schema
 from conductor.store.files import Owned, RunFiles
-from conductor.views.commands import Commands
+from conductor.views.read.commands import Commands
 from musician.states import CONDUCTOR
 
 if TYPE_CHECKING:
@@ -85,7 +85,7 @@ def reread(plan: "Plan", options: Options) -> "Plan":
     try:
         again = load_plan(plan.path, plan.root, options)
     except Prose as prose:
-        from conductor.daemon.copying import copy_plan
+        from conductor.copyist import copy_plan
 
         again = copy_plan(plan.path, plan.root, options, prose, may_ask=False)
     if again.settings.name != plan.settings.name:

@@ -17,10 +17,10 @@ from conductor.cli.options import json_option, run_options
 from conductor.refusal import Refusal
 from conductor.store import schema
 from conductor.store.files import PROJECT_POINTER, RunFiles
-from conductor.views.commands import Commands
-from conductor.views.database import fact, reading
+from conductor.views.read.commands import Commands
+from conductor.views.read.database import fact, reading
+from conductor.views.read.transcript import is_running
 from conductor.views.text import plain
-from conductor.views.transcript import is_running
 from conductor.words import counted
 from conductor.workspace.files import delete
 from conductor.workspace.git import git

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Literal
 
 import click
 
-from conductor.frozen import Frozen
 from conductor.refusal import Refusal
+from conductor.value import Value
 from conductor.views.text import plain
 
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ _NETWORK_FILE_SYSTEMS = ("nfs", "cifs", "smb", "afpfs", "9p", "fuse.sshfs", "vbo
 _LITTLE_SPACE = 10**9
 
 
-class Finding(Frozen):
+class Finding(Value):
     name: str
     status: Literal["ok", "warning", "problem"]
     message: str

@@ -10,10 +10,10 @@ import click
 from conductor.cli.options import json_option, run_options, task_argument
 from conductor.refusal import Refusal
 from conductor.store.files import RunFiles
-from conductor.views import screens, terminal
-from conductor.views.commands import Commands
-from conductor.views.database import reading
-from conductor.views.overview import overview
+from conductor.views.read.commands import Commands
+from conductor.views.read.database import reading
+from conductor.views.read.overview import overview
+from conductor.views.terminal import drawing, screens
 
 _MOST_TASKS = 20
 
@@ -24,7 +24,7 @@ def _write(text: str) -> None:
 
 
 def _print(lines: list[str]) -> None:
-    _write(terminal.for_output(lines))
+    _write(drawing.for_output(lines))
 
 
 def _print_json(thing: object) -> None:
@@ -46,7 +46,7 @@ def status(files: RunFiles, everything: bool, as_json: bool) -> None:
     if as_json:
         _print_json(vars(run))
     else:
-        _print(screens.status(run, commands, terminal.size().columns))
+        _print(screens.status(run, commands, drawing.size().columns))
 
 
 @click.command()
@@ -57,7 +57,7 @@ def watch(files: RunFiles, as_json: bool) -> None:
 
     Example: conductor watch --run add-auth
     """
-    from conductor.views.watching import follow
+    from conductor.views.terminal.watching import follow
 
     for text in follow(files, as_json=as_json):
         _write(text)
@@ -73,15 +73,15 @@ def show(files: RunFiles, task: str, full: bool, as_json: bool) -> None:
 
     Example: conductor show schema
     """
-    from conductor.views.accounts import story_lines
-    from conductor.views.story import story
+    from conductor.views.read.story import story
+    from conductor.views.terminal.accounts import story_lines
 
     with reading(files) as db:
         told = story(db, Commands.of(db, files), task)
     if as_json:
         _print_json(told)
     else:
-        _print(story_lines(told, terminal.size().columns, full))
+        _print(story_lines(told, drawing.size().columns, full))
 
 
 @click.command()
@@ -95,10 +95,10 @@ def logs(files: RunFiles, task: str, follow: bool, full: bool, as_json: bool) ->
 
     Example: conductor logs schema -f
     """
-    from conductor.views.accounts import said_lines
-    from conductor.views.transcript import transcript
+    from conductor.views.read.transcript import transcript
+    from conductor.views.terminal.accounts import said_lines
 
-    width, said = terminal.size().columns, None
+    width, said = drawing.size().columns, None
     for said in transcript(files, task, follow=follow):
         if as_json:
             _print_json(said._asdict())
@@ -116,8 +116,8 @@ def errors(files: RunFiles, as_json: bool) -> None:
 
     Example: conductor errors --json
     """
-    from conductor.views import errors as log
-    from conductor.views.accounts import error_lines
+    from conductor.views.read import errors as log
+    from conductor.views.terminal.accounts import error_lines
 
     with reading(files) as db:
         found = log.errors(db)
@@ -125,7 +125,7 @@ def errors(files: RunFiles, as_json: bool) -> None:
         if as_json:
             _print_json(error)
         else:
-            _print(error_lines(error, terminal.size().columns))
+            _print(error_lines(error, drawing.size().columns))
     if not found and not as_json:
         _print(["Nothing has failed."])
 
@@ -140,7 +140,7 @@ def report(files: RunFiles, html: Path | None, as_json: bool) -> None:
     Example: conductor report > pull-request.md
     """
     from conductor.views import markdown
-    from conductor.views.report import gather
+    from conductor.views.read.report import gather
 
     facts = gather(files)
     if html:
@@ -148,7 +148,7 @@ def report(files: RunFiles, html: Path | None, as_json: bool) -> None:
     if as_json:
         _print_json(facts)
     else:
-        _print([terminal.paint(f"The report is in {html}" if html else markdown.as_markdown(facts))])
+        _print([drawing.paint(f"The report is in {html}" if html else markdown.as_markdown(facts))])
 
 
 @click.command()
@@ -160,7 +160,7 @@ def web(files: RunFiles, port: int, as_json: bool) -> None:
 
     Example: conductor web --port 8400
     """
-    from conductor.views.web import serve
+    from conductor.views.web.server import serve
 
     def announce(url: str) -> None:
         _write(json.dumps({"url": url}) + "\n" if as_json else f"{url}\nCtrl-C ends the page, not the run.\n")

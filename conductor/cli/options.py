@@ -78,6 +78,6 @@ def read_plan(path: Path, options: Options) -> "Plan":
     try:
         return load_plan(path, root, options)
     except Prose as prose:
-        from conductor.daemon.copying import copy_plan
+        from conductor.copyist import copy_plan
 
         return copy_plan(path.resolve(), root, options, prose)

@@ -63,9 +63,9 @@ def start(
 
     from conductor.cli.carry_out import reread, stop_sessions
     from conductor.daemon import lifetime, salvage
-    from conductor.daemon.turn import Effects, Opening
+    from conductor.daemon.turn.mail import Effects, Opening
     from conductor.log import log_to
-    from conductor.views.progress import Progress
+    from conductor.views.terminal.progress import Progress
 
     notices = []
     files.create()
@@ -126,7 +126,7 @@ def _refuse_early(plan: "Plan", files: RunFiles, redo: str | None, fresh: bool, 
         if not repository.ours() or fresh:
             repository.resolve_base(settings.base)
     if ray:
-        from conductor.cluster.preflight import check_cluster
+        from conductor.cluster.home.preflight import check_cluster
 
         check_cluster(ray, plan)
     if not files.db.exists() and redo and all(task.id != redo for task in plan.tasks):
@@ -151,7 +151,7 @@ def _accept_copy(plan: "Plan", yes: bool) -> tuple[float, int]:
     """The Copyist's tasks run only once the user has seen them. Returns what they cost."""
     if plan.format != "prose":
         return 0, 0
-    from conductor.daemon.copying import StoredCopy
+    from conductor.copyist import StoredCopy
     from conductor.views.text import plain
 
     copy = StoredCopy.read(plan.root, plan.settings.name)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from conductor.frozen import Frozen
+from conductor.value import Value
 from conductor.workspace.snapshots import Snapshot
 from musician.spec import ERRORS, OUTPUT, Exit, Spec
 
@@ -24,14 +24,14 @@ class Fault(Exception):
     """The call was made, and failed."""
 
 
-class Greeting(Frozen):
+class Greeting(Value):
     node_id: str
     node: str
     pid: int
     commits: Sequence[str]  # that the node already has
 
 
-class Layout(Frozen):
+class Layout(Value):
     """What a node's worktree is to hold. The objects come in `BUNDLE`, and the uncommitted files in `COPIES`."""
 
     name: str  # of the run
@@ -47,7 +47,7 @@ class Layout(Frozen):
     git_files: Mapping[str, bytes]
 
 
-class Order(Frozen):
+class Order(Value):
     spec: Spec  # its paths are still those of home
     writable: Sequence[str]
     prompt: str
@@ -61,12 +61,12 @@ class Order(Frozen):
     lease: float
 
 
-class SetupFailure(Frozen):
+class SetupFailure(Value):
     exit: Exit
     output: str
 
 
-class Row(Frozen):
+class Row(Value):
     """The task as home has it, with every report up to `relayed` taken in."""
 
     relayed: int
@@ -77,7 +77,7 @@ class Row(Frozen):
     message: str | None
 
 
-class Report(Frozen):
+class Report(Value):
     """One write of a musician: a message, or a state."""
 
     number: int
@@ -88,7 +88,7 @@ class Report(Frozen):
     message: str | None
 
 
-class Inquiry(Frozen):
+class Inquiry(Value):
     row: Row | None
     received: str  # the newest snapshot that home has
     log_sizes: Mapping[str, int]
@@ -99,13 +99,13 @@ def log_sizes(folder: Path) -> dict[str, int]:
     return {name: (folder / name).stat().st_size if (folder / name).exists() else 0 for name in (OUTPUT, ERRORS)}
 
 
-class Work(Frozen):
+class Work(Value):
     snapshot: Snapshot
     replaying: bool  # a rebase or the like is unfinished
     size: int  # of its bundle
 
 
-class News(Frozen):
+class News(Value):
     pid: int
     beats: int
     reports: Sequence[Report]

@@ -11,24 +11,24 @@ from typing import Any
 import anyio
 
 from conductor.daemon import branch, salvage, upkeep
-from conductor.daemon.host import Host
-from conductor.daemon.local import LocalHost
 from conductor.daemon.notify import Notifier
-from conductor.daemon.turn import Effects, Opening
-from conductor.frozen import Frozen
+from conductor.daemon.turn.mail import Effects, Opening
 from conductor.log import log
 from conductor.plan.model import Plan
 from conductor.policy.actions import Finish
 from conductor.policy.course import ENDINGS
 from conductor.refusal import Refusal
+from conductor.sessions.host import Host
+from conductor.sessions.local import LocalHost
 from conductor.store import schema
 from conductor.store.database import Database
 from conductor.store.files import RunFiles
+from conductor.value import Value
 from conductor.workspace.git import leave_repository
 from musician.states import CONDUCTOR
 
 
-class Engagement(Frozen):
+class Engagement(Value):
     """What a daemon is started for. Whoever starts one holds the run's lock."""
 
     plan: Plan
@@ -51,9 +51,9 @@ async def _conduct(engagement: Engagement) -> Finish:
     plan, files = engagement.plan, engagement.files
     with closing(LocalHost(files.folder)) as local, closing(_host(engagement, local)) as host:
         # Imported only now, so that they load while the host's fork server starts.
-        from conductor.daemon import preflight
-        from conductor.daemon.engine import Engine
+        from conductor.daemon.errands import preflight
         from conductor.daemon.loop import Daemon
+        from conductor.daemon.turn.engine import Engine
 
         opening = engagement.opening
         if opening:
@@ -90,7 +90,7 @@ async def _conduct(engagement: Engagement) -> Finish:
 def _host(engagement: Engagement, local: LocalHost) -> Host:
     if not engagement.ray:
         return local
-    from conductor.cluster.host import ClusterHost
+    from conductor.cluster.home.host import ClusterHost
 
     return ClusterHost(engagement.ray, engagement.plan, engagement.files, local)
 

@@ -10,16 +10,17 @@ from typing import Any
 import anyio
 from anyio.abc import TaskGroup
 
-from conductor.daemon import changes, errands, musicians, upkeep
-from conductor.daemon.context import Context
-from conductor.daemon.engine import Engine
-from conductor.daemon.host import Host
-from conductor.daemon.sessions import Sessions
-from conductor.daemon.turn import Effects, Errand, Inputs, Mail, Opening
+from conductor.daemon import changes, upkeep
+from conductor.daemon.attendance import Sessions
+from conductor.daemon.errands import dispatch, musicians
+from conductor.daemon.errands.context import Context
+from conductor.daemon.turn.engine import Engine
+from conductor.daemon.turn.mail import Effects, Errand, Inputs, Mail, Opening
 from conductor.log import log
 from conductor.plan.model import Plan
 from conductor.policy.actions import Finish
 from conductor.policy.events import Request
+from conductor.sessions.host import Host
 from conductor.store.database import Database
 from conductor.store.files import RunFiles
 from conductor.workspace.repository import Repository
@@ -130,7 +131,7 @@ class Daemon:
             context.sessions.end(session_id)
         for running in self._errands.values():
             errand = running.errand
-            if effects.stopping or effects.episodes.get(errand.task_id, errand.episode) != errand.episode:
+            if effects.stopping or effects.move_ids.get(errand.task_id, errand.move_id) != errand.move_id:
                 running.scope.cancel()
         for errand in effects.errands:
             if errand.key not in self._errands:  # or it is asked for again, once the one that runs is gone
@@ -148,9 +149,9 @@ class Daemon:
         errand, result = running.errand, None
         log.debug("errand started", errand=errand.kind, task=errand.task_id)
         with running.scope:
-            result = await errands.carry_out(context, errand)
+            result = await dispatch.carry_out(context, errand)
         running.done = True
-        self._post(Mail(errand.task_id, result, errand.episode if errand.standing else None))
+        self._post(Mail(errand.task_id, result, errand.move_id if errand.facts else None))
 
     async def _stop_on_signals(self) -> None:
         with anyio.open_signal_receiver(signal.SIGINT, signal.SIGTERM) as signals:

@@ -10,11 +10,11 @@ from typing import Any
 
 import anyio
 
-from conductor.daemon.host import Host, Leash
-from conductor.daemon.jobs import Job, lay_out, shell
 from conductor.log import log
 from conductor.plan.model import Plan
 from conductor.policy.facts import Session
+from conductor.sessions.host import Host, Leash
+from conductor.sessions.jobs import Job, lay_out, shell
 from conductor.store.files import RunFiles
 from musician.spec import Exit
 

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import anyio
 
-from conductor.daemon.host import Host, Leash
-from conductor.daemon.local import end_strays
-from conductor.daemon.turn import Recovery
+from conductor.daemon.turn.mail import Recovery
 from conductor.folders import is_work_tree
 from conductor.plan.model import Plan
+from conductor.sessions.host import Host, Leash
+from conductor.sessions.local import end_strays
 from conductor.store import backup, schema
 from conductor.store.files import PROJECT_POINTER, RunFiles
 from conductor.workspace.repository import Repository

@@ -16,7 +16,7 @@ from conductor.store import backup, sessions
 from conductor.store.files import RunFiles
 
 if TYPE_CHECKING:
-    from conductor.daemon.context import Context
+    from conductor.daemon.errands.context import Context
 
 LOW_DISK, LOW_MEMORY = 500_000_000, 200_000_000  # bytes, or LOW_SHARE of the whole if that is less
 LOW_SHARE = 0.05

@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from conductor.folders import is_work_tree
-from conductor.frozen import Frozen
+from conductor.value import Value
 
 if TYPE_CHECKING:
     from conductor.plan.model import Plan
 
 
-class Options(Frozen):
+class Options(Value):
     """The flags that decide how a plan is read."""
 
     overrides: tuple[str, ...] = ()  # the key=value words of `--set`

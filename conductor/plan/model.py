@@ -7,7 +7,6 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
-from conductor.frozen import Frozen
 from conductor.plan.values import (
     Amount,
     Chain,
@@ -30,6 +29,7 @@ from conductor.plan.values import (
     Texts,
     Variable,
 )
+from conductor.value import Value
 
 BUILT_IN_AGENTS = ("claude", "codex", "gemini", "opencode")
 ROLES = ("agent", "advisor", "reviewer", "repetiteur", "copyist")
@@ -180,7 +180,7 @@ class Settings(Keys):
         return self.agents.get(name) or Agent(type=name)
 
 
-class Plan(Frozen):
+class Plan(Value):
     """A plan as it was read, with every layer of settings applied."""
 
     path: Path

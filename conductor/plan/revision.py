@@ -3,20 +3,20 @@
 from collections.abc import Container, Iterator, Mapping, Sequence
 from typing import Any, Literal
 
-from conductor.frozen import Frozen
 from conductor.plan.consistency import check_tasks
 from conductor.plan.graph import overlap
 from conductor.plan.keys import tasks_from
 from conductor.plan.model import Settings, Task
 from conductor.plan.problems import PlanError, Problems, quoted
 from conductor.plan.syntax.json import parse_json
+from conductor.value import Value
 
 MAX_ADDED = 10
 _DECIDING_KEYS = ("check", "files", "optional", "once", "external", "expect_red", "workdir")
 _COUNTS = ("corrections", "retries", "relaunches")
 
 
-class Revision(Frozen):
+class Revision(Value):
     origin: Literal["plan", "repetiteur", "alternative", "operator", "pool", "repair"]
     summary: str = ""
     put: tuple[Task, ...] = ()  # whole tasks, new or changed

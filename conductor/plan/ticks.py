@@ -35,8 +35,8 @@ def tick(plan: Plan, task_id: str, read: Read, done: bool = True) -> dict[str, b
 
 
 def _move(path: str, read: Read, done: bool) -> dict[str, bytes | None]:
-    from conductor.plan.formats.lattice import place
+    from conductor.plan.formats.lattice import path_when
 
-    old, new = place(path, not done), place(path, done)
+    old, new = path_when(path, not done), path_when(path, done)
     data = read(old)
     return {} if data is None or read(new) is not None else {old: None, new: data}

@@ -6,10 +6,10 @@ All of them are committed before anything outside the database happens.
 from collections.abc import Mapping
 from typing import Literal
 
-from conductor.frozen import Frozen
 from conductor.plan.revision import Revision
 from conductor.policy.events import Event, Request
 from conductor.policy.facts import Ending, Failure, Hold, Response
+from conductor.value import Value
 from musician.states import CONDUCTOR, State
 
 ErrandKind = Literal[
@@ -18,7 +18,7 @@ ErrandKind = Literal[
 ]  # fmt: skip
 
 
-class Action(Frozen):
+class Action(Value):
     """Something for the daemon to write down, or to set off."""
 
 
@@ -83,11 +83,11 @@ class Revise(Action):
     apply: bool = True  # or keep it for the operator to approve
 
 
-class Place(Action):
+class AddHold(Action):
     hold: Hold
 
 
-class Lift(Action):
+class LiftHold(Action):
     hold: Hold
 
 

@@ -5,13 +5,13 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
-from conductor.frozen import Frozen
 from conductor.plan.graph import overlap
 from conductor.plan.model import Task
 from conductor.policy import agents, verification
 from conductor.policy.actions import Action, Launch, Tell
 from conductor.policy.events import Failed
-from conductor.policy.facts import RUN, Failure, Run, Session
+from conductor.policy.facts import RUN, Failure, RunFacts, Session
+from conductor.value import Value
 
 # How far past tasks that cannot start it looks for one that can. Without a bound, a step would cost more in a big plan.
 LOOKAHEAD = 200
@@ -19,12 +19,12 @@ LOOKAHEAD = 200
 BACKLOG = 3
 
 
-class Ready(Frozen):
+class Ready(Value):
     spec: Task
     agent: str | None = None  # the one that has its conversation
 
 
-class Floor(Frozen):
+class Floor(Value):
     """What is going on already."""
 
     sessions: Sequence[Session] = ()
@@ -40,7 +40,7 @@ class Admission:
     starved: set[tuple[str, ...]] = field(default_factory=set)  # chains that had no agent to give
 
 
-def admit(ready: Iterable[Ready], external: Iterable[Ready], floor: Floor, run: Run) -> Admission:
+def admit(ready: Iterable[Ready], external: Iterable[Ready], floor: Floor, run: RunFacts) -> Admission:
     """Both streams come in the order in which their tasks should start, and are read no further than needed."""
     musicians = [session for session in floor.sessions if session.role == "musician"]
     result = Admission(free=_free_slots(len(musicians), floor, run))
@@ -79,7 +79,7 @@ def admit(ready: Iterable[Ready], external: Iterable[Ready], floor: Floor, run: 
     return result
 
 
-def _free_slots(musicians: int, floor: Floor, run: Run) -> int:
+def _free_slots(musicians: int, floor: Floor, run: RunFacts) -> int:
     underway = sum(not task.external for task in floor.underway)
     if run.shared and verification.plan_checks(run.settings):
         # The plan's check would see another task's half-done work.
@@ -88,7 +88,7 @@ def _free_slots(musicians: int, floor: Floor, run: Run) -> int:
     return max(free if run.shared else min(free, BACKLOG * run.settings.jobs - underway), 0)
 
 
-def _nobody_for(task: Task, run: Run) -> Failure:
+def _nobody_for(task: Task, run: RunFacts) -> Failure:
     if not (task.agent or run.settings.agent):
         return Failure("NeedsOperator", "recoverable", "the task has a prompt, but the plan has no agent; set `agent`")
     closest = agents.closest(task, run.settings)

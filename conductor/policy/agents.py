@@ -5,9 +5,9 @@ from typing import Literal
 
 from conductor.agents.adapter import Trouble
 from conductor.plan.model import Settings, Task
-from conductor.policy.actions import Action, Lift, Place, Remember
+from conductor.policy.actions import Action, AddHold, LiftHold, Remember
 from conductor.policy.classify import trouble_of
-from conductor.policy.facts import Hold, Outcome, Run
+from conductor.policy.facts import Hold, Outcome, RunFacts
 
 Role = Literal["advisor", "reviewer", "repetiteur", "copyist"]
 
@@ -53,12 +53,12 @@ def next_in_chain(agent: str | None, task: Task, settings: Settings) -> str | No
     return chain[(chain.index(agent) + 1) % len(chain)] if agent in chain else None
 
 
-def is_out(agent: str, run: Run) -> bool:
+def is_out(agent: str, run: RunFacts) -> bool:
     """Until a person does something about it."""
     return any(hold.scope == scope(agent) and hold.until is None for hold in run.holds)
 
 
-def choose(chain: Sequence[str], live: Mapping[str, int], run: Run) -> str | None:
+def choose(chain: Sequence[str], live: Mapping[str, int], run: RunFacts) -> str | None:
     """The first agent that can work now; None if the work has to wait. `live` counts each agent's sessions."""
     for agent in chain:
         holds = [hold for hold in run.holds if hold.scope == scope(agent)]
@@ -75,7 +75,7 @@ def choose(chain: Sequence[str], live: Mapping[str, int], run: Run) -> str | Non
     return None
 
 
-def after_session(outcome: Outcome, run: Run) -> list[Action]:
+def after_session(outcome: Outcome, run: RunFacts) -> list[Action]:
     """Count what a session spent, and rest or restore its agent."""
     agent, reading = outcome.session.agent, outcome.reading
     if agent is None:
@@ -89,16 +89,16 @@ def after_session(outcome: Outcome, run: Run) -> list[Action]:
         return [*actions, rest(agent, trouble, run)]
     if outcome.exit.how in ("exited", "lingered"):
         own = [hold for hold in run.holds if hold.scope == scope(agent) and hold.until is not None]
-        actions += [Lift(hold) for hold in own if hold.strikes or (hold.until or 0) <= run.now]
+        actions += [LiftHold(hold) for hold in own if hold.strikes or (hold.until or 0) <= run.now]
     reserve = run.settings.agent_named(agent).reserve
     if reserve and reading.quota_used is not None and reading.quota_used >= 1 - reserve:
         detail = f"{agent} has used {reading.quota_used:.0%} of its quota, and the rest is reserved for you"
         until = min(reading.quota_resets or run.now + 3600, run.now + LONGEST_REST)
-        actions.append(Place(Hold(scope(agent), "reserve", detail, run.now, until)))
+        actions.append(AddHold(Hold(scope(agent), "reserve", detail, run.now, until)))
     return actions
 
 
-def rest(agent: str, trouble: Trouble, run: Run) -> Place:
+def rest(agent: str, trouble: Trouble, run: RunFacts) -> AddHold:
     earlier = next((hold for hold in run.holds if (hold.scope, hold.reason) == (scope(agent), trouble.kind)), None)
     until, strikes = None, 0
     detail = f"{agent}: {trouble.message}"
@@ -111,4 +111,4 @@ def rest(agent: str, trouble: Trouble, run: Run) -> Place:
         pause = max(run.settings.backoff, 0.01) * 2.0 ** min(strikes - 1, 20) * (4 if strikes >= STRIKES else 1)
         until = run.now + min(pause, LONGEST_PAUSE)
         detail += f" The circuit breaker is open after {strikes} failures in a row." if strikes >= STRIKES else ""
-    return Place(Hold(scope(agent), trouble.kind, detail, earlier.since if earlier else run.now, until, strikes))
+    return AddHold(Hold(scope(agent), trouble.kind, detail, earlier.since if earlier else run.now, until, strikes))

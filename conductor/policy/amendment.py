@@ -3,28 +3,28 @@
 import shlex
 from collections.abc import Collection, Mapping
 
-from conductor.frozen import Frozen
 from conductor.plan.model import Plan, Settings, Task
 from conductor.plan.problems import quoted
 from conductor.plan.revision import Revision
 from conductor.policy.events import Event, Rewritten, Settled
 from conductor.refusal import Refusal
+from conductor.value import Value
 from conductor.words import counted
 from musician.states import FINISHED, State
 
 _AT_REST = FINISHED | {State.PENDING, State.AWAITING_OPERATOR}
 
 
-class Known(Frozen):
+class Known(Value):
     """A task that the run already has."""
 
     source: Task | None  # as the file last had it; None if it came from elsewhere
     state: State
     ticked: bool = False
-    standing: Task | None = None  # with the revisions that the run has made to it
+    current: Task | None = None  # with the revisions that the run has made to it
 
 
-class Amendment(Frozen):
+class Amendment(Value):
     revision: Revision
     events: tuple[tuple[str, Event], ...]  # for tasks, once the revision is applied
 
@@ -85,7 +85,7 @@ def _refuse_what_cannot_change(
         if known[task.id].state is State.COMPLETE
         and task.id not in redo
         and task.id not in plan.done
-        and not any(_same_work(old, task) for old in (known[task.id].source, known[task.id].standing))
+        and not any(_same_work(old, task) for old in (known[task.id].source, known[task.id].current))
     ]
     for key in ("workspace", "base"):
         if (old := getattr(before, key)) != getattr(plan.settings, key):

@@ -4,7 +4,7 @@ import signal
 
 from conductor.agents.adapter import Trouble
 from conductor.policy.evidence import clip, excerpt
-from conductor.policy.facts import Failure, FailureType, Outcome, Standing
+from conductor.policy.facts import Failure, FailureType, Outcome, TaskFacts
 from musician.states import State
 
 TRANSIENT = {"ConnectionTimeout", "RateLimitExceeded", "ServiceUnavailable", "TemporaryFailure", "ResourceLocked"}
@@ -37,7 +37,7 @@ def named(error: str, evidence: str = "", session_id: str | None = None, *, repo
     return Failure(name, kind, message, clip(evidence, _EVIDENCE), session_id, reported, output=evidence)
 
 
-def reported(task: Standing) -> Failure:
+def reported(task: TaskFacts) -> Failure:
     details = task.report or ""
     error = task.last_error or details.partition("\n")[0]
     return named(error, "" if details.strip() == error.strip() else details, task.owner, reported=True)
@@ -108,7 +108,7 @@ def _cause_of_crash(outcome: Outcome) -> str | None:
     return None
 
 
-def of_leaving(task: Standing) -> Failure:
+def of_leaving(task: TaskFacts) -> Failure:
     """A musician set `exited`, or left before it had acted on a review."""
     last = task.failures[-1] if task.failures else None
     error = reported(task)

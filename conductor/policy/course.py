@@ -2,18 +2,17 @@
 
 from collections.abc import Collection, Sequence
 
-from conductor.frozen import Frozen
 from conductor.plan.model import Task
 from conductor.plan.revision import Revision
 from conductor.policy import agents, limits, messages, operator, verification
 from conductor.policy.actions import (
     Action,
+    AddHold,
     Close,
     Cover,
     Finish,
-    Lift,
+    LiftHold,
     Note,
-    Place,
     Remember,
     Reply,
     Revise,
@@ -22,7 +21,8 @@ from conductor.policy.actions import (
 )
 from conductor.policy.admission import Admission
 from conductor.policy.events import Broke, Checked, CheckedOut, Event, Examined, Failed, Pooled, Prepared, Request
-from conductor.policy.facts import LANDING, RUN, Failure, Hold, Question, Run
+from conductor.policy.facts import LANDING, RUN, Failure, Hold, Question, RunFacts
+from conductor.value import Value
 
 RUN_ACTIONS = ("pause", "resume", "stop", "amend")
 REPAIRS = 3
@@ -31,7 +31,7 @@ LONGEST_POOL_PAUSE = 60
 ENDINGS = {"halt": 3, "refusal": 2, "stop": 130, "given_up": 1, "red": 1, "drain": 130}
 
 
-class Overview(Frozen):
+class Overview(Value):
     unsettled: bool  # some task has yet to finish
     moving: bool  # some task is underway, or waits for the Repetiteur or for an answer
     at_work: bool  # a session, an errand or an external musician is doing more than wait for an agent
@@ -40,7 +40,7 @@ class Overview(Frozen):
     parked: Collection[Sequence[str]] = ()  # chains that helper roles are waiting for
 
 
-def begin(run: Run, questions: Sequence[Question], after_crash: bool) -> list[Action]:
+def begin(run: RunFacts, questions: Sequence[Question], after_crash: bool) -> list[Action]:
     """To start a run that was ended is the operator's word to try again. After a crash, all stands as it was."""
     over = [hold for hold in run.holds if hold.reason in ENDINGS or hold.scope == LANDING]
     if not after_crash:
@@ -51,15 +51,15 @@ def begin(run: Run, questions: Sequence[Question], after_crash: bool) -> list[Ac
         fresh |= {"starts": run.memory.starts + 1, "rounds": run.memory.rounds + 1, "corrections_since": run.now}
     if run.shared:
         fresh["green"] = None  # nothing tells whether its files have changed since
-    return [*map(Lift, over), *lapsed, Remember(fresh)]
+    return [*map(LiftHold, over), *lapsed, Remember(fresh)]
 
 
-def is_open(run: Run) -> bool:
+def is_open(run: RunFacts) -> bool:
     """Whether tasks may start at all."""
     return run.attending and run.memory.prepared and run.memory.examined
 
 
-def turn_phase(run: Run, lowest: float | None) -> list[Action]:
+def advance_phase(run: RunFacts, lowest: float | None) -> list[Action]:
     memory, settings = run.memory, run.settings
     if lowest is None or lowest == memory.phase:
         return []
@@ -69,7 +69,7 @@ def turn_phase(run: Run, lowest: float | None) -> list[Action]:
     return [Remember({"phase": lowest, "gated": False})]
 
 
-def steer(run: Run, overview: Overview, admission: Admission) -> list[Action]:
+def steer(run: RunFacts, overview: Overview, admission: Admission) -> list[Action]:
     """What follows once the free slots are filled."""
     if stopping := run.stopping:
         return [] if overview.live else [Finish(ENDINGS[stopping.reason], stopping.detail)]
@@ -102,20 +102,20 @@ def steer(run: Run, overview: Overview, admission: Admission) -> list[Action]:
     return [Finish(0, "every task is finished")]
 
 
-def _end(reason: str, why: str, run: Run, overview: Overview) -> list[Action]:
+def _end(reason: str, why: str, run: RunFacts, overview: Overview) -> list[Action]:
     """A musician may still be waiting for a helper role that cannot start. It has to be ended first."""
     if not overview.live:
         return [Finish(ENDINGS[reason], why)]
-    return [Place(Hold(RUN, "stop" if reason == "drain" else "given_up", why, run.now))]
+    return [AddHold(Hold(RUN, "stop" if reason == "drain" else "given_up", why, run.now))]
 
 
-def _timers(run: Run, questions: Sequence[Question]) -> list[Action]:
+def _timers(run: RunFacts, questions: Sequence[Question]) -> list[Action]:
     waits = [hold.until - run.now for hold in run.holds if hold.until]
     waits += [run.settings.operator_wait - question.age for question in questions]
     return [Wake(wait) for wait in waits if wait > 0]
 
 
-def react(event: Event, run: Run) -> list[Action]:
+def react(event: Event, run: RunFacts) -> list[Action]:
     match event:
         case Request():
             return _request(event, run)
@@ -125,24 +125,24 @@ def react(event: Event, run: Run) -> list[Action]:
         case Examined(troubles):
             return [Remember({"examined": True}), *(agents.rest(name, trouble, run) for name, trouble in troubles)]
         case CheckedOut(None):
-            return [Lift(hold) for hold in run.holds if hold.scope == LANDING]
+            return [LiftHold(hold) for hold in run.holds if hold.scope == LANDING]
         case CheckedOut(where):
             detail = f"landing waits: the run's branch is checked out in {where}. Switch to another branch there."
-            return [Place(Hold(LANDING, "checked_out", detail, run.now))]
+            return [AddHold(Hold(LANDING, "checked_out", detail, run.now))]
         case Pooled(tasks):
             return _pooled(tasks, run)
         case Failed(failure):
             why = f"hard failure in the task pool: {messages.account(failure)}"
             return [Remember({"pool_round": run.memory.pool_round + 1}), *operator.halt(run, why)]
         case Broke(problem) if not run.memory.prepared:
-            return [Place(Hold(RUN, "refusal", problem, run.now))]
+            return [AddHold(Hold(RUN, "refusal", problem, run.now))]
         case Broke(problem):
             return operator.halt(run, f"hard failure: {problem}")
         case _:
             return []
 
 
-def gated(check: Checked, run: Run, at_end: bool, taken: Collection[str]) -> list[Action]:
+def gated(check: Checked, run: RunFacts, at_end: bool, taken: Collection[str]) -> list[Action]:
     """The plan's check ran at the end of a phase, or of the run. `taken` holds the ids that tasks have."""
     memory = run.memory
     counted = Remember({"rounds": memory.rounds + 1})
@@ -155,7 +155,7 @@ def gated(check: Checked, run: Run, at_end: bool, taken: Collection[str]) -> lis
         revision = Revision("repair", f"the plan's check fails, so {repair.id} is added", (repair,))
         return [counted, Remember({"repairs": memory.repairs + 1}), Revise(revision)]
     why = f"the plan's check fails: {messages.account(check.failure)}"
-    return [counted, Note("failed", why), Place(Hold(RUN, "red", why, run.now))]
+    return [counted, Note("failed", why), AddHold(Hold(RUN, "red", why, run.now))]
 
 
 def _repair(failure: Failure, phase: float | None, number: int, taken: Collection[str]) -> Task:
@@ -170,7 +170,7 @@ def _repair(failure: Failure, phase: float | None, number: int, taken: Collectio
     return Task(id=task_id, title="Make the plan's check pass", prompt=prompt, phase=phase)
 
 
-def _pooled(tasks: tuple[Task, ...], run: Run) -> list[Action]:
+def _pooled(tasks: tuple[Task, ...], run: RunFacts) -> list[Action]:
     memory = run.memory
     pause = 0 if tasks else min(max(memory.pool_pause * 2, run.settings.backoff / 2, 0.05), LONGEST_POOL_PAUSE)
     remembered = Remember({"pool_round": memory.pool_round + 1, "pool_pause": pause, "pool_after": run.now + pause})
@@ -178,21 +178,21 @@ def _pooled(tasks: tuple[Task, ...], run: Run) -> list[Action]:
     return [remembered, *([Revise(Revision("pool", summary, tasks))] if tasks else [])]
 
 
-def _request(asked: Request, run: Run) -> list[Action]:
+def _request(asked: Request, run: RunFacts) -> list[Action]:
     match asked.action:
         case "amend":
             return [Start("amend", asked)]
         case "pause":
-            paused = Place(Hold(RUN, "pause", "paused by the operator; `conductor resume` goes on", run.now))
+            paused = AddHold(Hold(RUN, "pause", "paused by the operator; `conductor resume` goes on", run.now))
             return [paused, Reply(asked, "paused: running tasks go on, and nothing new starts")]
         case "resume":
             held = [hold for hold in (run.hold("pause"), run.hold("drain")) if hold]
-            return [*map(Lift, held), Reply(asked, "resumed" if held else "the run was not paused")]
+            return [*map(LiftHold, held), Reply(asked, "resumed" if held else "the run was not paused")]
         case "stop" if asked.argument.strip("-") == "drain":
-            drained = Place(Hold(RUN, "drain", "drained on request", run.now))
+            drained = AddHold(Hold(RUN, "drain", "drained on request", run.now))
             return [drained, Reply(asked, "draining: running tasks finish, and then the run stops")]
         case "stop":
-            stopped = Place(Hold(RUN, "stop", "stopped on request", run.now))
+            stopped = AddHold(Hold(RUN, "stop", "stopped on request", run.now))
             return [stopped, Reply(asked, "stopping: sessions are ended, and their work is kept")]
         case _:
             known = "retry, skip, tell, revert, " + ", ".join(RUN_ACTIONS)

@@ -3,13 +3,13 @@
 from typing import Literal
 
 from conductor.agents.adapter import Trouble
-from conductor.frozen import Frozen
 from conductor.plan.model import Plan, Task
 from conductor.plan.revision import Revision
 from conductor.policy.facts import Failure, Outcome
+from conductor.value import Value
 
 
-class Event(Frozen):
+class Event(Value):
     """News for one task, or for the run."""
 
 

@@ -5,9 +5,9 @@ from enum import StrEnum
 from typing import Literal
 
 from conductor.agents.adapter import Reading
-from conductor.frozen import Frozen
 from conductor.plan.model import Settings, Task
 from conductor.plan.revision import Revision
+from conductor.value import Value
 from musician.spec import Exit
 from musician.states import State
 
@@ -35,7 +35,7 @@ class Response(StrEnum):
     HALT = "halt"
 
 
-class Failure(Frozen):
+class Failure(Value):
     name: str
     type: FailureType
     message: str
@@ -49,14 +49,14 @@ class Failure(Frozen):
     rule: int | None = None
     matched: str = ""
     fix: str = ""
-    episode: int = 0
+    move_id: int = 0
 
     @property
     def summary(self) -> str:
         return f"{self.name}: {self.message}" if self.message else self.name
 
 
-class Session(Frozen):
+class Session(Value):
     id: str
     task_id: str
     role: str
@@ -64,7 +64,7 @@ class Session(Frozen):
     adapter: str | None = None
     claims_itself: bool = False
     ending: Ending | None = None
-    episode: int = 0
+    move_id: int = 0
     slot: int = 0
     workspace: str = ""
     total_usd: float | None = None  # what its conversation had spent before it
@@ -75,7 +75,7 @@ class Session(Frozen):
         return self.adapter not in (None, "command")
 
 
-class Outcome(Frozen):
+class Outcome(Value):
     """How a session went."""
 
     session: Session
@@ -84,7 +84,7 @@ class Outcome(Frozen):
     reading: Reading = field(default_factory=Reading)
 
 
-class Question(Frozen):
+class Question(Value):
     id: int
     subject: str
     answer: str | None = None
@@ -92,7 +92,7 @@ class Question(Frozen):
     age: float = 0
 
 
-class Hold(Frozen):
+class Hold(Value):
     scope: str
     reason: str
     detail: str
@@ -101,12 +101,12 @@ class Hold(Frozen):
     strikes: int = 0
 
 
-class Standing(Frozen):
+class TaskFacts(Value):
     """One task. Its times are in seconds for which the daemon was awake."""
 
     spec: Task
     state: State
-    episode: int = 0  # changes with every move
+    move_id: int = 0  # changes with every move
     previous: State | None = None
     why: str = ""  # Conductor last moved it
     owner: str | None = None
@@ -132,13 +132,13 @@ class Standing(Frozen):
     @property
     def failure(self) -> Failure | None:
         """The one that the present state is about."""
-        return self.failures[-1] if self.failures and self.failures[-1].episode == self.episode else None
+        return self.failures[-1] if self.failures and self.failures[-1].move_id == self.move_id else None
 
     def count(self, response: Response) -> int:
         return sum(failure.response is response for failure in self.failures)
 
 
-class Memory(Frozen):
+class Memory(Value):
     """What the run remembers across restarts."""
 
     prepared: bool = False  # setup and the plan's check have passed on the base
@@ -161,7 +161,7 @@ class Memory(Frozen):
     corrections_since: float = 0  # earlier ones no longer count against the error budget
 
 
-class Run(Frozen):
+class RunFacts(Value):
     settings: Settings
     now: float = 0  # seconds since the epoch
     holds: tuple[Hold, ...] = ()

@@ -9,7 +9,7 @@ import zlib
 from dataclasses import replace
 
 from conductor.plan.model import FixRule
-from conductor.policy import agents, context, messages, operator
+from conductor.policy import agents, context_window, messages, operator
 from conductor.policy.actions import (
     Action,
     End,
@@ -24,9 +24,10 @@ from conductor.policy.actions import (
 )
 from conductor.policy.events import Advised
 from conductor.policy.evidence import gist, repeats
-from conductor.policy.facts import Failure, Response, Run, Standing, count_of
+from conductor.policy.facts import Failure, Response, RunFacts, TaskFacts, count_of
 from musician.states import CONDUCTOR, State
 
+TRIES = 3  # for a helper role to give an answer that can be used
 FREE_CONFLICTS = 3
 FREE_HANDOFFS = 10
 SAME_FAILURES = 3  # in a row, after which an agent starts afresh
@@ -40,7 +41,7 @@ _BEYOND_CORRECTION = {
 }
 
 
-def fail(task: Standing, failure: Failure, run: Run) -> list[Action]:
+def fail(task: TaskFacts, failure: Failure, run: RunFacts) -> list[Action]:
     """For a failure that Conductor saw. A musician that reports one has already written the state and the message."""
     return [
         Mark({"last_error": failure.summary}),
@@ -50,7 +51,7 @@ def fail(task: Standing, failure: Failure, run: Run) -> list[Action]:
     ]
 
 
-def record(task: Standing, failure: Failure, run: Run) -> list[Action]:
+def record(task: TaskFacts, failure: Failure, run: RunFacts) -> list[Action]:
     failure = _with_rule(failure, task, run.settings.fixes)
     response = _response(failure, task, run)
     failure = replace(failure, response=response, delay=_delay(failure, response, task, run))
@@ -60,7 +61,7 @@ def record(task: Standing, failure: Failure, run: Run) -> list[Action]:
     return [Record(failure)]
 
 
-def _response(failure: Failure, task: Standing, run: Run) -> Response:
+def _response(failure: Failure, task: TaskFacts, run: RunFacts) -> Response:
     settings = run.settings
 
     def within(response: Response, limit: int) -> bool:
@@ -96,7 +97,7 @@ def _response(failure: Failure, task: Standing, run: Run) -> Response:
     return Response.ESCALATE
 
 
-def _with_rule(failure: Failure, task: Standing, rules: tuple[FixRule, ...]) -> Failure:
+def _with_rule(failure: Failure, task: TaskFacts, rules: tuple[FixRule, ...]) -> Failure:
     """The first rule that matches and has a type gives it. The first that has an untried fix gives that."""
     if failure.type in ("agent", "context", "review", "handoff"):
         return failure
@@ -111,11 +112,11 @@ def _with_rule(failure: Failure, task: Standing, rules: tuple[FixRule, ...]) -> 
     return replace(failure, type=kind, rule=rule, matched=matched)
 
 
-def _delay(failure: Failure, response: Response, task: Standing, run: Run) -> float:
+def _delay(failure: Failure, response: Response, task: TaskFacts, run: RunFacts) -> float:
     if response not in (Response.RETRY, Response.RELAUNCH):
         return 0
     earlier = task.count(response) - (response is Response.RELAUNCH)  # the first relaunch is immediate
-    wait = backoff(run.settings.backoff, earlier, f"{task.spec.id} {task.episode}") if earlier >= 0 else 0
+    wait = backoff(run.settings.backoff, earlier, f"{task.spec.id} {task.move_id}") if earlier >= 0 else 0
     return min(max(wait, failure.delay), LONGEST_BACKOFF)
 
 
@@ -125,16 +126,16 @@ def backoff(first: float, earlier: int, seed: str) -> float:
     return min(first * 2.0 ** min(earlier, 30) * jitter, LONGEST_BACKOFF)
 
 
-def carry_out(task: Standing, failure: Failure, run: Run) -> list[Action]:
+def carry_out(task: TaskFacts, failure: Failure, run: RunFacts) -> list[Action]:
     if task.age < failure.delay:
         return [Wake(failure.delay - task.age)]
     match failure.response:
         case Response.ADVISE:
-            return context.answer(task, failure)
+            return context_window.answer(task, failure)
         case Response.RETRY:
             return _propose(task, "resumption", messages.resumption(failure), "retry")
         case Response.RELAUNCH | Response.HAND_OFF:
-            text = messages.paragraphs(messages.handoff(failure), context.caution_for_successor(task, failure))
+            text = messages.paragraphs(messages.handoff(failure), context_window.caution_for_successor(task, failure))
             afresh = [FreshConversation(task.agent)] if failure.type == "handoff" or failure.name == "Handoff" else []
             return [*afresh, *_propose(task, "handoff", text, "relaunch")]
         case Response.REWORK:
@@ -156,13 +157,13 @@ def carry_out(task: Standing, failure: Failure, run: Run) -> list[Action]:
             return end_musician(task)
 
 
-def rule_for(failure: Failure, run: Run) -> FixRule | None:
+def rule_for(failure: Failure, run: RunFacts) -> FixRule | None:
     rules = run.settings.fixes
     # The plan may have lost the rule since.
     return rules[failure.rule] if failure.rule is not None and failure.rule < len(rules) else None
 
 
-def advisors(task: Standing, failure: Failure, run: Run) -> tuple[str, ...]:
+def advisors(task: TaskFacts, failure: Failure, run: RunFacts) -> tuple[str, ...]:
     """An agent can usually read its own first failure, so the advisor's time is kept for the rest."""
     first = not any(earlier.type not in ("agent", "context") for earlier in task.failures[:-1])
     if rule_for(failure, run) or (first and not failure.reported):
@@ -170,19 +171,19 @@ def advisors(task: Standing, failure: Failure, run: Run) -> tuple[str, ...]:
     return agents.for_role("advisor", task.spec, run.settings)
 
 
-def menders(task: Standing, failure: Failure, run: Run) -> tuple[str, ...]:
+def menders(task: TaskFacts, failure: Failure, run: RunFacts) -> tuple[str, ...]:
     """A command cannot act on a fix, so an agent that the plan itself names does it."""
     if not task.spec.run or rule_for(failure, run) or not (run.names_agent or task.spec.agent):
         return ()
     return agents.built_in(task.spec.agent or run.settings.agent, run.settings)
 
 
-def needs_errand(task: Standing, failure: Failure, run: Run) -> bool:
+def needs_errand(task: TaskFacts, failure: Failure, run: RunFacts) -> bool:
     rule = rule_for(failure, run)
     return bool((rule and rule.run) or advisors(task, failure, run) or menders(task, failure, run))
 
 
-def correct(task: Standing, failure: Failure, advice: Advised, run: Run) -> list[Action]:
+def correct(task: TaskFacts, failure: Failure, advice: Advised, run: RunFacts) -> list[Action]:
     if advice.escalate:
         reason = f"the advisor says that the fix lies outside the task: {advice.root_cause} {advice.fix}".strip()
         return [RecordFix(reason, Response.ESCALATE)]
@@ -204,13 +205,13 @@ def correct(task: Standing, failure: Failure, advice: Advised, run: Run) -> list
     return actions
 
 
-def escalate(task: Standing, why: str) -> list[Action]:
+def escalate(task: TaskFacts, why: str) -> list[Action]:
     return end_musician(task) if task.musician else [Move(State.ESCALATED, why, release=True)]
 
 
-def end_musician(task: Standing) -> list[Action]:
+def end_musician(task: TaskFacts) -> list[Action]:
     return [End("stopped")] if task.musician and not task.musician.ending else []
 
 
-def _propose(task: Standing, message_type: str, text: str, why: str) -> list[Action]:
+def _propose(task: TaskFacts, message_type: str, text: str, why: str) -> list[Action]:
     return [Say(message_type, text), Move(State.FIX_PROPOSED, why, release=task.state is State.EXITED)]

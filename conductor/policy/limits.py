@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from conductor.policy import agents, operator
-from conductor.policy.actions import Action, Ask, Close, Lift, Note, Place, Remember
-from conductor.policy.facts import RUN, Hold, Question, Run
+from conductor.policy.actions import Action, AddHold, Ask, Close, LiftHold, Note, Remember
+from conductor.policy.facts import RUN, Hold, Question, RunFacts
 
 WARNING_SHARE = 0.8
 LONGEST_HOLD = 24 * 3600  # after which the operator is asked
@@ -14,7 +14,7 @@ BUDGETS = ("budget_usd", "budget_tokens")
 _AMOUNT = {"budget_usd": "${:.2f}", "budget_tokens": "{:,.0f} tokens", "error_budget": "{:.0f} corrections in an hour"}
 
 
-def enforce(run: Run, corrections_this_hour: int, shortage: str | None) -> list[Action]:
+def enforce(run: RunFacts, corrections_this_hour: int, shortage: str | None) -> list[Action]:
     """Holds that follow from the figures, placed and lifted as they change."""
     memory, settings = run.memory, run.settings
     actions: list[Action] = []
@@ -36,24 +36,24 @@ def enforce(run: Run, corrections_this_hour: int, shortage: str | None) -> list[
     if warned != memory.warned:
         actions.append(Remember({"warned": warned}))
     # The clock was set back, so nobody knows when these end. An agent that still has to rest will say so again.
-    actions += [Lift(hold) for hold in run.holds if hold.until and hold.since > run.now + 1]
+    actions += [LiftHold(hold) for hold in run.holds if hold.until and hold.since > run.now + 1]
     return actions + _hold_while(run, "shortage", shortage)
 
 
-def _hold_while(run: Run, reason: str, detail: str | None) -> list[Action]:
+def _hold_while(run: RunFacts, reason: str, detail: str | None) -> list[Action]:
     hold = run.hold(reason)
     if detail and not hold:
-        return [Place(Hold(RUN, reason, detail, run.now))]
-    return [Lift(hold)] if hold and not detail else []
+        return [AddHold(Hold(RUN, reason, detail, run.now))]
+    return [LiftHold(hold)] if hold and not detail else []
 
 
-def helper_agent(chain: Sequence[str], live: dict[str, int], run: Run) -> str | None:
+def helper_agent(chain: Sequence[str], live: dict[str, int], run: RunFacts) -> str | None:
     """Helper roles spend from the budgets too."""
     return None if run.hold(*BUDGETS) else agents.choose(chain, live, run)
 
 
 def review_questions(
-    run: Run, asked: Sequence[Question], wanting: bool, starved: Collection[Sequence[str]]
+    run: RunFacts, asked: Sequence[Question], wanting: bool, starved: Collection[Sequence[str]]
 ) -> list[Action]:
     """Ask about each limit that keeps work waiting, act on answers, and withdraw questions that no longer stand."""
     if answered := next((question for question in asked if question.answer), None):
@@ -66,14 +66,14 @@ def review_questions(
     ]
 
 
-def gives_up(run: Run, asked: Sequence[Question]) -> Question | None:
+def gives_up(run: RunFacts, asked: Sequence[Question]) -> Question | None:
     """The unanswered question that ends an idle run. A usage limit, however long, ends by itself."""
     resting = any(hold.reason in ("usage_limit", "reserve") and (hold.until or 0) > run.now for hold in run.holds)
     expired = (question for question in asked if question.age >= run.settings.operator_wait)
     return next((question for question in expired if not (question.subject == "long_hold" and resting)), None)
 
 
-def _questions(run: Run, starved: Collection[Sequence[str]]) -> Iterator[Ask]:
+def _questions(run: RunFacts, starved: Collection[Sequence[str]]) -> Iterator[Ask]:
     for name in BUDGETS:
         if hold := run.hold(name):
             text = f"{hold.detail}, so nothing new starts.\n\nTo extend it, approve with the new sum as your note."
@@ -92,7 +92,7 @@ def _questions(run: Run, starved: Collection[Sequence[str]]) -> Iterator[Ask]:
         yield Ask("long_hold", text, ("retry", "abort"))
 
 
-def _act_on(question: Question, run: Run) -> list[Action]:
+def _act_on(question: Question, run: RunFacts) -> list[Action]:
     if question.answer == "abort":
         return operator.halt(run, "the operator aborted the run")
     if question.subject == "error_budget":
@@ -102,10 +102,10 @@ def _act_on(question: Question, run: Run) -> list[Action]:
             return [Note("warning", f"{question.subject} was not extended: the note must be the new sum, such as 20")]
         return [Remember({"extended": run.memory.extended | {question.subject: amount}})]
     if question.subject == "agents":
-        return [Lift(hold) for hold in run.holds if hold.scope != RUN and hold.until is None]
+        return [LiftHold(hold) for hold in run.holds if hold.scope != RUN and hold.until is None]
     shortage = run.hold("shortage")
-    renewed = [Place(replace(shortage, since=run.now))] if shortage else []
-    return [*(Lift(hold) for hold in run.holds if hold.scope != RUN), *renewed]
+    renewed = [AddHold(replace(shortage, since=run.now))] if shortage else []
+    return [*(LiftHold(hold) for hold in run.holds if hold.scope != RUN), *renewed]
 
 
 def _sum_in(note: str) -> float | None:
@@ -116,7 +116,7 @@ def _sum_in(note: str) -> float | None:
     return amount if 0 < amount < math.inf else None
 
 
-def is_news(hold: Hold, run: Run) -> bool:
+def is_news(hold: Hold, run: RunFacts) -> bool:
     """Whether the operator should hear of a hold. Those that only a person can lift come with a question instead."""
     if any(
         old.scope == hold.scope and old.reason == hold.reason and (old.until or math.inf) > run.now for old in run.holds

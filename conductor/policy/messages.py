@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from conductor.policy.events import Advised
 from conductor.policy.evidence import clip, repeats
-from conductor.policy.facts import Failure, Response, Standing
+from conductor.policy.facts import Failure, Response, TaskFacts
 
 OPERATOR_SAYS = "The operator says: "
 _DISTRUST = (
@@ -38,7 +38,7 @@ def cure(failure: Failure, advice: Advised) -> str:
     return advice.fix or _CURES.get(failure.name, _GENERAL_CURE)
 
 
-def fix_proposal(task: Standing, failure: Failure, advice: Advised, limit: int) -> str:
+def fix_proposal(task: TaskFacts, failure: Failure, advice: Advised, limit: int) -> str:
     if failure.response is Response.RESOLVE:
         heading = "Other work landed first. This spends no correction."
     else:
@@ -87,7 +87,7 @@ def fresh_start(why: str, failures: Sequence[Failure]) -> str:
     )
 
 
-def question(task: Standing, problem: str, choices: Sequence[str], wait: str) -> str:
+def question(task: TaskFacts, problem: str, choices: Sequence[str], wait: str) -> str:
     last = task.failures[-1] if task.failures else None
     meanings = {
         "approve": "go ahead with this",

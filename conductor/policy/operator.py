@@ -6,31 +6,31 @@ from conductor.plan.revision import Revision, with_work
 from conductor.policy import agents, messages
 from conductor.policy.actions import (
     Action,
+    AddHold,
     Ask,
     Close,
     FreshCounts,
     Mark,
     Move,
     Note,
-    Place,
     Revise,
     Say,
     Wake,
 )
-from conductor.policy.facts import RUN, Failure, Hold, Question, Run, Standing
+from conductor.policy.facts import RUN, Failure, Hold, Question, RunFacts, TaskFacts
 from musician.states import State
 
 CHOICES = ("retry", "fix_applied", "use_alternative", "skip", "abort")
 
 
-def ask_about(task: Standing, failure: Failure, run: Run) -> list[Action]:
+def ask_about(task: TaskFacts, failure: Failure, run: RunFacts) -> list[Action]:
     if failure.name == "NoCapableAgent":
         return ask(task, failure.message, run, subject="requires")
     reason = " It is marked `once`, so it is not run again without your word." if task.spec.once else ""
     return ask(task, f"{failure.summary}.{reason}" if reason else failure.summary, run)
 
 
-def ask(task: Standing, problem: str, run: Run, subject: str = "failure") -> list[Action]:
+def ask(task: TaskFacts, problem: str, run: RunFacts, subject: str = "failure") -> list[Action]:
     headline = problem.partition("\n")[0]
     if task.spec.optional:
         return [*skip(task, "optional", headline), Note("failed", headline)]
@@ -44,7 +44,7 @@ def ask(task: Standing, problem: str, run: Run, subject: str = "failure") -> lis
     return [*close_question(task), Move(State.AWAITING_OPERATOR, headline, release=True), Ask(subject, text, choices)]
 
 
-def wait_for_answer(task: Standing, run: Run) -> list[Action]:
+def wait_for_answer(task: TaskFacts, run: RunFacts) -> list[Action]:
     if not task.question or run.stopping:
         return []
     if task.age < run.settings.operator_wait:
@@ -53,7 +53,7 @@ def wait_for_answer(task: Standing, run: Run) -> list[Action]:
     return [Move(State.SKIPPED, why, skip_reason="unanswered"), Note("failed", task.last_error or why)]
 
 
-def act_on_answer(task: Standing, question: Question, run: Run) -> list[Action]:
+def act_on_answer(task: TaskFacts, question: Question, run: RunFacts) -> list[Action]:
     spec, note = task.spec, question.note.strip()
     closed = Close(question.id)
     match question.answer:
@@ -81,12 +81,12 @@ def act_on_answer(task: Standing, question: Question, run: Run) -> list[Action]:
             return ask(task, f"The answer {question.answer} needs a note with the new work.", run, question.subject)
 
 
-def retry(task: Standing, why: str, note: str = "") -> list[Action]:
+def retry(task: TaskFacts, why: str, note: str = "") -> list[Action]:
     told = [Say("fix_proposal", messages.OPERATOR_SAYS + note)] if note else []
     return [*start_again(task, why, consultations=True), *told]
 
 
-def start_again(task: Standing, why: str, *, consultations: bool) -> list[Action]:
+def start_again(task: TaskFacts, why: str, *, consultations: bool) -> list[Action]:
     return [
         *close_question(task),
         FreshCounts(consultations),
@@ -96,7 +96,7 @@ def start_again(task: Standing, why: str, *, consultations: bool) -> list[Action
     ]
 
 
-def skip(task: Standing, reason: str, why: str) -> list[Action]:
+def skip(task: TaskFacts, reason: str, why: str) -> list[Action]:
     return [
         *close_question(task),
         Move(State.SKIPPED, why, release=True, skip_reason=reason),
@@ -104,9 +104,9 @@ def skip(task: Standing, reason: str, why: str) -> list[Action]:
     ]
 
 
-def halt(run: Run, why: str) -> list[Action]:
-    return [Note("failed", why), *([] if run.hold("halt") else [Place(Hold(RUN, "halt", why, run.now))])]
+def halt(run: RunFacts, why: str) -> list[Action]:
+    return [Note("failed", why), *([] if run.hold("halt") else [AddHold(Hold(RUN, "halt", why, run.now))])]
 
 
-def close_question(task: Standing) -> list[Action]:
+def close_question(task: TaskFacts) -> list[Action]:
     return [Close(task.question.id)] if task.question else []

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from conductor.plan.model import Task
 from conductor.plan.revision import Revision
 from conductor.policy.events import Event, Failed, Rewritten, Settled
-from conductor.policy.facts import Failure, Standing
+from conductor.policy.facts import Failure, TaskFacts
 from conductor.workspace.change import Landing
 from musician.states import FINISHED, State
 
@@ -17,7 +17,7 @@ def stand_ins(task_ids: Iterable[str]) -> Revision:
     return Revision("pool", "tasks that were found only on the branch", tasks)
 
 
-def news_of(task: Standing, landings: Mapping[str, Landing] | None, traced: bool) -> Event | None:
+def news_of(task: TaskFacts, landings: Mapping[str, Landing] | None, traced: bool) -> Event | None:
     """`landings` is None where there is no branch. `traced` says that a session of the task left a folder behind."""
     complete, landing = task.state is State.COMPLETE, (landings or {}).get(task.spec.id)
     if landing and landing.note != "reverted":
@@ -31,5 +31,5 @@ def news_of(task: Standing, landings: Mapping[str, Landing] | None, traced: bool
     return None
 
 
-def looks_new(task: Standing) -> bool:
+def looks_new(task: TaskFacts) -> bool:
     return task.state not in FINISHED and not task.musician and not task.started

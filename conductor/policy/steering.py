@@ -13,13 +13,13 @@ from conductor.policy.actions import (
     TellDependants,
 )
 from conductor.policy.events import Request, Reverted, Rewritten
-from conductor.policy.facts import Failure, Response, Run, Standing
+from conductor.policy.facts import Failure, Response, RunFacts, TaskFacts
 from musician.states import FINISHED, OFFERED, REVIEWED, State
 
 TASK_ACTIONS = ("retry", "skip", "tell", "revert", "from", "force")
 
 
-def request(task: Standing, asked: Request, run: Run) -> list[Action]:
+def request(task: TaskFacts, asked: Request, run: RunFacts) -> list[Action]:
     name, state = task.spec.id, task.state
     if problem := _obstacle(task, asked, run):
         return [Reply(asked, problem, refused=True)]
@@ -46,7 +46,7 @@ def request(task: Standing, asked: Request, run: Run) -> list[Action]:
             return [*ladder.end_musician(task), *again, *others, Reply(asked, f"{name} starts again with fresh counts")]
 
 
-def _obstacle(task: Standing, asked: Request, run: Run) -> str | None:
+def _obstacle(task: TaskFacts, asked: Request, run: RunFacts) -> str | None:
     name, state, action = task.spec.id, task.state, asked.action
     if state is State.REMOVED:
         return f"{name} was taken out of the plan"
@@ -72,7 +72,7 @@ def _obstacle(task: Standing, asked: Request, run: Run) -> str | None:
     return None
 
 
-def _tell(task: Standing, asked: Request) -> list[Action]:
+def _tell(task: TaskFacts, asked: Request) -> list[Action]:
     name, words = task.spec.id, messages.OPERATOR_SAYS + asked.argument
     told: list[Action] = [Say("instruction", words), *ladder.end_musician(task)]
     if task.state is State.WORKING or task.state in REVIEWED:
@@ -85,7 +85,7 @@ def _tell(task: Standing, asked: Request) -> list[Action]:
     return [*told, Reply(asked, f"{name} {when}")]
 
 
-def rewritten(task: Standing, event: Rewritten, run: Run) -> list[Action]:
+def rewritten(task: TaskFacts, event: Rewritten, run: RunFacts) -> list[Action]:
     """An edit, or --from on another task, is not the operator's word that a `once` task may run again."""
     still_to_run = not task.started or task.state in (State.PENDING, State.WATCHING)
     answers_its_failure = not event.by_operator and task.state is not State.COMPLETE
@@ -99,7 +99,7 @@ def rewritten(task: Standing, event: Rewritten, run: Run) -> list[Action]:
     return [*again, FreshConversation(), *ladder.fail(task, failure, run)]
 
 
-def reverted(task: Standing, result: Reverted, run: Run) -> list[Action]:
+def reverted(task: TaskFacts, result: Reverted, run: RunFacts) -> list[Action]:
     name = task.spec.id
     if result.failure:
         return [Reply(result.request, f"{name} was not reverted. {messages.account(result.failure)}", refused=True)]
@@ -112,7 +112,7 @@ def reverted(task: Standing, result: Reverted, run: Run) -> list[Action]:
     ]
 
 
-def resume(task: Standing, run: Run) -> list[Action]:
+def resume(task: TaskFacts, run: RunFacts) -> list[Action]:
     halted = (task.state is State.AWAITING_OPERATOR and not task.question) or (
         task.failure is not None and task.failure.response is Response.HALT
     )

@@ -40,7 +40,7 @@ from conductor.policy.events import (
     Settled,
 )
 from conductor.policy.evidence import clip
-from conductor.policy.facts import Failure, Response, Run, Standing, timeout_of
+from conductor.policy.facts import Failure, Response, RunFacts, TaskFacts, timeout_of
 from musician.states import FAILED, FINISHED, OFFERED, REVIEWED, State
 
 MESSAGE_WAIT = 1.0  # seconds, for a musician that writes its state before its message
@@ -48,7 +48,7 @@ _MESSAGE_POLL = 0.025
 _AT_WORK = REVIEWED | {State.WORKING}
 
 
-def step(task: Standing, event: Event | None, run: Run) -> list[Action]:
+def step(task: TaskFacts, event: Event | None, run: RunFacts) -> list[Action]:
     if event is None:
         actions = _tend(task, run)
         idle = run.stopping or not run.attending
@@ -56,7 +56,7 @@ def step(task: Standing, event: Event | None, run: Run) -> list[Action]:
     return _react(task, event, run)
 
 
-def _tend(task: Standing, run: Run) -> list[Action]:
+def _tend(task: TaskFacts, run: RunFacts) -> list[Action]:
     if task.question and task.question.answer and run.attending:
         return operator.act_on_answer(task, task.question, run)
     if run.stopping and (stop := _stop(task)):
@@ -80,18 +80,18 @@ def _tend(task: Standing, run: Run) -> list[Action]:
             return _watch(task, run)
 
 
-def _was_answered(task: Standing) -> bool:
+def _was_answered(task: TaskFacts) -> bool:
     """With words that were meant for the session that asked: a review, or advice on its context."""
     advised = task.previous is State.ERROR and bool(task.failures) and task.failures[-1].response is Response.ADVISE
     return task.state in REVIEWED or (task.state is State.FIX_PROPOSED and advised)
 
 
-def _stop(task: Standing) -> list[Action]:
+def _stop(task: TaskFacts) -> list[Action]:
     asked = [Move(State.EXIT_REQUESTED, "the run is stopping")] if task.state in _AT_WORK else []
     return [*asked, *ladder.end_musician(task)]
 
 
-def _tend_report(task: Standing, run: Run) -> list[Action]:
+def _tend_report(task: TaskFacts, run: RunFacts) -> list[Action]:
     if task.state is State.EXITED and task.musician:
         return _see_out(task, run)
     if task.failure:
@@ -103,7 +103,7 @@ def _tend_report(task: Standing, run: Run) -> list[Action]:
     return _read_report(task, run)
 
 
-def _read_report(task: Standing, run: Run) -> list[Action]:
+def _read_report(task: TaskFacts, run: RunFacts) -> list[Action]:
     if task.state is State.ERROR:
         return ladder.record(task, classify.reported(task), run)
     if task.previous is State.EXIT_REQUESTED and not task.spec.once:
@@ -116,7 +116,7 @@ def _approve(words: str) -> list[Action]:
     return [Say("approval", words), Move(State.REVIEW_APPROVED, "approved")]
 
 
-def _see_out(task: Standing, run: Run) -> list[Action]:
+def _see_out(task: TaskFacts, run: RunFacts) -> list[Action]:
     """The musician has said its last, and has `grace` to exit. A built-in agent's starts at its final event."""
     assert task.musician
     if task.musician.ending or task.musician.built_in:
@@ -124,14 +124,14 @@ def _see_out(task: Standing, run: Run) -> list[Action]:
     return [End("left")] if task.age >= run.settings.grace else [Wake(run.settings.grace - task.age)]
 
 
-def _verify(task: Standing, run: Run) -> list[Action]:
+def _verify(task: TaskFacts, run: RunFacts) -> list[Action]:
     settings = run.settings
     if run.shared and not (verification.own_checks(task) or verification.plan_checks(settings) or settings.reviewer):
         return verification.landed(task, Landed(), run)
     return [Start("verify")]
 
 
-def _watch(task: Standing, run: Run) -> list[Action]:
+def _watch(task: TaskFacts, run: RunFacts) -> list[Action]:
     """For a task that is offered or at work. Most sessions are watched by their own process, and need nothing here."""
     settings, session = run.settings, task.musician
     stale = task.owner is not None and task.silence > settings.stale_after
@@ -151,7 +151,7 @@ def _watch(task: Standing, run: Run) -> list[Action]:
     return ladder.fail(task, Failure("Timeout", "recoverable", f"{late} in {messages.duration(timeout)}"), run)
 
 
-def _react(task: Standing, event: Event, run: Run) -> list[Action]:
+def _react(task: TaskFacts, event: Event, run: RunFacts) -> list[Action]:
     match event:
         case Ended():
             return _musician_ended(task, event, run)
@@ -201,7 +201,7 @@ def _react(task: Standing, event: Event, run: Run) -> list[Action]:
             return []
 
 
-def _musician_ended(task: Standing, event: Ended, run: Run) -> list[Action]:
+def _musician_ended(task: TaskFacts, event: Ended, run: RunFacts) -> list[Action]:
     outcome, session = event.outcome, event.outcome.session
     # A command that claims by itself may do so under any name.
     owns = task.owner == session.id or (session.claims_itself and session.ending != "claim_blocked")
@@ -209,7 +209,7 @@ def _musician_ended(task: Standing, event: Ended, run: Run) -> list[Action]:
         return []
     if session.ending == "claim_blocked" and task.state in OFFERED | _AT_WORK:
         return ladder.fail(task, Failure("ClaimBlocked", "crash", "the musician could not claim the task"), run)
-    never_claimed = not task.owner and task.state in OFFERED and task.episode == session.episode
+    never_claimed = not task.owner and task.state in OFFERED and task.move_id == session.move_id
     if not never_claimed and not (task.owner and (_is_working(task) or task.state is State.EXIT_REQUESTED)):
         # It reported by itself, and the state that it left stands. Its report is read while it still has the task.
         unread = task.owner and task.state in FAILED and not task.failure
@@ -237,19 +237,19 @@ def _musician_ended(task: Standing, event: Ended, run: Run) -> list[Action]:
     return [*said, Move(State.VERIFYING, "the musician finished", release=True)]
 
 
-def _is_working(task: Standing) -> bool:
+def _is_working(task: TaskFacts) -> bool:
     """A musician whose review was approved may go on without saying so."""
     return task.state is State.WORKING or (task.state is State.REVIEW_APPROVED and task.previous is State.NEEDS_REVIEW)
 
 
-def _interrupted(task: Standing, run: Run) -> list[Action]:
+def _interrupted(task: TaskFacts, run: RunFacts) -> list[Action]:
     if task.spec.once:
         return ladder.fail(task, Failure("Interrupted", "recoverable", "it was ended before it had finished"), run)
     moved = Move(State.EXIT_REQUESTED, "interrupted", release=True) if _is_working(task) else Release()
     return [Say("handoff", messages.interruption()), moved]
 
 
-def _consulted(task: Standing, event: Consulted, run: Run) -> list[Action]:
+def _consulted(task: TaskFacts, event: Consulted, run: RunFacts) -> list[Action]:
     if not event.revision:
         return operator.ask(task, messages.paragraphs(task.last_error, f"The Repetiteur: {event.words}"), run)
     if not event.reasons_to_wait:

@@ -8,7 +8,7 @@ from conductor.plan.model import Settings, Task
 from conductor.policy import messages
 from conductor.policy.actions import Action, Cover, Mark, Move, Note, Remember
 from conductor.policy.events import Checked, Cleared, Landed
-from conductor.policy.facts import Failure, Memory, Run, Standing
+from conductor.policy.facts import Failure, Memory, RunFacts, TaskFacts
 from conductor.words import some
 from conductor.workspace.change import Change
 from musician.protocol import NO_CHANGE
@@ -19,7 +19,7 @@ SLOWER = 1.3
 _DROPPED = "the resolution kept only one side of"
 
 
-def own_checks(task: Standing) -> tuple[str, ...]:
+def own_checks(task: TaskFacts) -> tuple[str, ...]:
     return () if task.forced else task.spec.check
 
 
@@ -28,17 +28,17 @@ def plan_checks(settings: Settings) -> tuple[str, ...]:
     return settings.check if settings.check_at == "task" else ()
 
 
-def tolerates_red(task: Standing, memory: Memory) -> bool:
+def tolerates_red(task: TaskFacts, memory: Memory) -> bool:
     return task.forced or task.spec.expect_red or memory.red
 
 
-def is_verified(task: Standing, plan_check: Checked | None, settings: Settings) -> bool:
+def is_verified(task: TaskFacts, plan_check: Checked | None, settings: Settings) -> bool:
     if task.forced:
         return False
     return bool(plan_check and not plan_check.failure) if settings.check else bool(task.spec.check)
 
 
-def fault_in(change: Change, task: Standing, last_words: str, settings: Settings) -> Failure | None:
+def fault_in(change: Change, task: TaskFacts, last_words: str, settings: Settings) -> Failure | None:
     """What is wrong with a change before any check has run."""
     if change.lost:
         return Failure("WorkspaceLost", "crash", "its worktree was deleted or broken before the work was saved")
@@ -57,7 +57,7 @@ def fault_in(change: Change, task: Standing, last_words: str, settings: Settings
     return None
 
 
-def is_unexplained(change: Change, task: Standing, last_words: str) -> bool:
+def is_unexplained(change: Change, task: TaskFacts, last_words: str) -> bool:
     """A prompt changed nothing, and only its own check can show that nothing was needed."""
     excused = task.rerun or task.forced or last_words.startswith(NO_CHANGE)
     return bool(task.spec.prompt) and not change.paths and not excused
@@ -88,11 +88,11 @@ def rejection(feedback: str) -> Failure:
     return Failure("Rejected", "review", feedback.strip().partition("\n")[0][:200], feedback)
 
 
-def cleared(event: Cleared, run: Run) -> list[Action]:
+def cleared(event: Cleared, run: RunFacts) -> list[Action]:
     return [Mark({"landing": event.commit, "verified": event.verified}), *remember_check(event.plan_check, run)]
 
 
-def landed(task: Standing, event: Landed, run: Run) -> list[Action]:
+def landed(task: TaskFacts, event: Landed, run: RunFacts) -> list[Action]:
     why = "forced" if task.forced else f"landed as {task.landing[:10]}" if task.landing else ""
     return [
         Move(State.COMPLETE, why, release=True),
@@ -104,7 +104,7 @@ def landed(task: Standing, event: Landed, run: Run) -> list[Action]:
     ]
 
 
-def remember_check(check: Checked | None, run: Run) -> list[Action]:
+def remember_check(check: Checked | None, run: RunFacts) -> list[Action]:
     """For a result that stands: a pass, or a failure that was expected."""
     if check is None:
         return []

@@ -10,8 +10,8 @@ from functools import cached_property
 from pathlib import Path
 
 from conductor.folders import matching
-from conductor.frozen import Frozen
 from conductor.refusal import Refusal
+from conductor.value import Value
 
 HOME, DATABASE = ".conductor", "comms.db"
 PROJECT_POINTER = "project"  # beside a run's worktrees: the path of the project that they belong to
@@ -21,7 +21,7 @@ class Owned(Refusal):
     status = 4
 
 
-class RunFiles(Frozen):
+class RunFiles(Value):
     db: Path
 
     @staticmethod

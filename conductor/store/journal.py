@@ -7,7 +7,7 @@ from conductor.policy.facts import Failure, Response
 from conductor.store.schema import timestamp
 from musician.states import CONDUCTOR, State
 
-_FAILURE = "name, type, message, evidence, session_id, reported, response, delay, rule, matched, fix, episode"
+_FAILURE = "name, type, message, evidence, session_id, reported, response, delay, rule, matched, fix, move_id"
 _REPORTS = {
     State.ERROR: ("error", "context_warning"),
     State.NEEDS_REVIEW: ("review_request", "review_request"),
@@ -56,7 +56,7 @@ def record(db: sqlite3.Connection, task_id: str, failure: Failure, now: float) -
     values = [getattr(failure, column) for column in _FAILURE.split(", ")[:-1]]
     db.execute(
         f"""INSERT INTO failures (task_id, timestamp, {_FAILURE})
-            SELECT task_id, ?, {", ".join("?" * len(values))}, episode FROM orchestration_tasks WHERE task_id = ?""",
+            SELECT task_id, ?, {", ".join("?" * len(values))}, move_id FROM orchestration_tasks WHERE task_id = ?""",
         (timestamp(now), *(storable(value) if isinstance(value, str) else value for value in values), task_id),
     )
 
@@ -75,8 +75,8 @@ def failures(db: sqlite3.Connection, task_id: str) -> tuple[Failure, ...]:
     return tuple(Failure(**{**dict(row), "response": Response(row["response"])}) for row in rows)
 
 
-def has_failure(db: sqlite3.Connection, task_id: str, episode: int) -> bool:
-    return bool(db.execute("SELECT 1 FROM failures WHERE task_id = ? AND episode = ?", (task_id, episode)).fetchall())
+def has_failure(db: sqlite3.Connection, task_id: str, move_id: int) -> bool:
+    return bool(db.execute("SELECT 1 FROM failures WHERE task_id = ? AND move_id = ?", (task_id, move_id)).fetchall())
 
 
 def corrections_between(db: sqlite3.Connection, since: float, until: float) -> int:
@@ -84,10 +84,10 @@ def corrections_between(db: sqlite3.Connection, since: float, until: float) -> i
     return int(db.execute(query, (timestamp(since), timestamp(until))).fetchone()[0])
 
 
-def converse(db: sqlite3.Connection, task_id: str, turn: str, sender: str, message: str) -> None:
+def converse(db: sqlite3.Connection, task_id: str, exchange: str, sender: str, message: str) -> None:
     db.execute(
-        "INSERT OR IGNORE INTO repetiteur_conversation (task_id, sender, message, turn) VALUES (?, ?, ?, ?)",
-        (task_id, sender, storable(message), f"{turn} {sender}"),
+        "INSERT OR IGNORE INTO repetiteur_conversation (task_id, sender, message, exchange) VALUES (?, ?, ?, ?)",
+        (task_id, sender, storable(message), f"{exchange} {sender}"),
     )
 
 

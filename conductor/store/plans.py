@@ -68,12 +68,12 @@ def revise(db: sqlite3.Connection, revision: Revision, task_id: str, settings: S
     """Writes the tasks that a revision puts, or raises PlanError. Returns the ids of those that existed."""
     # A pool's run has no end, so its past is left unread.
     named = [name for task in revision.put for name in (task.id, *task.needs)]
-    standing = tasks(db, named if revision.origin == "pool" else None)
+    current = tasks(db, named if revision.origin == "pool" else None)
     existing = [task.id for task in revision.put if has(db, task.id)]
-    result = {id: task for id, task in standing.items() if id not in revision.remove}
+    result = {id: task for id, task in current.items() if id not in revision.remove}
     result |= {task.id: task for task in revision.put}
     if revision.origin != "plan":
-        check_revision(revision, standing, settings)
+        check_revision(revision, current, settings)
     elif len(result) > len(revision.put):
         # The file is valid in itself, but may not be with the tasks that others added, which can need removed ones.
         kept = [

@@ -34,7 +34,7 @@ def holds(db: sqlite3.Connection) -> tuple[Hold, ...]:
     )
 
 
-def place(db: sqlite3.Connection, hold: Hold) -> None:
+def add_hold(db: sqlite3.Connection, hold: Hold) -> None:
     db.execute(
         "INSERT OR REPLACE INTO holds VALUES (?, ?, ?, ?, ?, ?)",
         (
@@ -48,7 +48,7 @@ def place(db: sqlite3.Connection, hold: Hold) -> None:
     )
 
 
-def lift(db: sqlite3.Connection, hold: Hold) -> None:
+def lift_hold(db: sqlite3.Connection, hold: Hold) -> None:
     db.execute("DELETE FROM holds WHERE scope = ? AND reason = ?", (hold.scope, hold.reason))
 
 

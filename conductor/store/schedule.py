@@ -103,7 +103,7 @@ def free_worktree(db: sqlite3.Connection, folder: Path, kept: int) -> str:
     db.execute(
         """UPDATE orchestration_tasks SET workspace = NULL WHERE task_id IN (
                SELECT task_id FROM orchestration_tasks INDEXED BY tasks_by_workspace
-                WHERE workspace IS NOT NULL AND state = 'skipped' ORDER BY episode DESC LIMIT -1 OFFSET ?)""",
+                WHERE workspace IS NOT NULL AND state = 'skipped' ORDER BY move_id DESC LIMIT -1 OFFSET ?)""",
         (kept,),
     )
     taken = workspaces_in_use(db)
@@ -113,10 +113,10 @@ def free_worktree(db: sqlite3.Connection, folder: Path, kept: int) -> str:
 def landed(db: sqlite3.Connection) -> dict[str, str]:
     """The commit of each complete task that has one, oldest first."""
     query = (
-        "SELECT task_id, landing FROM orchestration_tasks WHERE state = 'complete' AND landing <> '' ORDER BY episode"
+        "SELECT task_id, landing FROM orchestration_tasks WHERE state = 'complete' AND landing <> '' ORDER BY move_id"
     )
     return dict(db.execute(query).fetchall())
 
 
 def latest_move(db: sqlite3.Connection) -> int:
-    return int(db.execute("SELECT max(episode) FROM orchestration_tasks").fetchone()[0])
+    return int(db.execute("SELECT max(move_id) FROM orchestration_tasks").fetchone()[0])

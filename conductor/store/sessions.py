@@ -9,16 +9,16 @@ from dataclasses import replace
 from pathlib import Path
 
 from conductor.agents.adapter import Usage
-from conductor.frozen import Frozen
 from conductor.policy.facts import Ending, Outcome, Session
+from conductor.value import Value
 from musician.spec import OUTPUT
 from musician.states import AWAITING_ANSWER, CONDUCTOR
 
-_SESSION = """session_id, task_id, role, agent, adapter, claims_itself, ending, episode, slot, workspace,
+_SESSION = """session_id, task_id, role, agent, adapter, claims_itself, ending, move_id, slot, workspace,
               total_usd, total_tokens"""
 
 
-class Conversation(Frozen):
+class Conversation(Value):
     id: str
     spent: Usage  # as its agent counts it
 
@@ -45,13 +45,13 @@ def musician_of(db: sqlite3.Connection, task_id: str) -> Session | None:
     return next((Session(*row) for row in db.execute(query, (task_id,)).fetchall()), None)
 
 
-def earlier(db: sqlite3.Connection, task_id: str, episode: int, purpose: str) -> Session | None:
+def earlier(db: sqlite3.Connection, task_id: str, move_id: int, purpose: str) -> Session | None:
     """The newest session that ran, or still runs, for this very purpose, unless Conductor cut it short."""
     rows = db.execute(
         f"""SELECT {_SESSION} FROM sessions
-             WHERE task_id = ? AND episode = ? AND purpose = ? AND pid IS NOT NULL AND ending IS NULL
+             WHERE task_id = ? AND move_id = ? AND purpose = ? AND pid IS NOT NULL AND ending IS NULL
              ORDER BY number DESC LIMIT 1""",
-        (task_id, episode, purpose),
+        (task_id, move_id, purpose),
     ).fetchall()
     return Session(*rows[0]) if rows else None
 
@@ -65,9 +65,9 @@ def insert(db: sqlite3.Connection, draft: Session, purpose: str, folder: Path, h
         draft, id=f"s{number}-{os.urandom(4).hex()}", slot=next(n for n in itertools.count() if n not in taken)
     )
     db.execute(
-        """INSERT INTO sessions (number, session_id, task_id, role, agent, adapter, claims_itself, episode, slot,
+        """INSERT INTO sessions (number, session_id, task_id, role, agent, adapter, claims_itself, move_id, slot,
                                  workspace, total_usd, total_tokens, purpose, host, log_path)
-           VALUES (:number, :id, :task_id, :role, :agent, :adapter, :claims_itself, :episode, :slot,
+           VALUES (:number, :id, :task_id, :role, :agent, :adapter, :claims_itself, :move_id, :slot,
                    :workspace, :total_usd, :total_tokens, :purpose, :host, :log_path)""",
         {**vars(new), "number": number, "purpose": purpose, "host": host, "log_path": str(folder / new.id / OUTPUT)},
     )
@@ -93,8 +93,8 @@ def end_needless(db: sqlite3.Connection, *, stopping: bool) -> None:
     db.execute(
         """UPDATE sessions SET ending = 'stopped'
             WHERE ended_at IS NULL AND ending IS NULL AND role <> 'musician'
-              AND (? OR task_id <> ? AND episode <> (
-                       SELECT episode FROM orchestration_tasks AS task WHERE task.task_id = sessions.task_id))""",
+              AND (? OR task_id <> ? AND move_id <> (
+                       SELECT move_id FROM orchestration_tasks AS task WHERE task.task_id = sessions.task_id))""",
         (stopping, CONDUCTOR),
     )
 

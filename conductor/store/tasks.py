@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from conductor.policy.actions import Move
-from conductor.policy.facts import Standing
+from conductor.policy.facts import TaskFacts
 from conductor.store import journal, operator, plans, sessions
 from musician.states import FINISHED, State, may_move
 
@@ -17,16 +17,16 @@ class Signs(NamedTuple):
     pid: int | None
 
 
-def standing(db: sqlite3.Connection, task_id: str) -> tuple[Standing, Signs] | None:
+def facts(db: sqlite3.Connection, task_id: str) -> tuple[TaskFacts, Signs] | None:
     rows = db.execute(
-        """SELECT definition, state, episode, previous, why, session_id, agent, skip_reason, claims, on_trial, rerun,
+        """SELECT definition, state, move_id, previous, why, session_id, agent, skip_reason, claims, on_trial, rerun,
                   forced, landing, accept_due, beats, pid,
                   substr(CAST(coalesce(last_error, '') AS TEXT), 1, 2000) AS error,
                   CAST(coalesce(retry_count, 0) AS INTEGER) AS errors,
                   EXISTS (SELECT 1 FROM interventions WHERE task_id = :id AND closed_at IS NULL) AS asks,
                   EXISTS (SELECT 1 FROM sessions WHERE task_id = :id AND ended_at IS NULL) AS attended,
                   EXISTS (SELECT 1 FROM failures WHERE task_id = :id AND forgiven = 0) AS failed
-             FROM orchestration_tasks AS task JOIN definitions USING (task_id) LEFT JOIN events ON events.id = episode
+             FROM orchestration_tasks AS task JOIN definitions USING (task_id) LEFT JOIN events ON events.id = move_id
             WHERE task.task_id = :id""",
         {"id": task_id},
     ).fetchall()
@@ -35,10 +35,10 @@ def standing(db: sqlite3.Connection, task_id: str) -> tuple[Standing, Signs] | N
     row = rows[0]
     state = State(row["state"])
     question = operator.questions(db, task_id)[0] if row["asks"] else None
-    task = Standing(
+    task = TaskFacts(
         spec=plans.parse(row["definition"]),
         state=state,
-        episode=row["episode"],
+        move_id=row["move_id"],
         previous=row["previous"] and State(row["previous"]),
         why=row["why"],
         owner=row["session_id"],
@@ -61,8 +61,8 @@ def standing(db: sqlite3.Connection, task_id: str) -> tuple[Standing, Signs] | N
     return task, Signs(row["beats"], row["pid"] if isinstance(row["pid"], int) else None)
 
 
-def episode_of(db: sqlite3.Connection, task_id: str) -> int:
-    return int(db.execute("SELECT episode FROM orchestration_tasks WHERE task_id = ?", (task_id,)).fetchone()[0])
+def move_id_of(db: sqlite3.Connection, task_id: str) -> int:
+    return int(db.execute("SELECT move_id FROM orchestration_tasks WHERE task_id = ?", (task_id,)).fetchone()[0])
 
 
 def workspace_of(db: sqlite3.Connection, task_id: str) -> str | None:
@@ -84,7 +84,7 @@ def move(db: sqlite3.Connection, task_id: str, source: State, owner: str | None,
     moved = db.execute(
         """UPDATE orchestration_tasks
               SET state = :state, why = :why, skip_reason = :skip_reason, settled = :settled,
-                  stamp = stamp + 1, episode = 0,
+                  stamp = stamp + 1, move_id = 0,
                   session_id = CASE WHEN NOT :release THEN session_id END,
                   pid = CASE WHEN NOT :release THEN pid END,
                   completed_at = CASE WHEN :state = 'complete' THEN datetime('now') END,

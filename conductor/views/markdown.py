@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from importlib.resources import files
 from itertools import chain
 
-from conductor.views.database import Row
-from conductor.views.story import word_for
+from conductor.views.read.database import Row
+from conductor.views.read.story import word_for
 from conductor.views.text import headline, plain, sentence, spending, without_choices
 from conductor.words import counted, some
 from musician.states import CONDUCTOR, FINISHED, State
@@ -25,7 +25,9 @@ def as_page(facts: Row) -> str:
 
     body = MarkdownIt("commonmark", {"html": False}).enable("table").render(as_markdown(facts, None))
     body = body.replace("<table>", '<div class="scrolls"><table>').replace("</table>", "</table></div>")
-    style = "".join((files(__package__) / "page" / name).read_text("utf-8") for name in ("theme.css", "report.css"))
+    style = "".join(
+        (files("conductor.views.web") / "page" / name).read_text("utf-8") for name in ("theme.css", "report.css")
+    )
     return f"""<!doctype html>
 <html lang="en">
 <meta charset="utf-8">

@@ -1,9 +1,9 @@
 """What a task did, and what comes of putting it on the branch."""
 
-from conductor.frozen import Frozen
+from conductor.value import Value
 
 
-class Change(Frozen):
+class Change(Value):
     """The difference between the trees of `base` and `commit`."""
 
     base: str
@@ -15,7 +15,7 @@ class Change(Frozen):
     obstacles: tuple[str, ...] = ()  # why `commit` is not all of the work, each with its cure; such work cannot land
 
 
-class Candidate(Frozen):
+class Candidate(Value):
     """A commit that may become the tip. It is `parent` itself when nothing changed."""
 
     commit: str
@@ -23,11 +23,11 @@ class Candidate(Frozen):
     tree: str
 
 
-class Conflict(Frozen):
+class Conflict(Value):
     paths: tuple[str, ...]
     detail: str
 
 
-class Landing(Frozen):
+class Landing(Value):
     commit: str
     note: str

@@ -26,7 +26,7 @@ class Copies:
         self._papers = self._inside([*sources, *documents])
         self._known: tuple[list[str], set[str]] = ([], set())
 
-    def place(self, worktree: Path, tracked: Collection[str], *, spare: Collection[str]) -> dict[str, str]:
+    def copy_into(self, worktree: Path, tracked: Collection[str], *, spare: Collection[str]) -> dict[str, str]:
         """Copies them in, but not over the paths in `spare`, and returns the stamp of each copy."""
         papers = self._uncommitted() | {name for name in self.sources if name not in tracked}
         papers = {name for name in papers if (self._root / name).is_file()}

@@ -11,11 +11,11 @@ import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 
-from conductor.frozen import Frozen
+from conductor.value import Value
 from conductor.workspace.git import GitError, fields, git, readable
 
 
-class Commands(Frozen):
+class Commands(Value):
     setup: str | None = None
     check: str | None = None
 

@@ -12,7 +12,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import field, replace
 from pathlib import Path
 
-from conductor.frozen import Frozen
+from conductor.value import Value
 from conductor.workspace import trees
 from conductor.workspace.change import Change
 from conductor.workspace.git import git, git_bytes
@@ -24,7 +24,7 @@ _DIVIDER = re.compile(rb"(?m)^={7}(?=\r?$)")
 _LARGEST_TEXT = 32 * 2**20
 
 
-class Snapshot(Frozen):
+class Snapshot(Value):
     commit: str
     tree: str
     base: str
@@ -45,7 +45,7 @@ class Snapshot(Frozen):
         return Change(self.base, self.commit, every, (*self.markers,), (*self.dropped,), lost, (*self.obstacles,))
 
 
-class Refs(Frozen):
+class Refs(Value):
     """What the refs that bear on one task say."""
 
     run: str

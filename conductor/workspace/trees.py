@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
-from conductor.frozen import Frozen
+from conductor.value import Value
 from conductor.workspace.git import GitError, fields, git, git_bytes, readable
 
 # An entry is a file's "<mode> <object id>", or this for no file.
@@ -20,7 +20,7 @@ _IDENTITY = {
 Rewrite = Callable[[Callable[[str], bytes | None]], dict[str, bytes | None]]
 
 
-class Merge(Frozen):
+class Merge(Value):
     tree: str  # with markers in the files that conflict
     sides: dict[str, list[str]]  # for each path in conflict, the entries of the branch and of the change
     detail: str

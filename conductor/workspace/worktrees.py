@@ -11,7 +11,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from conductor.frozen import Frozen
+from conductor.value import Value
 from conductor.workspace import files, manifests, snapshots, submodules, trees
 from conductor.workspace.change import Change
 from conductor.workspace.checkout import Checkout, discard
@@ -27,7 +27,7 @@ _IN_SUBMODULE = (
 )
 
 
-class Opened(Frozen):
+class Opened(Value):
     needs_setup: bool
     conflicts: tuple[str, ...] = ()  # laid out in the files, and not resolved when the work was last saved
 
@@ -200,7 +200,7 @@ class Worktrees:
         self._restore_made(checkout, entries, present)
         for name, tree in (record.made_in_submodules | (snapshot.submodules if snapshot else {})).items():
             submodules.restore_files(path / name, checkout.git_dir, tree)
-        record.copies = self._copies.place(path, entries.keys() | inner, spare=entries if exact else worked_on)
+        record.copies = self._copies.copy_into(path, entries.keys() | inner, spare=entries if exact else worked_on)
         record.base, record.build = checkout.head()[0], uuid.uuid4().hex
         record.snapshot = snapshot.commit if snapshot else None
 

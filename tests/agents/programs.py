@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory, mkdtemp
 
 import psutil
 
-from conductor.agents.adapter import Turn, Usage
+from conductor.agents.adapter import Call, Usage
 from conductor.agents.registry import adapter_for
 from conductor.plan.model import Agent
 
@@ -102,7 +102,7 @@ class Stage:
         """Returns the folder that holds the turn's `output` and `errors`."""
         folder = Path(mkdtemp(dir=self.folder, prefix="turn-"))
         agent = self.agent(kind, args=args)
-        invocation = adapter_for(agent).invocation(agent, Turn(folder, **turn))
+        invocation = adapter_for(agent).invocation(agent, Call(folder, **turn))
         (folder / "prompt").write_text(prompt)
         with open(folder / "prompt") as stdin, open(folder / "output", "w") as out, open(folder / "errors", "w") as err:
             env = self.env | dict(invocation.env)

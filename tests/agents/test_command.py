@@ -2,7 +2,7 @@ import subprocess
 
 import pytest
 
-from conductor.agents.adapter import Turn, Usage
+from conductor.agents.adapter import Call, Usage
 from conductor.agents.registry import adapter_for, adapter_of
 from conductor.plan.model import Agent
 
@@ -20,7 +20,7 @@ def read(tmp_path):
 
 def test_args_reach_the_command_as_they_were_typed(tmp_path):
     agent = Agent(command="printf '%s|'\n", args=("a b", "$HOME; exit 1"))
-    argv = adapter_for(agent).invocation(agent, Turn(tmp_path)).argv
+    argv = adapter_for(agent).invocation(agent, Call(tmp_path)).argv
     assert subprocess.run(argv, capture_output=True, text=True).stdout == "a b|$HOME; exit 1|"
 
 

@@ -6,9 +6,9 @@ from importlib.metadata import version
 
 import pytest
 
-from conductor.cluster import home_rows, preflight
+from conductor.cluster.home import preflight, rows
 from conductor.cluster.letters import Gone, News, Report, Unreachable
-from conductor.cluster.node_work import commits_in
+from conductor.cluster.node.work import commits_in
 from conductor.plan.loading import Options, load_plan
 from conductor.store import schema
 from musician.protocol import connect
@@ -77,7 +77,7 @@ def test_a_node_is_told_what_it_lacks(repo, monkeypatch):
 def test_an_actor_that_ray_ended_for_want_of_memory_is_gone_and_one_out_of_reach_is_not():
     from ray.exceptions import ActorUnavailableError, OutOfMemoryError
 
-    from conductor.cluster.gateway import _translated
+    from conductor.cluster.home.gateway import _translated
 
     assert isinstance(_translated(OutOfMemoryError("95% is in use")), Gone)
     assert isinstance(_translated(ActorUnavailableError("no answer", None)), Unreachable)
@@ -114,14 +114,14 @@ def seen(db):
 
 
 def test_news_that_arrives_twice_counts_once(db):
-    home_rows.take(db, "a", "new", news("needs_review", "review_request"))
+    rows.take(db, "a", "new", news("needs_review", "review_request"))
     db.execute("UPDATE orchestration_tasks SET state = 'review_approved', stamp = 2 WHERE task_id = 'a'")
-    home_rows.take(db, "a", "new", news("needs_review", "review_request"))
+    rows.take(db, "a", "new", news("needs_review", "review_request"))
     assert seen(db) == ("review_approved", 1, 1)
 
 
 def test_a_node_that_comes_back_cannot_report_on_a_task_that_has_moved_on(db):
-    home_rows.take(db, "a", "old", news("complete", "completion"))
+    rows.take(db, "a", "old", news("complete", "completion"))
     assert seen(db) == ("working", 0, 0)
-    home_rows.take(db, "a", "new", news("complete", "completion"))
+    rows.take(db, "a", "new", news("complete", "completion"))
     assert seen(db) == ("verifying", 1, 1)

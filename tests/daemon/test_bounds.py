@@ -4,9 +4,9 @@ import math
 
 import pytest
 
-from conductor.daemon.jobs import Job, lay_out
 from conductor.plan.model import Agent, Plan, Settings, Task
 from conductor.policy.facts import Session
+from conductor.sessions.jobs import Job, lay_out
 from musician.clock import AwakeClock
 from musician.signs import Stall
 

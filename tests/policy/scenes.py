@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from conductor.plan.model import Settings, Task
-from conductor.policy.actions import Lift, Place, Remember
-from conductor.policy.facts import Memory, Run, Standing
+from conductor.policy.actions import AddHold, LiftHold, Remember
+from conductor.policy.facts import Memory, RunFacts, TaskFacts
 from musician.states import State
 
 NOW = 1_000_000.0
@@ -12,15 +12,15 @@ READY = Memory(prepared=True, examined=True)
 
 
 def run_of(*holds, now=NOW, memory=READY, **settings):
-    return Run(Settings(**{"workspace": "worktree", **settings}), now, holds, memory)
+    return RunFacts(Settings(**{"workspace": "worktree", **settings}), now, holds, memory)
 
 
 def task_of(task_id="a", **keys):
     return Task(id=task_id, **({} if "prompt" in keys else {"run": "work"}), **keys)
 
 
-def standing(state=State.ERROR, spec=None, **facts):
-    return Standing(spec or task_of(), state, **facts)
+def facts_of(state=State.ERROR, spec=None, **facts):
+    return TaskFacts(spec or task_of(), state, **facts)
 
 
 def all_of(kind, actions):
@@ -37,9 +37,9 @@ def after(run, actions, seconds=0):
     holds, memory = {(hold.scope, hold.reason): hold for hold in run.holds}, run.memory
     for action in actions:
         match action:
-            case Place(hold):
+            case AddHold(hold):
                 holds[hold.scope, hold.reason] = hold
-            case Lift(hold):
+            case LiftHold(hold):
                 del holds[hold.scope, hold.reason]
             case Remember(changes):
                 memory = replace(memory, **changes)

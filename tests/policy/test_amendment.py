@@ -16,7 +16,7 @@ def edit(known, redo=(), **keys):
 
 
 def test_the_file_may_catch_up_with_the_alternative_that_finished_a_task():
-    known = Known(OLD, State.COMPLETE, standing=Task(id="a", run="other"))
+    known = Known(OLD, State.COMPLETE, current=Task(id="a", run="other"))
     assert edit(known, run="other").events == ()
     with pytest.raises(Refusal, match="--from a"):
         edit(known, run="a third")

@@ -5,7 +5,7 @@ import pytest
 from conductor.agents.adapter import Reading, Trouble
 from conductor.plan.model import Agent
 from conductor.policy import agents, course, limits
-from conductor.policy.actions import Ask, Finish, Note, Place
+from conductor.policy.actions import AddHold, Ask, Finish, Note
 from conductor.policy.admission import Admission
 from conductor.policy.facts import RUN, Hold, Outcome, Question, Session
 from musician.spec import Exit
@@ -80,7 +80,7 @@ def test_a_budget_warns_once_at_80_percent_and_holds_at_100():
     actions = limits.enforce(spending(8), 0, None)
     assert the(Note, actions).detail == "budget_usd: $8.00 spent, of $10.00"
     assert limits.enforce(after(spending(8), actions), 0, None) == []
-    assert the(Place, limits.enforce(spending(10), 0, None)).hold.reason == "budget_usd"
+    assert the(AddHold, limits.enforce(spending(10), 0, None)).hold.reason == "budget_usd"
 
 
 @pytest.mark.parametrize(
@@ -114,7 +114,7 @@ def test_the_operator_hears_of_a_usage_limit_once_and_of_provider_failures_only_
 
 
 def test_the_error_budget_and_a_shortage_hold_only_while_they_last():
-    assert all_of(Place, limits.enforce(run_of(), 99, None)) == []
+    assert all_of(AddHold, limits.enforce(run_of(), 99, None)) == []
     run = after(run_of(), limits.enforce(run_of(), 100, "low disk"))
     assert [hold.reason for hold in run.holds] == ["error_budget", "shortage"]
     assert after(run, limits.enforce(run, 99, None)).holds == ()

@@ -3,13 +3,13 @@ from dataclasses import replace
 import pytest
 
 from conductor.policy import classify, ladder
-from conductor.policy.actions import Mark, Move, Place, Record, Wake
+from conductor.policy.actions import AddHold, Mark, Move, Record, Wake
 from conductor.policy.events import Broke, Ended, Rewritten
 from conductor.policy.facts import Failure, Outcome, Session
 from conductor.policy.step import step
 from musician.spec import Exit
 from musician.states import State
-from tests.policy.scenes import all_of, run_of, standing, task_of, the
+from tests.policy.scenes import all_of, facts_of, run_of, task_of, the
 
 CRASH = Failure("SessionCrashed", "crash", "")
 BUSY = classify.named("ResourceLocked")
@@ -18,7 +18,7 @@ CORRECTIONS = ["correct"] * 5
 
 def climb(failure, run, spec=None):
     """The same failure again and again, until the ladder lets go of it."""
-    task = standing(spec=spec)
+    task = facts_of(spec=spec)
     while not task.failures or task.failures[-1].response not in ("escalate", "ask", "halt"):
         task = replace(task, failures=(*task.failures, the(Record, ladder.record(task, failure, run)).failure))
     return task.failures
@@ -66,7 +66,7 @@ def test_tasks_that_failed_together_do_not_return_together_and_none_waits_over_a
 
 def test_a_retry_is_proposed_only_once_its_wait_is_over():
     failure = climb(BUSY, run_of())[0]
-    task = standing(failures=(failure,), age=1)
+    task = facts_of(failures=(failure,), age=1)
     assert step(task, None, run_of()) == [Wake(failure.delay - 1)]
     assert the(Move, step(replace(task, age=failure.delay), None, run_of())).state is State.FIX_PROPOSED
 
@@ -86,7 +86,7 @@ def test_a_retry_is_proposed_only_once_its_wait_is_over():
     ],
 )
 def test_a_context_warning_is_judged_by_its_share_and_its_flags(report, warned_before, state):
-    task = standing(owner="s1", last_error=classify.CONTEXT_WARNING, report=report)
+    task = facts_of(owner="s1", last_error=classify.CONTEXT_WARNING, report=report)
     warning = the(Record, step(task, None, run_of())).failure
     task = replace(task, failures=(warning,) * (1 + warned_before))
     assert the(Move, step(task, None, run_of())).state is state
@@ -102,16 +102,16 @@ def test_a_context_warning_is_judged_by_its_share_and_its_flags(report, warned_b
     ],
 )
 def test_a_musician_whose_review_was_approved_is_judged_by_how_it_ends(previous, exit, states):
-    task = standing(State.REVIEW_APPROVED, previous=previous, owner="s1")
+    task = facts_of(State.REVIEW_APPROVED, previous=previous, owner="s1")
     actions = step(task, Ended(Outcome(Session("s1", "a", "musician"), exit)), run_of())
     assert [move.state for move in all_of(Move, actions)] == states
 
 
 def test_a_task_whose_commit_is_recorded_keeps_it_when_git_keeps_failing():
-    actions = step(standing(State.VERIFYING, landing="abc"), Broke("git keeps failing"), run_of())
+    actions = step(facts_of(State.VERIFYING, landing="abc"), Broke("git keeps failing"), run_of())
     assert all_of(Move, actions) == []
-    assert the(Place, actions).hold.reason == "halt"
+    assert the(AddHold, actions).hold.reason == "halt"
 
 
 def test_a_task_that_is_rewritten_as_it_lands_need_not_change_anything_next_time():
-    assert Mark({"rerun": True}) in step(standing(State.VERIFYING, landing="abc"), Rewritten("a new goal"), run_of())
+    assert Mark({"rerun": True}) in step(facts_of(State.VERIFYING, landing="abc"), Rewritten("a new goal"), run_of())

@@ -7,13 +7,13 @@ from conductor.policy.events import Rewritten
 from conductor.policy.facts import Question
 from conductor.policy.step import step
 from musician.states import State
-from tests.policy.scenes import all_of, run_of, standing, task_of, the
+from tests.policy.scenes import all_of, facts_of, run_of, task_of, the
 
 EDIT = Rewritten("the plan changed", by_operator=True)
 
 
 def once(state, started=True, **facts):
-    return standing(state, task_of(once=True), started=started, **facts)
+    return facts_of(state, task_of(once=True), started=started, **facts)
 
 
 @pytest.mark.parametrize("state", [State.WORKING, State.VERIFYING, State.COMPLETE, State.SKIPPED])

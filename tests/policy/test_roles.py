@@ -5,7 +5,7 @@ import pytest
 from conductor.plan.model import Agent, FixRule
 from conductor.policy import agents, classify, ladder, limits
 from conductor.policy.facts import RUN, Hold
-from tests.policy.scenes import NOW, run_of, standing, task_of
+from tests.policy.scenes import NOW, facts_of, run_of, task_of
 
 MIXED = {"agent": ["mine", "codex", "claude"], "agents": {"mine": Agent(command="x")}}
 FAILED = classify.named("CommandFailed")
@@ -26,10 +26,10 @@ def test_there_is_no_reviewer_unless_one_is_named():
 def test_an_agent_mends_for_a_command_only_if_the_plan_itself_names_it_and_no_rule_applies():
     found = run_of(**MIXED, fixes=[FixRule(match="x", fix="y")])
     named = replace(found, names_agent=True)
-    assert ladder.menders(standing(), FAILED, named) == ("codex", "claude")
-    assert ladder.menders(standing(), FAILED, found) == ()
-    assert ladder.menders(standing(), replace(FAILED, rule=0), named) == ()
-    assert ladder.menders(standing(spec=task_of(prompt="Work.")), FAILED, named) == ()
+    assert ladder.menders(facts_of(), FAILED, named) == ("codex", "claude")
+    assert ladder.menders(facts_of(), FAILED, found) == ()
+    assert ladder.menders(facts_of(), replace(FAILED, rule=0), named) == ()
+    assert ladder.menders(facts_of(spec=task_of(prompt="Work.")), FAILED, named) == ()
 
 
 def test_a_spent_budget_holds_helper_roles_too_but_a_pause_does_not():

@@ -3,10 +3,10 @@ from dataclasses import replace
 import pytest
 
 from conductor.policy import classify, course, verification
-from conductor.policy.actions import Note, Place, Revise
+from conductor.policy.actions import AddHold, Note, Revise
 from conductor.policy.events import Checked
 from conductor.workspace.change import Change
-from tests.policy.scenes import READY, after, all_of, run_of, standing, task_of, the
+from tests.policy.scenes import READY, after, all_of, facts_of, run_of, task_of, the
 
 PASSED, FAILED = Checked("tree", None), Checked("tree", classify.named("CheckFailed: 2 tests fail"))
 
@@ -27,14 +27,14 @@ def fault(paths, task, **settings):
     ],
 )
 def test_files_unlock_a_protected_path_by_its_name_or_a_glob_among_protected_paths(files, name):
-    assert fault(["src/a.py", "tests/a.py"], standing(spec=task_of(files=files)), protect="tests/**") == name
+    assert fault(["src/a.py", "tests/a.py"], facts_of(spec=task_of(files=files)), protect="tests/**") == name
 
 
 def test_no_change_is_a_fault_only_of_a_prompt_that_was_never_complete():
     prompt = task_of(prompt="Work.")
-    assert fault([], standing(spec=prompt)) == "NoChange"
-    assert fault([], standing(spec=prompt, rerun=True)) is None
-    assert fault([], standing()) is None
+    assert fault([], facts_of(spec=prompt)) == "NoChange"
+    assert fault([], facts_of(spec=prompt, rerun=True)) is None
+    assert fault([], facts_of()) is None
 
 
 @pytest.mark.parametrize(
@@ -48,16 +48,16 @@ def test_no_change_is_a_fault_only_of_a_prompt_that_was_never_complete():
     ],
 )
 def test_work_is_verified_only_once_every_check_has_passed(own, plans, result, verified):
-    task, settings = standing(spec=task_of(check=own)), run_of(check=plans).settings
+    task, settings = facts_of(spec=task_of(check=own)), run_of(check=plans).settings
     assert verification.is_verified(task, result, settings) == verified
     assert not verification.is_verified(replace(task, forced=True), result, settings)
 
 
 def test_a_red_base_is_tolerated_until_the_check_first_passes():
     run = after(run_of(), verification.remember_check(FAILED, run_of()))
-    assert verification.tolerates_red(standing(), run.memory)
+    assert verification.tolerates_red(facts_of(), run.memory)
     run = after(run, verification.remember_check(PASSED, run))
-    assert not verification.tolerates_red(standing(), run.memory)
+    assert not verification.tolerates_red(facts_of(), run.memory)
 
 
 def test_a_check_that_fails_after_a_phase_gets_a_repair_task_in_that_phase():
@@ -69,7 +69,7 @@ def test_a_check_that_fails_after_a_phase_gets_a_repair_task_in_that_phase():
 def test_an_expected_failure_passes_a_phases_end_but_not_the_runs():
     run = run_of(memory=replace(READY, red=True))
     assert after(run, course.gated(FAILED, run, False, ())).memory.gated
-    assert the(Place, course.gated(FAILED, run, True, ())).hold.reason == "red"
+    assert the(AddHold, course.gated(FAILED, run, True, ())).hold.reason == "red"
 
 
 @pytest.mark.parametrize(("usual", "took", "warns"), [(100, 129, False), (100, 131, True), (1, 1.9, False)])

@@ -95,7 +95,7 @@ def counts_bounded(db, evidence):
 
 def _responses(db):
     """How often each task had each response to a failure, between one fresh start of its counts and the next."""
-    responses = dict(map(tuple, db.execute("SELECT episode, response FROM failures")))
+    responses = dict(map(tuple, db.execute("SELECT move_id, response FROM failures")))
     counts, fresh_starts, present = Counter(), Counter(), {}
     for number, task, event, previous in db.execute("SELECT id, task_id, event, previous FROM events ORDER BY id"):
         if previous and (key := present.pop(task, None)):

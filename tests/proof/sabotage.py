@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from conductor.cli.main import main
-from conductor.daemon import local
+from conductor.sessions import local
 from conductor.workspace.repository import Repository
 from musician.spec import Exit
 from tests.proof import crash_points

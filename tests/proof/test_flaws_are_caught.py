@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from conductor.policy import course, ladder, operator, verification
-from conductor.policy.facts import Standing
+from conductor.policy.facts import TaskFacts
 from conductor.store import schedule
 from tests.harness import PATIENCE, until_released, wait_for
 from tests.proof.simulation.night import simulate
@@ -49,7 +49,7 @@ def _ending_early(steer):
         ("runs_once", ladder, "_response", _forgetting_once),
         ("keeps_work", schedule, "workspaces_in_use", lambda _: lambda *_: set()),
         ("leaves_nothing", course, "steer", _ending_early),
-        ("counts_bounded", Standing, "count", lambda count: lambda *args: max(count(*args) - 1, 0)),
+        ("counts_bounded", TaskFacts, "count", lambda count: lambda *args: max(count(*args) - 1, 0)),
         ("run_ends", operator, "wait_for_answer", lambda _: lambda *_: []),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

@@ -10,10 +10,10 @@ from pathlib import Path
 import pytest
 
 from conductor.store.files import RunFiles
-from conductor.views.commands import Commands
-from conductor.views.database import reading
-from conductor.views.overview import overview
-from conductor.views.terminal import cells, wrap
+from conductor.views.read.commands import Commands
+from conductor.views.read.database import reading
+from conductor.views.read.overview import overview
+from conductor.views.terminal.drawing import cells, wrap
 from tests.harness import PATIENCE, agent, answers, until_released, wait_for
 from tests.views.night import HOSTILE_ID
 from tests.views.screen import PAINT, on_terminal

@@ -10,9 +10,9 @@ from importlib import import_module
 from pathlib import Path
 from typing import Protocol, cast
 
-from conductor.frozen import Frozen
 from conductor.plan.files import shown
 from conductor.plan.problems import PlanError, located
+from conductor.value import Value
 
 FORMATS = (
     "speckit",
@@ -28,7 +28,7 @@ FORMATS = (
 )
 
 
-class Source(Frozen):
+class Source(Value):
     path: Path
     root: Path
     text: str  # empty for a folder
@@ -71,7 +71,7 @@ class Reading:
     documents: list[Path] = field(default_factory=list)
 
 
-class Mark(Frozen):
+class Mark(Value):
     """Which entries of a file to tick, or to untick."""
 
     ids: frozenset[str]

@@ -5,15 +5,15 @@ import re
 from pathlib import Path
 from typing import Any
 
-from conductor.frozen import Frozen
 from conductor.plan.files import MAX_BYTES, read_text, shown
 from conductor.plan.problems import PlanError, Problems
 from conductor.plan.syntax import parse
+from conductor.value import Value
 
 FRONT_MATTER = re.compile(r"\s*+---[ \t]*\r?\n(?=\s*+[\w-]+:)(.*?\n)---[ \t]*(?=\r?\n|\Z)", re.DOTALL)
 
 
-class Page(Frozen):
+class Page(Value):
     path: Path
     keys: dict[str, Any]
     body: str

@@ -37,11 +37,11 @@ def read(source: Source) -> Reading:
 
 
 def tick(text: str, mark: Mark) -> str:
-    """The text stays: the file moves, to `place`."""
+    """The text stays: the file moves, to `path_when`."""
     return text
 
 
-def place(path: str, done: bool) -> str:
+def path_when(path: str, done: bool) -> str:
     file = PurePosixPath(path)
     folder = file.parent.parent if file.parent.name == _CLOSED else file.parent
     return str((folder / _CLOSED if done else folder) / file.name)

@@ -10,12 +10,12 @@ from functools import cache, lru_cache
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock, html_block, list_block
 
-from conductor.frozen import Frozen
 from conductor.plan.files import with_newlines
 from conductor.plan.formats import paragraphs
 from conductor.plan.formats.front_matter import split_front_matter
 from conductor.plan.problems import PlanError
 from conductor.plan.syntax import MAX_DEPTH, TOO_DEEP
+from conductor.value import Value
 
 _BOX = re.compile(r"(\s*+)(?:[-*+]|\d{1,9}[.)])\s++\[([ xX~/-]?)\](?![(\[]\S*[/.#])(\\?\*(?=\s))?\s*+(?=\S)")
 _FENCE = re.compile(r"\s*+(`{3,}+|~{3,}+)([^`]*)$")
@@ -58,7 +58,7 @@ class Box:
         return boxes
 
 
-class Fence(Frozen):
+class Fence(Value):
     line: int
     language: str
     content: str

@@ -4,14 +4,14 @@ from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import Any
 
-from conductor.frozen import Frozen
 from conductor.plan.problems import Location, PlanError, Problems, quoted
+from conductor.value import Value
 
 MAX_DEPTH = 64
 TOO_DEEP = f"is nested more than {MAX_DEPTH} levels deep; flatten it"
 
 
-class Document(Frozen):
+class Document(Value):
     source: str
     data: Any
     problems: Problems

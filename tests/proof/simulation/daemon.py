@@ -3,8 +3,8 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from conductor.daemon.engine import Engine
-from conductor.daemon.turn import Errand, Inputs, Mail, Opening
+from conductor.daemon.turn.engine import Engine
+from conductor.daemon.turn.mail import Errand, Inputs, Mail, Opening
 from conductor.policy.events import Ended, Reread
 from conductor.policy.facts import Failure, Outcome
 from conductor.refusal import Refusal
@@ -136,7 +136,7 @@ class Daemon:
             world.witnessed = max(world.witnessed, entry.id)
         for performance in effects.performances:
             for needed in performance.brief.task.needs:
-                found = tasks.standing(world.db, needed)[0]
+                found = tasks.facts(world.db, needed)[0]
                 over = found.state in ("complete", "removed") or found.skip_reason in ("operator", "optional")
                 assert over, f"{performance.session.task_id} starts, though {needed} is {found.state}"
         if effects.finish and self.engine.attending:
@@ -150,7 +150,7 @@ class Daemon:
         self._ending.update(effects.ending)
         for running in self.errands.values():
             errand = running.errand
-            if effects.stopping or effects.episodes.get(errand.task_id, errand.episode) != errand.episode:
+            if effects.stopping or effects.move_ids.get(errand.task_id, errand.move_id) != errand.move_id:
                 self._start(self._cancel(running))
         for errand in effects.errands:
             if errand.key not in self.errands:
@@ -171,7 +171,7 @@ class Daemon:
 
     def _report(self, running, result):
         errand, running.done = running.errand, True
-        self._inbox.append(Letter(Mail(errand.task_id, result, errand.episode if errand.standing else None)))
+        self._inbox.append(Letter(Mail(errand.task_id, result, errand.move_id if errand.facts else None)))
 
     def _see_through(self, session, command):
         world, plays, event = self.world, session.role == "musician", None

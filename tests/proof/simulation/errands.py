@@ -3,12 +3,12 @@
 from dataclasses import replace
 
 from conductor.agents.adapter import Reading, Usage
-from conductor.daemon.turn import Mail
+from conductor.daemon.turn.mail import Mail
 from conductor.plan.model import Task
 from conductor.plan.problems import PlanError
 from conductor.plan.revision import Revision, proposed_revision, reasons_to_wait, with_work
 from conductor.policy import agents, classify, events, ladder, limits, verification
-from conductor.policy.facts import Failure, Outcome, Run, Session
+from conductor.policy.facts import Failure, Outcome, RunFacts, Session
 from conductor.store import plans, run, schedule, sessions, tasks
 from musician.spec import Exit
 from tests.proof.simulation.musicians import trouble
@@ -27,7 +27,7 @@ def carry_out(daemon, running):
 class Doing:
     def __init__(self, daemon, running):
         self.daemon, self.running, self.errand = daemon, running, running.errand
-        self.world, self.db, self.task = daemon.world, daemon.world.db, running.errand.standing
+        self.world, self.db, self.task = daemon.world, daemon.world.db, running.errand.facts
         self.settings = daemon.engine.plan.settings
 
     # Sessions
@@ -45,7 +45,7 @@ class Doing:
             passes()
             return Exit("exited", 0), Reading(usage=Usage(0.1))
 
-        session = sessions.earlier(self.db, errand.task_id, errand.episode, purpose)
+        session = sessions.earlier(self.db, errand.task_id, errand.move_id, purpose)
         while True:
             if session:
                 yield lambda session=session: session.id not in self.daemon.attended
@@ -53,9 +53,9 @@ class Doing:
                 if process and process.exit and process.exit.how == "exited":
                     return Outcome(session, process.exit, reading=process.reading)
             yield from self._end_others()
-            if self.task and tasks.episode_of(self.db, errand.task_id) != errand.episode:
+            if self.task and tasks.move_id_of(self.db, errand.task_id) != errand.move_id:
                 yield lambda: False
-            draft = Session("", errand.task_id, role, agent, agent and "command", episode=errand.episode)
+            draft = Session("", errand.task_id, role, agent, agent and "command", move_id=errand.move_id)
             session = sessions.insert(self.db, draft, purpose, self.daemon.engine.plan.root, "")
             self.daemon.attend(session, command())
 
@@ -71,7 +71,7 @@ class Doing:
 
         def available():
             live = sessions.calling(self.db)
-            return limits.helper_agent(chain, live, Run(self.settings, self.world.now, run.holds(self.db)))
+            return limits.helper_agent(chain, live, RunFacts(self.settings, self.world.now, run.holds(self.db)))
 
         for attempt in range(1000):
             while not (agent := available()):
@@ -133,7 +133,7 @@ class Doing:
             return events.Failed(verification.conflict(["shared.txt"], "Both changed it."))
         while True:
             parent, plan_check = world.branch[-1], None
-            commit = "root" if shared else f"{len(world.branch)}-{task_id}-{task.episode}"
+            commit = "root" if shared else f"{len(world.branch)}-{task_id}-{task.move_id}"
             if verification.own_checks(task) and (yield from self.check(commit, task_id)).failure:
                 return events.Failed(CHECK_FAILED)
             if verification.plan_checks(self.settings):
@@ -144,7 +144,7 @@ class Doing:
                 return events.Failed(failure)
             verified = verification.is_verified(task, plan_check, self.settings)
             cleared = events.Cleared("" if shared else commit, verified, plan_check)
-            if not (yield from self.daemon.deliver(Mail(task_id, cleared, task.episode))):
+            if not (yield from self.daemon.deliver(Mail(task_id, cleared, task.move_id))):
                 yield lambda: False
             if shared or (yield from self.move_branch(parent, commit)):
                 break
@@ -164,20 +164,20 @@ class Doing:
             return events.Consulted("Try this.", Revision("alternative", "another way", (other,)))
         if not chain or earlier >= settings.consultations or not (yield from self.ask("repetiteur", chain)):
             return events.Consulted("It sees no way.")
-        standing, new = plans.tasks(self.db), f"added-{self.task.episode}"
+        current, new = plans.tasks(self.db), f"added-{self.task.move_id}"
         answer = rng.choice(
             [
-                {"revise": [{"id": spec.id, "prompt": f"attempt {self.task.episode}"}]},
+                {"revise": [{"id": spec.id, "prompt": f"attempt {self.task.move_id}"}]},
                 {"revise": [{"id": spec.id, "needs": [new]}], "add": [{"id": new, "prompt": "first"}]},
-                {"revise": [{"id": rng.choice(list(standing)), "prompt": f"attempt {self.task.episode}"}]},
+                {"revise": [{"id": rng.choice(list(current)), "prompt": f"attempt {self.task.move_id}"}]},
                 {"remove": [spec.id], "add": [{"id": new, "prompt": "instead"}]},
             ]
         )
         try:
-            revision = proposed_revision(answer, spec.id, standing, plans.started(self.db), settings)
+            revision = proposed_revision(answer, spec.id, current, plans.started(self.db), settings)
         except PlanError as error:
             return events.Consulted(str(error))
-        reasons = reasons_to_wait(revision, standing, departs=False, last=earlier + 1 >= settings.consultations)
+        reasons = reasons_to_wait(revision, current, departs=False, last=earlier + 1 >= settings.consultations)
         yield self.world.moment()
         return events.Consulted("Try this.", replace(revision, summary="a new approach"), tuple(reasons))
 
@@ -218,7 +218,7 @@ class Doing:
         if outcome.exit.status and self.world.chance(0.2):
             return events.Failed(classify.of_outcome(outcome))
         self.world.pooled += 1
-        task = Task(id=f"pool-{self.errand.episode}", prompt="work")
+        task = Task(id=f"pool-{self.errand.move_id}", prompt="work")
         return events.Pooled((task,) if self.world.pooled < 3 else ())
 
     def amend(self):

@@ -8,7 +8,7 @@
 import json
 from dataclasses import replace
 
-from conductor.daemon.turn import Opening
+from conductor.daemon.turn.mail import Opening
 from conductor.store import plans, schedule
 from musician.spec import Exit
 from tests.proof.invariants import breaches

@@ -88,7 +88,7 @@ class World:
 
     def begin_work(self, task_id):
         self.runs[task_id] += 1
-        spec = tasks.standing(self.db, task_id)[0].spec
+        spec = tasks.facts(self.db, task_id)[0].spec
         spent = spec.once and self.runs[task_id] > 1 + self.words[task_id]
         if spent or self.finished.get(task_id) == self.evidence.reopened[task_id]:
             self.evidence.redone.append(task_id)
@@ -111,7 +111,7 @@ class World:
         self.say("lands", task_id, tree)
         self.evidence.landings.append((task_id, tree))
         self.finished[task_id] = reopened
-        if not tasks.standing(self.db, task_id)[0].spec.check:
+        if not tasks.facts(self.db, task_id)[0].spec.check:
             self.evidence.excused.add(task_id)
 
 

@@ -1,0 +1,1 @@
+"""The part of a cluster's run that stays beside the daemon."""

@@ -1,0 +1,1 @@
+"""The part of a cluster's run that works on a node."""

@@ -1,0 +1,1 @@
+"""One turn of the loop: it reads the database, asks the policy, and writes down what was decided."""

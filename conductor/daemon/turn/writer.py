@@ -1,0 +1,234 @@
+"""Writes the policy's actions to the database, and notes what they ask of the outside world."""
+
+import math
+import shlex
+import sqlite3
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from conductor.daemon.turn.mail import Effects, Errand, Inputs, Performance
+from conductor.daemon.turn.timers import Timers
+from conductor.plan.model import Plan
+from conductor.plan.problems import PlanError
+from conductor.plan.revision import Revision
+from conductor.policy import actions as do
+from conductor.policy import limits, messages
+from conductor.policy.course import ENDINGS
+from conductor.policy.events import Broke, Event, Outdated, Rewritten, Settled
+from conductor.policy.facts import Hold, Outcome, RunFacts, Session, TaskFacts
+from conductor.refusal import Refusal
+from conductor.store import briefs, journal, operator, plans, run, schedule, sessions, tasks
+from conductor.store.files import RunFiles
+from conductor.store.schema import timestamp
+from musician.states import CONDUCTOR, State
+
+REPORT = "report.md"
+_KEPT_WORKTREES = 20  # of skipped tasks
+
+
+def words_for(hold: Hold) -> str:
+    return f"{hold.detail} Work resumes at {timestamp(hold.until)[:19]} UTC." if hold.until else hold.detail
+
+
+class Writer:
+    """Lasts for one turn."""
+
+    run: RunFacts
+
+    def __init__(
+        self,
+        db: sqlite3.Connection,
+        inputs: Inputs,
+        effects: Effects,
+        timers: Timers,
+        files: RunFiles,
+        worktrees: Path,
+        host: str,
+    ) -> None:
+        self._db, self._inputs, self._effects, self._timers = db, inputs, effects, timers
+        self._files, self._worktrees, self._host = files, worktrees, host
+
+    def load(self, plan: Plan, attending: bool) -> None:
+        self._plan = plan
+        self.run = RunFacts(
+            plan.settings, self._inputs.now, run.holds(self._db), run.memory(self._db), plan.names_agent, attending
+        )
+
+    def apply(self, task: TaskFacts | None, actions: Iterable[do.Action]) -> list[tuple[str, Event]]:
+        """Returns the events that other steps must now be given."""
+        db, task_id = self._db, task.spec.id if task else CONDUCTOR
+        told: list[tuple[str, Event]] = []
+        for action in actions:
+            match action:
+                case do.Move():
+                    assert task
+                    tasks.move(db, task_id, task.state, task.owner, action)
+                    task = replace(task, state=action.state, owner=None if action.release else task.owner)
+                case do.Release():
+                    assert task
+                    tasks.mark(db, task_id, {"session_id": None, "pid": None})
+                    task = replace(task, owner=None)
+                case do.Mark(columns):
+                    tasks.mark(db, task_id, columns)
+                case do.Say(message_type, text, sender):
+                    journal.say(db, task_id, sender, message_type, text)
+                case do.Record(failure):
+                    journal.record(db, task_id, failure, self.run.now)
+                case do.RecordFix(fix, response):
+                    journal.record_fix(db, task_id, fix, response)
+                case do.FreshCounts(consultations):
+                    tasks.fresh_counts(db, task_id, consultations=consultations)
+                case do.FreshConversation(agent):
+                    tasks.fresh_conversation(db, task_id, agent)
+                case do.End(reason):
+                    assert task and task.musician
+                    sessions.end(db, task.musician.id, reason)
+                case do.Ask():
+                    self._ask(task_id, action)
+                case do.Close(question):
+                    operator.close(db, question)
+                case do.Revise(revision, apply=False):
+                    plans.record(db, revision, task_id, applied=False)
+                case do.Revise(revision):
+                    told += self._revise(task_id, revision)
+                case do.AddHold(hold):
+                    self._add_hold(hold)
+                case do.LiftHold(hold):
+                    run.lift_hold(db, hold)
+                    self.run = replace(self.run, holds=run.holds(db))
+                    if hold.reason not in ENDINGS:
+                        journal.note(db, CONDUCTOR, "hold_lifted", f"{hold.scope}: {hold.reason}")
+                case do.Remember(changes):
+                    run.remember(db, changes)
+                    self.run = replace(self.run, memory=run.memory(db))
+                case do.Cover():
+                    tasks.cover(db)
+                case do.Note(event, detail):
+                    journal.note(db, task_id, event, detail)
+                case do.Reply():
+                    self._reply(task_id, action)
+                case do.Tell(other, event):
+                    told.append((other, event))
+                case do.TellDependants(event):
+                    told += [(other, event) for other in schedule.started_dependants(db, task_id)]
+                case do.Start(kind, request):
+                    self._start(Errand(kind, self.run, task, request))
+                case do.Launch(other, agent):
+                    self._launch(other, agent)
+                case do.Wake(seconds):
+                    self._timers.set(task_id, self._inputs.awake + seconds)
+                case do.Finish():
+                    self._effects.finish = action
+        return told
+
+    def close(self, outcome: Outcome) -> None:
+        session = outcome.session
+        sessions.close(self._db, outcome)
+        if session.role == "musician" and outcome.reading.words:
+            tasks.note_report(self._db, session.task_id, str(self._files.sessions / session.id / REPORT))
+
+    def finish(self, finish: do.Finish) -> None:
+        was_stopped = self.run.stopping and run.was_left_running(self._db)
+        self.apply(None, [do.LiftHold(hold) for hold in self.run.holds if hold.reason in ENDINGS])
+        if self.run.attending or was_stopped:
+            run.leave_podium(self._db)
+            run.put(self._db, "ending", vars(finish))
+            journal.note(self._db, CONDUCTOR, "run_ended", finish.why)
+            event = "halted" if finish.status == ENDINGS["halt"] else "run_ended"
+            self._notify(event, CONDUCTOR, finish.why, exit_code=finish.status)
+
+    def _start(self, errand: Errand) -> None:
+        if self.run.stopping:
+            return
+        # One that was asked for earlier in this turn may be for a state that the task has left.
+        others = [other for other in self._effects.errands if other.key != errand.key]
+        self._effects.errands = [*others, errand]
+
+    def _launch(self, task_id: str, agent_name: str | None) -> None:
+        db, found = self._db, tasks.facts(self._db, task_id)
+        assert found
+        task = found[0]
+        if self.run.shared:
+            workspace = str(self._plan.root)
+        else:
+            workspace = tasks.workspace_of(db, task_id) or schedule.free_worktree(db, self._worktrees, _KEPT_WORKTREES)
+        if self.run.memory.gated or (self.run.shared and self.run.memory.green):
+            self.apply(None, [do.Remember({"gated": False, **({"green": None} if self.run.shared else {})})])
+        if task.spec.external:
+            tasks.mark(db, task_id, {"workspace": workspace})
+            self._start(Errand("offer", self.run, task))
+            return
+        if task.state is State.PENDING:
+            self.apply(task, [do.Move(State.WATCHING, f"offered to {agent_name}" if agent_name else "")])
+        if task.agent and agent_name and task.agent != agent_name:
+            journal.note(db, task_id, "fallback", f"moved from {task.agent} to {agent_name}")
+            journal.say(db, task_id, CONDUCTOR, "handoff", messages.interruption())
+        agent = self.run.settings.agent_named(agent_name) if agent_name else None
+        conversation = sessions.conversation_for(db, task_id, agent_name) if agent else None
+        draft = Session("", task_id, "musician", agent_name, move_id=tasks.move_id_of(db, task_id), workspace=workspace)
+        if agent:
+            draft = replace(draft, adapter=agent.type or "command", claims_itself=agent.claims)
+        if conversation:
+            draft = replace(draft, total_usd=conversation.spent.cost_usd, total_tokens=conversation.spent.tokens)
+        session = sessions.insert(db, draft, "", self._files.sessions, self._host)
+        prompt = str(self._files.sessions / session.id / "prompt.md")
+        tasks.mark(
+            db, task_id, {"workspace": workspace, "agent": agent_name, "instruction_path": prompt, "report_path": None}
+        )
+        catch_up = task.state in (State.PENDING, State.WATCHING)
+        brief = briefs.brief(db, task.spec)
+        self._effects.performances.append(
+            Performance(session, brief, conversation.id if conversation else None, catch_up)
+        )
+
+    def _revise(self, task_id: str, revision: Revision) -> list[tuple[str, Event]]:
+        db = self._db
+        try:
+            if revision.origin == "repetiteur":
+                touched = {*revision.remove, *(task.id for task in revision.put)} - {task_id}
+                if begun := touched & plans.started(db):
+                    raise PlanError(f"{', '.join(sorted(begun))} has started since")
+            changed = plans.revise(db, revision, task_id, self.run.settings)
+        except PlanError as error:
+            if revision.origin != "repetiteur":
+                return [(task_id, Broke(f"the revision is not valid: {error}"))]
+            if revision != plans.proposal(db, task_id):
+                plans.record(db, revision, task_id, applied=False)  # it spends its consultation, which bounds this
+            return [(task_id, Outdated(str(error)))]
+        journal.note(db, task_id, "revision", f"{revision.origin}: {revision.summary}")
+        rewritten = [id for id in dict.fromkeys([*changed, task_id]) if id not in (CONDUCTOR, *revision.remove)]
+        return [
+            *((id, Settled("removed", revision.summary)) for id in revision.remove),
+            *((id, Rewritten(revision.summary or "the plan was revised")) for id in rewritten),
+        ]
+
+    def _ask(self, task_id: str, question: do.Ask) -> None:
+        deadline = self.run.now + self.run.settings.operator_wait
+        number = operator.ask(self._db, task_id, question, deadline)
+        headline = question.text.partition("\n")[0]
+        journal.note(self._db, task_id, "question", f"{number}: {headline}")
+        command = shlex.join(["conductor", "answer", str(number), "CHOICE", "--db", str(self._files.db)])
+        until = timestamp(deadline)[:19] if math.isfinite(deadline) else None
+        words = f"{question.text}\n\nTo answer: {command}"
+        self._notify("question", task_id, words, question_id=number, choices=question.choices, deadline=until)
+
+    def _add_hold(self, hold: Hold) -> None:
+        words, until = words_for(hold), timestamp(hold.until)[:19] if hold.until else None
+        if limits.is_news(hold, self.run):
+            self._notify("hold", CONDUCTOR, words, reason=hold.reason, until=until)
+        run.add_hold(self._db, hold)
+        self.run = replace(self.run, holds=run.holds(self._db))
+        if hold.reason not in ENDINGS or hold.reason in ("stop", "drain"):  # the run's last words tell of the others
+            journal.note(self._db, CONDUCTOR, "hold", words)
+
+    def _reply(self, task_id: str, reply: do.Reply) -> None:
+        if reply.request.id is not None:
+            operator.reply(self._db, reply.request.id, reply.result, reply.refused)
+        elif reply.refused:
+            raise Refusal(reply.result)  # a flag of `start`, which has then changed nothing
+        journal.note(self._db, task_id, "refused" if reply.refused else "steered", reply.result)
+
+    def _notify(self, event: str, task_id: str, message: str, **more: object) -> None:
+        about = {"run": self.run.settings.name, "task_id": task_id, "timestamp": timestamp(self.run.now)}
+        self._effects.notices.append({"event": event, **about, "message": message, **more})

@@ -1,0 +1,1 @@
+"""How a command becomes a session, and the host that runs it on this machine."""

@@ -1,0 +1,129 @@
+"""One way to run a command: musicians, helper roles, checks, `setup` and hooks all become a `Spec` here."""
+
+import hashlib
+import math
+import os
+import re
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import field
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from conductor.agents.adapter import Call, Reading, Usage
+from conductor.agents.events import end_of
+from conductor.agents.registry import adapter_for, adapter_of
+from conductor.plan.model import Plan, Task
+from conductor.policy.facts import Outcome, Session, timeout_of
+from conductor.value import Value
+from conductor.workspace.git import no_push_env
+from musician.spec import ERRORS, OUTPUT, PROMPT, Exit, Spec, marker
+
+AGENT_STALL = 15 * 60
+_OUTPUT_READ = 256_000
+# Runs each of its arguments, and says which one failed.
+_ONE_BY_ONE = """n=0; for command; do
+  n=$((n + 1)); sh -c "$command" || { status=$?; printf '\\nconductor: command %s failed\\n' $n; exit $status; }
+done"""
+
+
+class Job(Value):
+    role: str
+    workspace: Path
+    command: Sequence[str] = ()  # with an agent, what its command line is handed to
+    agent: str | None = None
+    task: Task | None = None  # whose limits and `workdir` apply
+    prompt: str = ""
+    guidance: str = ""
+    converses: bool = False  # always so for an agent
+    read_only: bool = False
+    conversation: str | None = None
+    schema: Mapping[str, Any] | None = None
+    writable: Sequence[Path] = ()
+    env: Mapping[str, str] = field(default_factory=dict)
+    timeout: float | None = None
+
+
+def shell(*commands: str) -> tuple[str, ...]:
+    return ("sh", "-c", commands[0]) if len(commands) == 1 else ("sh", "-c", _ONE_BY_ONE, "sh", *commands)
+
+
+def failed_command(commands: Sequence[str], outcome: Outcome) -> str:
+    said = re.search(r"conductor: command (\d+) failed\s*$", outcome.output)
+    return commands[int(said[1]) - 1] if said and 0 < int(said[1]) <= len(commands) else " && ".join(commands)
+
+
+def lay_out(job: Job, session: Session, folder: Path, plan: Plan, db: Path | None) -> Spec:
+    """Makes the session's folder, with its prompt and its fix."""
+    settings, task = plan.settings, job.task
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / PROMPT).write_text(job.prompt, encoding="utf-8", errors="replace")
+    env = {
+        "CONDUCTOR_DB": str(db or ""),
+        "CONDUCTOR_TASK_ID": session.task_id,
+        "CONDUCTOR_SESSION_ID": session.id,
+        "CONDUCTOR_ROLE": job.role,
+        "CONDUCTOR_PROMPT": str(folder / PROMPT),
+        "CONDUCTOR_ROOT": str(plan.root),
+        "CONDUCTOR_SLOT": str(session.slot),
+        **({run_marker(db): "1"} if db else {}),
+        **job.env,
+    }
+    if job.guidance:
+        (folder / "fix.md").write_text(job.guidance + "\n", encoding="utf-8", errors="replace")
+        env["CONDUCTOR_FIX"] = str(folder / "fix.md")
+    argv, adapter = list(job.command), None
+    if job.agent:
+        agent = settings.agent_named(job.agent)
+        adapter = adapter_for(agent)
+        call = Call(folder, job.read_only, job.conversation, job.schema, tuple(job.writable))
+        invocation = adapter.invocation(agent, call)
+        argv += invocation.argv
+        env |= {**invocation.env, **agent.env}
+        env |= no_push_env({**os.environ, **env})
+    stall_after = task.stall_after if task and task.stall_after is not None else settings.stall_after
+    return Spec(
+        session.id,
+        session.task_id,
+        str(db) if db else None,
+        str(folder),
+        argv,
+        str(job.workspace),
+        workdir=_workdir(job, settings.workdir),
+        env=env,
+        claim=job.role == "musician" and not session.claims_itself,
+        reports=job.role == "musician",
+        converses=job.converses or adapter is not None,
+        heartbeat_every=min(settings.stale_after / 4, 30),
+        timeout=job.timeout or timeout_of(task, settings),
+        stall_after=stall_after if stall_after is not None else AGENT_STALL if adapter else math.inf,
+        grace=settings.grace,
+        final_line=adapter.final_line if adapter else None,
+        idle_line=adapter.idle_line if adapter else None,
+    )
+
+
+@cache
+def run_marker(db: Path) -> str:
+    """By this, a run's processes can be found even once all of its files are gone."""
+    return marker("run-" + hashlib.sha256(bytes(db)).hexdigest()[:16])
+
+
+def _workdir(job: Job, usual: str) -> str:
+    if job.task and job.task.workdir is not None:
+        return job.task.workdir
+    return usual if job.task or job.role in ("check", "setup") else "."  # the run's own hooks are in no workspace
+
+
+def outcome_of(session: Session, exit: Exit, folder: Path, plan: Plan) -> Outcome:
+    output = "\n".join(filter(None, (end_of(folder / name, _OUTPUT_READ) for name in (OUTPUT, ERRORS))))
+    reading = Reading()
+    if session.adapter and exit.how != "unclaimed":
+        agent = plan.settings.agents.get(session.agent or "")
+        # The plan may have changed its agents since the session began.
+        known = agent and (agent.type or "command") == session.adapter
+        adapter = adapter_for(agent) if agent and known else adapter_of(session.adapter)
+        before = Usage(session.total_usd, session.total_tokens)
+        reading = adapter.read(folder / OUTPUT, folder / ERRORS, before, time.time())
+    return Outcome(session, exit, output, reading)

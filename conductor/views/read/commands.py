@@ -1,0 +1,117 @@
+"""The commands that views print. Each works when it is pasted where the view was asked for."""
+
+import math
+import re
+import shlex
+import sqlite3
+from contextlib import suppress
+from pathlib import Path
+
+from conductor.folders import matching
+from conductor.policy.hints import Hint, Kind, kind_of, recovery_hints
+from conductor.store.files import DATABASE, RunFiles
+from conductor.value import Value
+from conductor.views.read.database import Row, fact, rows, value
+from musician.states import CONDUCTOR
+
+HARD, RED = "hard failure", "the plan's check fails"  # how the event `failed` begins, for these
+SET_ASIDE = re.compile(r"-\d{8}-\d{6}\+*$")  # how --fresh ends the name of the earlier run
+
+
+class Commands(Value):
+    name: str
+    root: Path | None
+    branch: str | None
+    set_aside: bool
+    start: list[str]
+    selector: list[str]  # the flags that pick this run
+    way_there: str  # to the project, from outside it
+
+    @staticmethod
+    def of(db: sqlite3.Connection, files: RunFiles) -> "Commands":
+        settings, plan = fact(db, "settings") or {}, fact(db, "plan")
+        label = files.db.parent.name if files.at_home else files.db.name
+        name = settings.get("name", label)
+        suffix = SET_ASIDE.search(label) if label != name else None
+        name += suffix[0] if suffix else ""
+        root = Path(plan["root"]) if plan else None
+        inside = root is None or _is_current(root)
+        if not files.at_home or not inside or (root and not files.db.is_relative_to(root)):
+            selector = ["--db", str(files.db)]
+        else:
+            selector = ["--run", label] if len(matching(files.folder.parent, f"*/{DATABASE}")) > 1 else []
+        return Commands(
+            name,
+            root,
+            f"conductor/{name}" if settings.get("workspace") == "worktree" else None,
+            bool(suffix),
+            [] if suffix else fact(db, "command") or [],
+            selector,
+            "" if inside else f"cd {shlex.quote(str(root))} && ",
+        )
+
+    def conductor(self, command: str, *words: str) -> str:
+        return shlex.join(["conductor", command, *words, *self.selector])
+
+    def about(self, command: str, task_id: str) -> str:
+        if task_id.startswith("-"):
+            return f"{self.conductor(command)} -- {shlex.quote(task_id)}"
+        return self.conductor(command, task_id)
+
+    @property
+    def go_on(self) -> str | None:
+        return self.way_there + shlex.join(self.start) if self.start else None
+
+    def answer(self, question: Row, memory: Row) -> str:
+        """The first choice. A budget needs a new sum: twice what was spent."""
+        spent = {"budget_usd": "cost_usd", "budget_tokens": "tokens"}.get(question["subject"])
+        note = ["--note", str(math.ceil(2 * memory.get(spent, 0)))] if spent else []
+        return self.conductor("answer", str(question["id"]), question["choices"][0], *note)
+
+    def for_branch(self) -> dict[str, str]:
+        """What to do with the work, by label."""
+        from conductor.workspace.repository import Repository
+
+        if not self.root or not self.branch:
+            return {}
+        repository = Repository(self.root, self.name)
+        base, branch = repository.base(), shlex.quote(self.branch)
+        if base == repository.tip():
+            return {}
+        commands = {
+            "See the diff": f"git diff {base[:12]} {branch}",
+            "Merge it": f"git merge {branch}",
+            "Open a pull request": f"git push -u origin {branch} && gh pr create --fill --head {branch}",
+        }
+        return {label: self.way_there + command for label, command in commands.items()}
+
+    def recovery(self, db: sqlite3.Connection, task_id: str, detail: str = "") -> tuple[Kind, list[Hint]]:
+        """For a task that failed for good, or for the whole run, of which there is only the event's `detail`."""
+        kind: Kind = "unknown"
+        if value(db, "SELECT state = 'complete' FROM orchestration_tasks WHERE task_id = ?", task_id):
+            task_id = CONDUCTOR  # what failed came after the landing, which `--from` would do again
+        workspace = value(db, "SELECT workspace FROM orchestration_tasks WHERE task_id = ?", task_id)
+        if task_id == CONDUCTOR:
+            if detail.startswith(RED):
+                kind = "contract_validation"
+            elif detail.startswith(HARD):
+                kind = "runtime_error"
+        elif newest := rows(db, "SELECT name, type FROM failures WHERE task_id = ? ORDER BY id DESC LIMIT 1", task_id):
+            kind = kind_of(newest[0]["name"], newest[0]["type"])
+        if not self.start:
+            return kind, []
+        kept = workspace if workspace and Path(workspace).is_dir() else None
+        hints = recovery_hints(self.start, None if task_id == CONDUCTOR else task_id, kind, kept)
+        for hint in hints:
+            if hint["type"] != "workspace":
+                hint["command"] = self.way_there + hint["command"]
+        return kind, hints
+
+
+def _is_current(root: Path) -> bool:
+    """Whether a command that is typed here takes `root` for its project."""
+    from conductor.plan.loading import project_root
+
+    with suppress(OSError):  # the current folder may be gone
+        return project_root(Path.cwd()) == root
+    return False

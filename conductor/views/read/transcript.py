@@ -1,0 +1,128 @@
+"""What sessions wrote, as a conversation."""
+
+import json
+import os
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from conductor.store.files import RunFiles
+from conductor.views.read.database import Row, reading, require_task, rows, value
+from conductor.views.text import headline
+
+ERRORS = "errors.log"  # as in `musician.spec`, which takes long to import
+_LONGEST_LINE = 8 * 1024 * 1024
+_GLANCE = 32 * 1024  # bytes from the end of a log in which to look for the present action
+_POLL = 0.2
+_VERDICTS = {("repetiteur", "output"), ("repetiteur", "says")}
+
+
+class Said(NamedTuple):
+    session_id: str
+    kind: str  # session, says, does, result, notice, output, stderr or end
+    text: str
+
+
+@cache
+def _narrator(adapter: str | None) -> Callable[[str], list[tuple[str, str]]]:
+    if adapter in (None, "command"):
+        # Only the last of the lines that a progress bar drew over each other.
+        return lambda line: [("output", line.rstrip("\r\n").rpartition("\r")[2])]
+    from conductor.agents.registry import adapter_of
+
+    narrate = adapter_of(str(adapter)).narrate
+    return lambda line: [(remark.kind, remark.text) for remark in narrate(line)]
+
+
+def present_action(log_path: str | None, adapter: str | None) -> str:
+    with suppress(OSError), open(log_path or "", "rb") as file:
+        file.seek(max(0, file.seek(0, os.SEEK_END) - _GLANCE))
+        for line in reversed(file.read(_GLANCE).decode(errors="replace").split("\n")):
+            for kind, text in reversed(_narrator(adapter)(line)):
+                if kind != "result" and (words := headline(text)):
+                    return words
+    return ""
+
+
+def transcript(files: RunFiles, task_id: str, *, follow: bool = False, tail: int | None = None) -> Iterator[Said]:
+    """A task's sessions in order. With `tail`, only that many bytes from the end of each log."""
+    offsets: dict[Path, int] = {}
+    begun: set[str] = set()
+    ended: set[str] = set()
+    while True:
+        attended = files.is_owned()  # first, so that what is read holds the last that a daemon wrote
+        with reading(files) as db:
+            require_task(db, task_id)
+            sessions = rows(db, "SELECT * FROM sessions WHERE task_id = ? AND pid IS NOT NULL ORDER BY number", task_id)
+            settled = value(db, "SELECT settled FROM orchestration_tasks WHERE task_id = ?", task_id)
+        unclosed = (files.sessions / session["session_id"] for session in sessions if not session["ended_at"])
+        last = not follow or not (any(map(is_running, unclosed)) or (attended and not settled))
+        for session in sessions:
+            if (name := session["session_id"]) in ended:
+                continue
+            if name not in begun:
+                begun.add(name)
+                yield Said(name, "session", who(session))
+            yield from _news(files, session, offsets, last or bool(session["ended_at"]), tail)
+            if session["ended_at"]:
+                ended.add(name)
+                yield Said(name, "end", how_it_ended(session))
+        if last:
+            return
+        time.sleep(_POLL)
+
+
+def is_running(folder: Path) -> bool:
+    """With no daemon to close its row, only the record in a session's folder tells whether it has ended."""
+    from musician.processes import is_alive
+    from musician.spec import Record
+
+    record = Record.read(folder)
+    return bool(record and not record.exit and is_alive(record.identity))
+
+
+def _news(files: RunFiles, session: Row, offsets: dict[Path, int], whole: bool, tail: int | None) -> Iterator[Said]:
+    # Not by `log_path`, which is wrong once the run was set aside or the project has moved.
+    name = session["session_id"]
+    output = files.sessions / name / Path(session["log_path"] or "gone").name
+    if whole and not output.exists():
+        yield Said(name, "notice", "Its log has been deleted.")
+    for line in _lines(output, offsets, whole, tail):
+        for kind, text in _narrator(session["adapter"])(line):
+            yield Said(name, "says", in_words(text)) if (session["role"], kind) in _VERDICTS else Said(name, kind, text)
+    for line in _lines(output.with_name(ERRORS), offsets, whole, tail):
+        yield Said(name, "stderr", line.rstrip("\r\n"))
+
+
+def _lines(path: Path, offsets: dict[Path, int], whole: bool, tail: int | None) -> Iterator[str]:
+    """Those not yet read. A line that is still being written is left for later, unless there is no later."""
+    with suppress(FileNotFoundError), path.open("rb") as file:
+        if tail is not None and (size := path.stat().st_size) > tail:
+            file.seek(size - tail)
+            file.readline(_LONGEST_LINE)
+        else:
+            file.seek(offsets.get(path, 0))
+        while (line := file.readline(_LONGEST_LINE)) and (whole or line.endswith(b"\n") or len(line) == _LONGEST_LINE):
+            offsets[path] = file.tell()
+            yield line.decode(errors="replace")
+
+
+def in_words(answer: str) -> str:
+    """The Repetiteur answers in JSON."""
+    with suppress(ValueError, KeyError, TypeError):
+        parsed = json.loads(answer)
+        return f"{parsed['verdict']}: {parsed['summary']}"
+    return answer
+
+
+def who(session: Row) -> str:
+    return f"{session['role']} ({session['agent']})" if session["agent"] else str(session["role"])
+
+
+def how_it_ended(session: Row) -> str:
+    if not session["ended_at"]:
+        return "running"
+    return f"exit {session['exit_status']}" if session["outcome"] == "exited" else str(session["outcome"])

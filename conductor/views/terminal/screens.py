@@ -1,0 +1,176 @@
+"""The run as lines for a terminal: the status and the live table."""
+
+import time
+from collections.abc import Sequence
+
+from conductor.store.schema import seconds_of
+from conductor.views.read.commands import Commands
+from conductor.views.read.database import Row
+from conductor.views.read.overview import Overview
+from conductor.views.terminal.drawing import cells, clock, fit, paint, wrap
+from conductor.views.text import duration, headline, sentence, spending, without_choices, without_gaps
+from conductor.words import counted, some
+from musician.states import CONDUCTOR, FINISHED, State
+
+_LOOKS = {
+    "pending": ("·", "pending", "dim"),
+    "watching": ("○", "offered", "cyan"),
+    "error": ("✗", "error", "yellow"),
+    "fix_proposed": ("↻", "retrying", "yellow"),
+    "needs_review": ("◐", "in review", "cyan"),
+    "exit_requested": ("○", "stopped", "yellow"),
+    "exited": ("○", "left", "yellow"),
+    "verifying": ("◐", "verifying", "cyan"),
+    "escalated": ("▲", "escalated", "magenta"),
+    "awaiting_operator": ("?", "needs you", "red"),
+    "complete": ("✓", "verified", "green"),
+    "skipped": ("-", "skipped", "yellow"),
+    "removed": ("-", "removed", "dim"),
+}
+_RUN_STYLES = {"running": "cyan", "finished": "green", "stopped": "yellow"}
+_BAR = 20
+_MOST_QUESTIONS = 3
+
+
+def look_of(task: Row) -> tuple[str, str, str]:
+    """A task's sign, word and colour."""
+    if task["state"] == State.COMPLETE and not task["verified"]:
+        return "✓", "forced" if task["forced"] else "unverified", "yellow"
+    return _LOOKS.get(task["state"], ("●", "working", "cyan"))
+
+
+def status(run: Overview, commands: Commands, width: int) -> list[str]:
+    """What needs the user comes first."""
+    lines = [_title(run, width), *_alarm(run, width)]
+    for question in run.questions[:_MOST_QUESTIONS]:
+        lines += ["", *question_lines(question, width, most=10)]
+    if more := run.questions[_MOST_QUESTIONS:]:
+        lines += ["", *wrap(f"Also open: questions about {some([asked['task_id'] for asked in more])}.", width)]
+    lines += ["", _progress(run, width), *_holds(run, width), *caveats(run, width)]
+    lines += ["", *table(run, width)] if run.tasks or run.sessions else []
+    if (hidden := sum(run.counts.values()) - len(run.tasks)) > 0:
+        lines += [paint(f"  {counted(hidden, 'more task')}: {commands.conductor('status', '--all')}", "dim")]
+    if run.state not in ("running", "finished") and run.command:
+        lines += ["", *labelled({"Go on with": run.command}, width)]
+    return lines
+
+
+def board(run: Overview, width: int, height: int) -> list[str]:
+    """The live table, in at most `height` lines."""
+    foot = ["", _progress(run, width), *_holds(run, width)[:4], *_alarm(run, width)]
+    for question in run.questions[:2]:
+        foot += ["", *question_lines(question, width, most=0)]
+    if run.questions[2:]:
+        foot.append(paint(f"  and {counted(len(run.questions) - 2, 'more question')}", "dim"))
+    return [_title(run, width), *table(run, width)[: max(0, height - len(foot) - 2)], *foot]
+
+
+def _title(run: Overview, width: int) -> str:
+    took = ""
+    if run.started_at:
+        took = duration((seconds_of(run.ended_at) if run.ended_at else time.time()) - seconds_of(run.started_at))
+    when = f"for {took}, pid {run.daemon['pid']}" if run.state == "running" else ""
+    if run.state not in ("running", "dead") and run.ended_at:
+        when = f"at {clock(run.ended_at)}, after {took}"
+    state = paint("daemon dead" if run.state == "dead" else run.state, _RUN_STYLES.get(run.state, "red"))
+    return f"{paint(fit(run.name, max(width - 46, 12)), 'bold')}  {state} {paint(when, 'dim')}".rstrip()
+
+
+def _alarm(run: Overview, width: int) -> list[str]:
+    if run.state == "dead":
+        left = f" {counted(len(run.sessions), 'session')} may still be at work." if run.sessions else ""
+        words = f"The daemon is dead: it was last seen at {clock(run.ended_at or '')}, and nothing starts or lands."
+        return [paint(line, "red") for line in wrap(words + left, width)]
+    return wrap(sentence(run.why), width, most=12) if run.why and run.state != "finished" else []
+
+
+def _progress(run: Overview, width: int) -> str:
+    done, skipped, pending = (run.counts.get(state, 0) for state in (State.COMPLETE, State.SKIPPED, State.PENDING))
+    stuck = run.counts.get(State.AWAITING_OPERATOR, 0)
+    underway = run.total - done - skipped - pending - stuck
+    parts = [f"{done:,}/{run.total:,} done"]
+    parts += [f"{n:,} {word}" for n, word in ((underway, "underway"), (stuck, "stuck"), (skipped, "skipped")) if n]
+    if cost := spending(run.cost_usd, 0 if run.cost_usd else run.tokens):
+        parts.append(cost + (f" of ${run.budget_usd:,.2f}" if run.budget_usd and run.cost_usd else ""))
+    filled = _BAR * done // run.total if run.total else 0
+    bar = paint("━" * filled, "green") + paint("─" * (_BAR - filled), "dim")
+    return f"{bar}  {fit(' · '.join(parts), width - _BAR - 2)}"
+
+
+def _holds(run: Overview, width: int) -> list[str]:
+    lines = []
+    for hold in run.holds:
+        until = hold["until"]
+        ends = f" until {clock(until)} (in {duration(seconds_of(until) - time.time())})" if until else ""
+        lines += [paint(line, "yellow") for line in wrap(f"Held{ends}: {headline(hold['detail'])}", width)]
+    return lines
+
+
+def caveats(run: Overview, width: int, unverified: Sequence[str] = ()) -> list[str]:
+    """`unverified` holds the ids, where they are wanted."""
+    lines = []
+    if run.unverified:
+        which = some(unverified) if unverified else counted(run.unverified, "complete task")
+        lines += wrap(f"No passing check covers {which}: that work is unverified.", width)
+    if run.degraded:
+        lines += wrap(f"The run is degraded: {some(run.degradations, most=3)}.", width)
+    return [paint(line, "yellow") for line in lines]
+
+
+def question_lines(question: Row, width: int, most: int | None) -> list[str]:
+    """With `most` at 0, only its first line."""
+    about = "the run" if question["task_id"] == CONDUCTOR else question["task_id"]
+    first, _, rest = question["question"].partition("\n")
+    lines = [paint(fit(f"? Question {question['id']}, about {about}", width), "red"), *wrap(first, width, "  ", 3)]
+    rest = rest if most is None else without_choices(rest)
+    if most != 0 and rest.strip():
+        lines += [paint(line, "dim") for line in wrap(without_gaps(rest), width, "  ", most)]
+    others = paint(fit(f"or: {', '.join(question['choices'][1:])}; --note adds your words", width - 2), "dim")
+    return [*lines, "  " + paint(question["command"], "bold"), "  " + others]
+
+
+def labelled(commands: dict[str, str], width: int, indent: str = "") -> list[str]:
+    """A command is never cut or wrapped, so that it can be pasted."""
+    column = max(map(len, commands), default=0) + 2
+    beside = all(len(indent) + column + cells(command) <= width for command in commands.values())
+    lines = []
+    for label, command in commands.items():
+        lead, bold = indent + f"{label}:".ljust(column), paint(command, "bold")
+        lines += [lead + bold] if beside else [lead.rstrip(), f"{indent}  {bold}"]
+    return lines
+
+
+def table(run: Overview, width: int) -> list[str]:
+    sessions = {session["task_id"]: session for session in run.sessions}
+    id_width = min(max((cells(task["id"]) for task in run.tasks), default=4), max(width // 4, 8))
+    lines = []
+    if own := sessions.get(CONDUCTOR):
+        doing = f"the run's {_actor(own)}: {own['waiting'] or own['action'] or 'running'}"
+        lines.append(f"  {paint('◐', 'cyan')} {fit(doing, width - 4)}")
+    for task in run.tasks:
+        sign, word, style = look_of(task)
+        resting = task["state"] in FINISHED or task["state"] == State.PENDING
+        notes = [f"fix {task['corrections']}"] if task["corrections"] else []
+        if not resting and task["since"] and run.state == "running":
+            notes.append(duration(time.time() - seconds_of(task["since"])))
+        note = "  " + " · ".join(notes) if notes else ""
+        doing = fit(_doing(task, sessions.get(task["id"])), width - id_width - 18 - len(note), pad=bool(note))
+        lead = f"  {paint(sign, style)} {fit(task['id'], id_width, pad=True)}  {paint(word.ljust(10), style)}"
+        lines.append(f"{lead}  {paint(doing, 'dim' if resting else '')}{paint(note, 'dim')}".rstrip())
+    return lines
+
+
+def _actor(session: Row) -> str:
+    actor = session["agent"] if session["role"] == "musician" else session["role"]
+    return " ".join(filter(None, (actor, session["remote"] and f"on {session['host']}")))
+
+
+def _doing(task: Row, session: Row | None) -> str:
+    title = "" if task["title"] == task["id"] else str(task["title"])
+    if session and not session["waiting"]:
+        return ": ".join(filter(None, (_actor(session), session["action"] or title)))
+    if task["state"] in (State.ERROR, State.SKIPPED) and task["why"] and task["skip_reason"] != "unanswered":
+        return str(task["why"])
+    if task["waits_for"]:
+        return f"waits for {task['waits_for']}"
+    return "  ".join(filter(None, ((task["landing"] or "")[:7], title)))
