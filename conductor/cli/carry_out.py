@@ -12,6 +12,7 @@ from conductor.plan.problems import Prose
 from conductor.refusal import Refusal
 from conductor.store import schema
 from conductor.store.files import Owned, RunFiles
+from conductor.store.upgrade import bring_up_to_date
 from conductor.views.read.commands import Commands
 from musician.states import CONDUCTOR
 
@@ -24,6 +25,7 @@ _PATIENCE = 3 * 3600  # a revert waits for checks
 
 def request(files: RunFiles, action: str, task_id: str | None = None, argument: str | None = None) -> str:
     """Returns what came of it, or raises Refusal."""
+    bring_up_to_date(files)
     with closing(schema.open_database(files.db)) as db:
         if Commands.of(db, files).set_aside:
             raise Refusal(f"--fresh has set the run in {files.db} aside. It can be looked at, and not steered.")

@@ -17,6 +17,7 @@ from conductor.cli.options import json_option, run_options
 from conductor.refusal import Refusal
 from conductor.store import schema
 from conductor.store.files import PROJECT_POINTER, RunFiles
+from conductor.store.upgrade import bring_up_to_date
 from conductor.views.read.commands import Commands
 from conductor.views.read.database import fact, reading
 from conductor.views.read.transcript import is_running
@@ -55,6 +56,7 @@ def clean(files: RunFiles, yes: bool, discard: bool, as_json: bool) -> None:
     if files.is_owned():
         raise Refusal("The run's daemon is up, so nothing was deleted. End it first with `conductor stop`.")
     files.create()
+    bring_up_to_date(files)
     with files.lock():
         sweep = _survey(files, discard)
         doomed = [words for words, _ in sweep.doomed]

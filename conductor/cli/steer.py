@@ -11,6 +11,7 @@ from conductor.cli.options import json_option, run_options, task_argument
 from conductor.refusal import Refusal
 from conductor.store import schema
 from conductor.store.files import RunFiles
+from conductor.store.upgrade import OlderDaemon, ask_older_daemon_to_stop, bring_up_to_date
 from conductor.views.text import plain
 
 _STOP_PATIENCE = 600
@@ -37,6 +38,7 @@ def answer(files: RunFiles, which: str, choice: str, note: str | None, as_json: 
     Example: conductor answer 3 retry --note "The key is in .env.test"
     """
     choice = {"skip_task": "skip"}.get(choice.lower(), choice.lower())
+    bring_up_to_date(files)
     with closing(schema.open_database(files.db)) as db:
         unanswered = db.execute("SELECT * FROM interventions WHERE closed_at IS NULL").fetchall()
         matching = [row for row in unanswered if which in (str(row["id"]), row["task_id"])]
@@ -140,7 +142,11 @@ def stop(files: RunFiles, drain: bool, as_json: bool) -> None:
     Example: conductor stop --drain
     """
     was_up = files.is_owned()
-    result = request(files, "stop", argument="drain" if drain else None)
+    try:
+        result = request(files, "stop", argument="drain" if drain else None)
+    except OlderDaemon:
+        ask_older_daemon_to_stop(files, "drain" if drain else None)
+        result = "draining: running tasks finish, and then the run stops"
     if drain:
         _say(result if was_up else "no daemon is up, so there is nothing to drain", as_json)
         return

@@ -7,8 +7,8 @@ from contextlib import closing, contextmanager
 from typing import Any
 
 from conductor.refusal import Refusal
-from conductor.store import schema
 from conductor.store.files import RunFiles
+from conductor.store.upgrade import bring_up_to_date
 from musician.protocol import connect
 
 Row = dict[str, Any]
@@ -17,8 +17,7 @@ Row = dict[str, Any]
 @contextmanager
 def reading(files: RunFiles) -> Iterator[sqlite3.Connection]:
     """One moment of the run. Print only after leaving it: a reader that lingers keeps the database's log growing."""
-    if schema.version_of(files.db) < len(schema.MIGRATIONS):
-        raise Refusal(f"{files.db} is from an older version of Conductor. `conductor start` brings it up to date.")
+    bring_up_to_date(files)
     with closing(connect(files.db, mode="ro")) as db:
         db.execute("BEGIN")
         yield db
