@@ -1,32 +1,63 @@
-"""A run that a release stopped halfway is resumed by every later version.
+"""What a release stored is resumed whole by every later version. tests/releases/record.py makes the recordings.
 
-Each folder of tests/releases holds a plan and a dump of its database. For a new release, copy the newest plan
-into a new folder, and run `python -m tests.test_releases FOLDER`. Never change an existing one.
+These tests look only at what a user can see, since all else may change from one version to the next.
 """
 
+import json
 import shutil
-import sqlite3
-import sys
-import tempfile
-from contextlib import closing
 from pathlib import Path
 
 import pytest
 
-from tests.harness import Project
+from tests.harness import is_alive, wait_for
+from tests.releases import recording
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("releases/*/comms.sql"))
-PLACE = "@PLACE@"  # stands for the scratch folder
-HISTORY = ("events", "orchestration_messages", "repetiteur_conversation")
+HISTORY = {
+    "events": "id, task_id, timestamp, event",
+    "orchestration_messages": "id, task_id, timestamp, message",
+    "repetiteur_conversation": "id, task_id, timestamp, message",
+    "interventions": "id, task_id, asked_at",
+    "requests": "id, action, argument",
+    "sessions": "session_id, task_id, role, started_at",
+}
 
 
-@pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
-def test_its_stopped_run_resumes_whole(project, release):
+@pytest.fixture(params=RELEASES, ids=lambda path: path.name)
+def release(request):
+    return request.param
+
+
+def history(project):
+    return {(table, row) for table, names in HISTORY.items() for row in project.sql(f"SELECT {names} FROM {table}")}
+
+
+def told(project, command):
+    return json.loads(project.conductor(command, "--json").stdout)
+
+
+def tasks(status):
+    return {task["id"]: task for task in status["tasks"]}
+
+
+def holds(status):
+    return {hold["reason"] for hold in status["holds"]}
+
+
+def tip(project):
+    return project.git("rev-parse", "conductor/plan")
+
+
+def changes_since(project, commit):
+    """Fails unless the branch has only grown."""
+    project.git("merge-base", "--is-ancestor", commit, "conductor/plan")
+    return set(project.git("diff", "--name-only", commit, "conductor/plan").split())
+
+
+def test_a_run_stopped_in_the_shared_workspace_resumes_whole(project, release):
     shutil.copy(release / "plan.yaml", project.root)
-    project.db.parent.mkdir(parents=True)
-    with closing(sqlite3.connect(project.db)) as db:
-        db.executescript((release / "comms.sql").read_text().replace(PLACE, str(project.root.parent)))
-    before = {table: project.sql(f"SELECT id, task_id, timestamp FROM {table}") for table in HISTORY}
+    recording.load(project.db, (release / "comms.sql").read_text().replace("@PLACE@", str(project.root.parent)))
+    before = history(project)
 
     project.release()
     project.start()
@@ -34,30 +65,134 @@ def test_its_stopped_run_resumes_whole(project, release):
     assert sorted(project.lines("launches")) == ["answered", "interrupted", "waiting"]
     assert "Take the stairs" in project.lines("fix")[-1]
     assert (project.task("corrected", "corrections"), project.task("skipped", "skip_reason")) == (1, "optional")
-    for table, rows in before.items():
-        assert rows and project.sql(f"SELECT id, task_id, timestamp FROM {table}")[: len(rows)] == rows
+    assert {"events", "orchestration_messages", "repetiteur_conversation"} <= {table for table, _ in before}
+    assert before <= history(project)
     assert "$0.25" in project.conductor("report").stdout
 
 
-def record(release, project):
-    shutil.copy(release / "plan.yaml", project.root)
+def test_a_paused_run_can_be_read_before_any_start(project, release):
+    recording.restore(project, release / "paused")
+
+    for status in (told(project, "status"), told(project, "report")):
+        assert (status["state"], status["total"], status["cost_usd"]) == ("stopped", 12, 1.25)
+        assert holds(status) == {"pause", "budget_usd"}
+        assert {question["task_id"] for question in status["questions"]} == {"asked", "disputed", "task-00"}
+        landed = [task for task in status["tasks"] if task["state"] == "complete"]
+        assert {task["id"] for task in landed} == {"forced", "verified", "unverified", "redone", "left", "costly"}
+        assert {task["id"] for task in landed if task["verified"]} == {"verified", "redone"}
+        assert {task["id"] for task in landed if task["forced"]} == {"forced"}
+        newest = project.git("log", "-1", "--format=%H", "conductor/plan", "--", "redone")
+        assert tasks(status)["redone"]["landing"] == newest
+    assert "Only the operator can tell." in project.conductor("status").stdout
+    assert "$1.25" in project.conductor("report").stdout
+    assert "Lay the groundwork first." in project.conductor("show", "replanned", "--full").stdout
+    assert "The verified task spoke." in project.conductor("logs", "verified").stdout
+    assert "MergeConflict" in project.conductor("errors").stdout
+
+
+def test_a_paused_run_keeps_its_holds_and_questions_and_then_lands_all_that_waited(project, release):
+    recording.restore(project, release / "paused")
+    before, old_tip, proposal = history(project), tip(project), project.question("disputed")
+    project.release()
+
+    project.conductor("answer", "asked", "retry", "--note", "Take the stairs")
     daemon = project.launch()
-    project.question("answered")
-    for task_id, state in {"corrected": "complete", "revised": "complete", "interrupted": "working"}.items():
-        project.wait_state(task_id, state)
-    project.conductor("stop")
-    project.finish(daemon, 130)
-    project.conductor("answer", "answered", "retry", "--note", "Take the stairs")
-    project.sql("UPDATE sessions SET host = 'somewhere', boot = ''")
-    with closing(sqlite3.connect(project.db)) as db:
-        marks = [
-            f"PRAGMA {mark} = {db.execute(f'PRAGMA {mark}').fetchone()[0]};"
-            for mark in ("application_id", "user_version", "journal_mode")
-        ]
-        dump = "\n".join([*marks, *db.iterdump(), ""])
-    (release / "comms.sql").write_text(dump.replace(str(project.root.parent), PLACE))
+    project.wait_state("asked", "pending", "fix_proposed")
+    assert holds(told(project, "status")) == {"pause", "budget_usd"}
+    project.conductor("resume")
+    budget_question = project.question("task-00")[0]
+    assert holds(told(project, "status")) == {"budget_usd"}
+    assert (project.question("disputed"), project.lines("launches"), tip(project)) == (proposal, [], old_tip)
+
+    project.conductor("answer", str(budget_question), "approve", "--note", "10")
+    project.conductor("answer", "disputed", "approve")
+    project.finish(daemon)
+
+    assert sorted(project.lines("launches")) == ["asked", "disputed", "groundwork", "replanned", "right", "told"]
+    assert not project.lines("consultations")
+    assert {"left", "right", "======="} <= set(project.lines("conflict"))
+    expected = {
+        "README": "left\nright",
+        "beside": "beside",
+        "asked": "draft",
+        "disputed": "disputed",
+        "groundwork": "groundwork",
+        "replanned": "groundwork",
+        "told": "heard",
+    }
+    assert {path: project.landed(path) for path in changes_since(project, old_tip)} == expected
+    assert before <= history(project)
+    report = told(project, "report")
+    assert (report["state"], report["counts"], report["cost_usd"]) == ("finished", {"complete": 12}, 1.25)
+    assert tasks(report)["forced"]["forced"] and not tasks(report)["unverified"]["verified"]
 
 
-if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder, closing(Project(Path(folder))) as scratch:
-        record(Path(sys.argv[1]), scratch)
+def test_a_task_that_was_reverted_and_landed_again_can_be_reverted_once_more(project, release):
+    recording.restore(project, release / "paused")
+    old_tip = tip(project)
+    assert project.landed("redone") == "attempt 2"
+
+    project.conductor("revert", "redone")
+
+    assert changes_since(project, old_tip) == {"redone"}
+    assert not project.git("ls-tree", "conductor/plan", "redone")
+    assert (project.task("redone"), project.lines("launches")) == ("pending", [])
+
+
+@pytest.mark.parametrize("ends_first", [False, True], ids=["session-alive", "session-ended-meanwhile"])
+def test_a_killed_run_loses_nothing_and_repeats_nothing_that_was_done(project, release, ends_first):
+    recording.restore(project, release / "killed")
+    before, old_tip = history(project), tip(project)
+    recording.start_session(project, release / "killed")
+    project.wait_lines("alive")
+    (session,) = project.column("SELECT pid FROM sessions WHERE task_id = 'alive' AND role = 'musician'")
+
+    status = told(project, "status")
+    states = {"owed": "complete", "checking": "verifying", "unsaved": "working", "alive": "working"}
+    assert (status["state"], {task["id"]: task["state"] for task in status["tasks"]}) == ("dead", states)
+    if ends_first:
+        project.release("finish")
+        wait_for(lambda: not is_alive(session), "the session to end")
+    project.release()
+    daemon = project.launch()
+    if not ends_first:
+        for task_id in ("checking", "unsaved"):
+            project.wait_state(task_id, "complete")
+        assert is_alive(session)
+        project.release("finish")
+    project.finish(daemon)
+
+    assert project.lines("launches") == ["alive", "unsaved"]
+    assert project.lines("checks"), "the check that was killed must run again"
+    assert project.lines("found") == ["hours of work", "installed", "generated", "PORT=8080"]
+    assert "A commit of my own" in project.lines("history")
+    added = {"checking", "committed", "staged", "untracked", "finished", "before", "after"}
+    assert changes_since(project, old_tip) == {*added, "README", "obsolete"}
+    assert project.landed("README") == "hello\nedited" and not project.git("ls-tree", "conductor/plan", "obsolete")
+    assert sorted(project.landings()) == sorted(states)
+    assert sorted(line.split()[0] for line in project.lines("accepted")) == sorted(states)
+    assert f"owed {old_tip}" in project.lines("accepted")
+    assert "Lived through the upgrade." in project.messages("alive", "completion")[0]
+    assert before <= history(project)
+    assert (told(project, "report")["unverified"], project.conductor("errors", "--json").stdout) == (0, "")
+
+
+def test_a_run_whose_last_check_failed_stays_failed_until_the_branch_is_mended(project, release):
+    recording.restore(project, release / "red")
+    before, old_tip = history(project), tip(project)
+    status = told(project, "status")
+    assert (status["state"], status["exit_code"], status["unverified"]) == ("unfinished", 1, 4)
+    assert "test ! -e bug" in project.conductor("report").stdout
+
+    project.start(expect=1)
+    assert tip(project) == old_tip, "its three repairs are spent"
+
+    project.git("switch", "-q", "conductor/plan")
+    project.git("rm", "-q", "bug")
+    project.git("commit", "-qm", "Mend the bug")
+    project.git("switch", "-q", "main")
+    project.start()
+
+    assert (project.lines("launches"), changes_since(project, old_tip)) == ([], {"bug"})
+    assert told(project, "report")["unverified"] == 0
+    assert before <= history(project)
