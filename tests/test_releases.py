@@ -90,13 +90,25 @@ def test_a_paused_run_can_be_read_before_any_start(project, release):
     assert "MergeConflict" in project.conductor("errors").stdout
 
 
+def test_an_old_question_can_be_answered_before_any_start(project, release):
+    recording.restore(project, release / "paused")
+    number = project.question("asked")[0]
+
+    project.conductor("answer", str(number), "retry", "--note", "Take the stairs")
+
+    assert project.sql("SELECT answer, note FROM interventions WHERE id = ?", number) == [("retry", "Take the stairs")]
+    status = told(project, "status")
+    assert {question["task_id"] for question in status["questions"]} == {"disputed", "task-00"}
+    assert (holds(status), project.lines("launches")) == ({"pause", "budget_usd"}, [])
+
+
 def test_a_paused_run_keeps_its_holds_and_questions_and_then_lands_all_that_waited(project, release):
     recording.restore(project, release / "paused")
     before, old_tip, proposal = history(project), tip(project), project.question("disputed")
     project.release()
 
-    project.conductor("answer", "asked", "retry", "--note", "Take the stairs")
     daemon = project.launch()
+    project.conductor("answer", "asked", "retry", "--note", "Take the stairs")
     project.wait_state("asked", "pending", "fix_proposed")
     assert holds(told(project, "status")) == {"pause", "budget_usd"}
     project.conductor("resume")
@@ -139,6 +151,19 @@ def test_a_task_that_was_reverted_and_landed_again_can_be_reverted_once_more(pro
     assert (project.task("redone"), project.lines("launches")) == ("pending", [])
 
 
+def test_a_killed_run_can_be_read_before_any_start_and_its_session_goes_on(project, release):
+    recording.restore(project, release / "killed")
+    recording.start_session(project, release / "killed")
+    project.wait_lines("alive")
+
+    status = told(project, "status")
+
+    states = {"owed": "complete", "checking": "verifying", "unsaved": "working", "alive": "working"}
+    assert (status["state"], {task["id"]: task["state"] for task in status["tasks"]}) == ("dead", states)
+    project.release("finish")
+    project.wait_state("alive", "verifying")
+
+
 @pytest.mark.parametrize("ends_first", [False, True], ids=["session-alive", "session-ended-meanwhile"])
 def test_a_killed_run_loses_nothing_and_repeats_nothing_that_was_done(project, release, ends_first):
     recording.restore(project, release / "killed")
@@ -147,9 +172,6 @@ def test_a_killed_run_loses_nothing_and_repeats_nothing_that_was_done(project, r
     project.wait_lines("alive")
     (session,) = project.column("SELECT pid FROM sessions WHERE task_id = 'alive' AND role = 'musician'")
 
-    status = told(project, "status")
-    states = {"owed": "complete", "checking": "verifying", "unsaved": "working", "alive": "working"}
-    assert (status["state"], {task["id"]: task["state"] for task in status["tasks"]}) == ("dead", states)
     if ends_first:
         project.release("finish")
         wait_for(lambda: not is_alive(session), "the session to end")
@@ -169,20 +191,25 @@ def test_a_killed_run_loses_nothing_and_repeats_nothing_that_was_done(project, r
     added = {"checking", "committed", "staged", "untracked", "finished", "before", "after"}
     assert changes_since(project, old_tip) == {*added, "README", "obsolete"}
     assert project.landed("README") == "hello\nedited" and not project.git("ls-tree", "conductor/plan", "obsolete")
-    assert sorted(project.landings()) == sorted(states)
-    assert sorted(line.split()[0] for line in project.lines("accepted")) == sorted(states)
+    assert sorted(project.landings()) == ["alive", "checking", "owed", "unsaved"]
+    assert sorted(line.split()[0] for line in project.lines("accepted")) == ["alive", "checking", "owed", "unsaved"]
     assert f"owed {old_tip}" in project.lines("accepted")
     assert "Lived through the upgrade." in project.messages("alive", "completion")[0]
     assert before <= history(project)
     assert (told(project, "report")["unverified"], project.conductor("errors", "--json").stdout) == (0, "")
 
 
-def test_a_run_whose_last_check_failed_stays_failed_until_the_branch_is_mended(project, release):
+def test_a_run_whose_last_check_failed_says_so_before_any_start(project, release):
     recording.restore(project, release / "red")
-    before, old_tip = history(project), tip(project)
+
     status = told(project, "status")
     assert (status["state"], status["exit_code"], status["unverified"]) == ("unfinished", 1, 4)
     assert "test ! -e bug" in project.conductor("report").stdout
+
+
+def test_a_run_whose_last_check_failed_stays_failed_until_the_branch_is_mended(project, release):
+    recording.restore(project, release / "red")
+    before, old_tip = history(project), tip(project)
 
     project.start(expect=1)
     assert tip(project) == old_tip, "its three repairs are spent"
