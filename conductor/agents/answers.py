@@ -87,10 +87,18 @@ def _answer_in(words: str, model: type[Answer]) -> Mapping[str, Any] | None:
     """The last object with the answer's first key: an agent may quote others before and after it."""
     key = next(iter(model.model_fields))
     objects = list(_objects_in(words))
-    return next((found for found in reversed(objects) if key in found), objects[-1] if objects else None)
+    candidates = [(found, end) for found, end in objects if key in found]
+    if not candidates:
+        return objects[-1][0] if objects else None
+    last, end = candidates[-1]
+    # With prose after it, the last one may be a quotation from the work under review.
+    if words[end:].strip().strip("`") and any(found[key] != last[key] for found, _ in candidates):
+        raise WrongAnswer(f"Your reply holds objects whose `{key}` differs. End it with the one that is your answer.")
+    return last
 
 
-def _objects_in(words: str) -> Iterator[dict[str, Any]]:
+def _objects_in(words: str) -> Iterator[tuple[dict[str, Any], int]]:
+    """Each with the position at which it ends."""
     decoder = json.JSONDecoder(strict=False)  # models put real line breaks in strings
     position = tries = 0
     while tries < _MOST_TRIES and (opening := _OPENING.search(words, position)):
@@ -99,4 +107,4 @@ def _objects_in(words: str) -> Iterator[dict[str, Any]]:
         except (ValueError, RecursionError):
             position, tries = opening.start() + 1, tries + 1
         else:
-            yield found
+            yield found, position

@@ -1,5 +1,6 @@
 """Changes to a plan that is running: what one is, whether it is valid, and whether it needs the operator. No I/O."""
 
+import json
 from collections.abc import Container, Iterator, Mapping, Sequence
 from typing import Any, Literal
 
@@ -13,6 +14,7 @@ from conductor.value import Value
 
 MAX_ADDED = 10
 _DECIDING_KEYS = ("check", "files", "optional", "once", "external", "expect_red", "workdir")
+_WORK = {"prompt", "run"}  # a task has one or the other
 _COUNTS = ("corrections", "retries", "relaunches")
 
 
@@ -21,6 +23,7 @@ class Revision(Value):
     summary: str = ""
     put: tuple[Task, ...] = ()  # whole tasks, new or changed
     remove: tuple[str, ...] = ()
+    as_written: tuple[Task, ...] = ()  # the plan file's version of each task in `put` that differs from it
 
 
 def check_revision(revision: Revision, tasks: Mapping[str, Task], settings: Settings) -> None:
@@ -98,8 +101,8 @@ def proposed_revision(
 def _with_changes(task: Task, changes: Mapping[str, Any]) -> dict[str, Any]:
     given = {key: value for key, value in changes.items() if value is not None}
     keys = task.model_dump(exclude_defaults=True)
-    if given.keys() & {"prompt", "run"}:
-        keys |= {"prompt": None, "run": None}
+    if given.keys() & _WORK:
+        keys |= dict.fromkeys(_WORK)
     return keys | given
 
 
@@ -138,8 +141,9 @@ def _weighty_changes(old: Task, new: Task) -> Iterator[str]:
             yield f"it holds a shell command, as the {key} of {name}: {command}"
     for key in _DECIDING_KEYS:
         if getattr(old, key) != getattr(new, key):
-            yield f"it changes `{key}` of {name}, which decides whether work counts"
-    # An alternative never waits, so a new one must not bring in later what could not be brought in now.
+            value = json.dumps(getattr(new, key), ensure_ascii=False)
+            yield f"it changes `{key}` of {name} to {value}, which decides whether work counts"
+    # Alternatives are later applied without approval, so a new one is judged now.
     new_ways = [new.prompt, *(way.prompt for way in new.alternatives if way not in old.alternatives)]
     if old.run and any(new_ways):
         yield f"it turns the command of {name} into a prompt"
@@ -153,6 +157,18 @@ def with_work(task: Task, *, prompt: str | None = None, run: str | None = None, 
     changes: dict[str, object] = {"agent": tuple(agent) or task.agent}
     if prompt or run:
         changes |= {"prompt": prompt or None, "run": None if prompt else run}
+    return task.model_copy(update=changes)
+
+
+def with_edit(task: Task, old: Task, new: Task) -> Task:
+    """The task with the keys that differ between `old` and `new`. It keeps all its other keys."""
+    keys = {key for key in Task.model_fields if getattr(old, key) != getattr(new, key)}
+    if keys & _WORK:
+        keys |= _WORK
+    changes = {key: getattr(new, key) for key in keys}
+    if "needs" in keys:
+        # The editor may not know of the prerequisites that a revision added.
+        changes["needs"] = (*new.needs, *(need for need in task.needs if need not in (*old.needs, *new.needs)))
     return task.model_copy(update=changes)
 
 

@@ -5,11 +5,12 @@ from collections.abc import Collection, Mapping
 
 from conductor.plan.model import Plan, Settings, Task
 from conductor.plan.problems import quoted
-from conductor.plan.revision import Revision
+from conductor.plan.revision import Revision, with_edit
+from conductor.policy import agents
 from conductor.policy.events import Event, Rewritten, Settled
 from conductor.refusal import Refusal
 from conductor.value import Value
-from conductor.words import counted
+from conductor.words import counted, some
 from musician.states import FINISHED, State
 
 _AT_REST = FINISHED | {State.PENDING, State.AWAITING_OPERATOR}
@@ -21,12 +22,14 @@ class Known(Value):
     source: Task | None  # as the file last had it; None if it came from elsewhere
     state: State
     ticked: bool = False
-    current: Task | None = None  # with the revisions that the run has made to it
+    current: Task | None = None  # with the revisions that the run has made to it, if there are any
+    ran: bool = False
 
 
 class Amendment(Value):
     revision: Revision
     events: tuple[tuple[str, Event], ...]  # for tasks, once the revision is applied
+    notices: tuple[str, ...] = ()
 
 
 def amend(
@@ -56,23 +59,72 @@ def amend(
         )
 
     events: dict[str, Event] = {task_id: Rewritten("the goal changed", True) for task_id in running if new_goal}
-    for task in changed:
-        old = known[task.id]
-        if task.once and task.id in redo and old.state in _AT_REST:
-            continue  # --from decides for it, and a question now would be one too many
-        if old.state is not State.COMPLETE and (old.state is not State.SKIPPED or not _same_work(old.source, task)):
-            events[task.id] = Rewritten("the plan changed", True)
-    for task_id in plan.done:
-        ticked = known.get(task_id)
-        if not ticked or not (ticked.ticked or ticked.state is State.COMPLETE):
-            events[task_id] = Settled("complete", "ticked in the plan")
+    if before:
+        events |= {task_id: Rewritten("an agent can do it now", True) for task_id in _now_served(plan, known, before)}
+    events |= {task.id: Rewritten("the plan changed", True) for task in changed if _restarts(task, known, redo)}
+    events |= _news_of_ticks(plan, known, redo)
+
     counts = {"added": len(new), "changed": len(changed), "removed": len(gone)}
     news = [f"{counted(count, 'task')} {what}" for what, count in counts.items() if count]
     summary = ", ".join([*(["the goal changed"] if new_goal else []), *news])
     if unchecked := [task.id for task in changed if task.id not in redo and _has_new_check(task, known[task.id])]:
         summary += f"; a complete task's new check runs only if the task does: --from {shlex.quote(unchecked[0])}"
         summary += f" (and {len(unchecked) - 1} more)" if unchecked[1:] else ""
-    return Amendment(Revision("plan", summary, (*changed, *new), tuple(gone)), tuple(events.items()))
+    edited = [_edited(task, known[task.id]) for task in changed]
+    as_written = tuple(task for task, result in zip(changed, edited, strict=True) if task != result)
+    revision = Revision("plan", summary, (*edited, *new), tuple(gone), as_written)
+    return Amendment(revision, tuple(events.items()), _complete_but_unticked(plan, known, redo))
+
+
+def _edited(written: Task, old: Known) -> Task:
+    """An edit changes only the keys that it changed, so the run's own revisions of the others stay."""
+    return with_edit(old.current, old.source, written) if old.current and old.source else written
+
+
+def _restarts(edited: Task, known: Mapping[str, Known], redo: Collection[str]) -> bool:
+    old = known[edited.id]
+    if edited.once and edited.id in redo and old.state in _AT_REST:
+        return False  # --from is the operator's word already, so they are not asked as well
+    if old.state is State.SKIPPED:
+        return not _same_work(old.source, edited)
+    return old.state is not State.COMPLETE
+
+
+def _now_served(plan: Plan, known: Mapping[str, Known], before: Settings) -> list[str]:
+    """The tasks whose question, that no agent has what they require, the new settings have answered."""
+    return [
+        task.id
+        for task in plan.tasks
+        if task.requires and task.id in known and known[task.id].state is State.AWAITING_OPERATOR
+        if not agents.for_task(task, before) and agents.for_task(task, plan.settings)
+    ]
+
+
+def _news_of_ticks(plan: Plan, known: Mapping[str, Known], redo: Collection[str]) -> dict[str, Event]:
+    events: dict[str, Event] = {}
+    for task in plan.tasks:
+        old = known.get(task.id) or Known(None, State.PENDING)
+        complete = old.state is State.COMPLETE
+        if task.id in plan.done and not old.ticked and not complete:
+            events[task.id] = Settled("complete", "ticked in the plan")
+        elif task.id not in plan.done and old.ticked and complete and not old.ran and task.id not in redo:
+            events[task.id] = Rewritten("it was unticked in the plan", True)
+    return events
+
+
+def _complete_but_unticked(plan: Plan, known: Mapping[str, Known], redo: Collection[str]) -> tuple[str, ...]:
+    """These do not run again by themselves: a box is also empty where the run's branch has not been merged."""
+    unticked = [
+        task_id
+        for task_id in plan.origins
+        if task_id in known and known[task_id].state is State.COMPLETE and known[task_id].ran
+        if task_id not in plan.done and task_id not in redo
+    ]
+    if not unticked:
+        return ()
+    unticked.sort(key=lambda task_id: not known[task_id].ticked)  # first those whose tick was seen to go
+    cure = f"To run one again, start with --from {shlex.quote(unticked[0])}"
+    return (f"complete in this run, though not ticked in {plan.path.name}: {some(unticked)}. {cure}",)
 
 
 def _refuse_what_cannot_change(

@@ -4,18 +4,18 @@ A response is chosen once, from the task's earlier failures, and recorded with t
 a little further, so a daemon may die at any point in between.
 """
 
-import re
 import zlib
 from dataclasses import replace
 
 from conductor.plan.model import FixRule
-from conductor.policy import agents, context_window, messages, operator
+from conductor.policy import agents, context_window, messages, operator, rules
 from conductor.policy.actions import (
     Action,
     End,
     FreshConversation,
     Mark,
     Move,
+    Note,
     Record,
     RecordFix,
     Say,
@@ -23,8 +23,8 @@ from conductor.policy.actions import (
     Wake,
 )
 from conductor.policy.events import Advised
-from conductor.policy.evidence import gist, repeats
 from conductor.policy.facts import Failure, Response, RunFacts, TaskFacts, count_of
+from conductor.policy.history import repeats
 from musician.states import CONDUCTOR, State
 
 TRIES = 3  # for a helper role to give an answer that can be used
@@ -52,13 +52,17 @@ def fail(task: TaskFacts, failure: Failure, run: RunFacts) -> list[Action]:
 
 
 def record(task: TaskFacts, failure: Failure, run: RunFacts) -> list[Action]:
-    failure = _with_rule(failure, task, run.settings.fixes)
+    failure, too_slow = rules.apply(run.settings.fixes, failure, task.failures)
+    warnings = [
+        Note("warning", f"the rule {rule.match!r} was too slow on this output, and was passed over; simplify it")
+        for rule in too_slow
+    ]
     response = _response(failure, task, run)
     failure = replace(failure, response=response, delay=_delay(failure, response, task, run))
     if response is Response.HALT:
         severity = "critical error" if failure.type == "critical" else "hard failure"
-        return [Record(failure), *operator.halt(run, f"{severity} in {task.spec.id}: {failure.summary}")]
-    return [Record(failure)]
+        return [*warnings, Record(failure), *operator.halt(run, f"{severity} in {task.spec.id}: {failure.summary}")]
+    return [*warnings, Record(failure)]
 
 
 def _response(failure: Failure, task: TaskFacts, run: RunFacts) -> Response:
@@ -95,21 +99,6 @@ def _response(failure: Failure, task: TaskFacts, run: RunFacts) -> Response:
     if within(Response.CORRECT, count_of("corrections", task.spec, settings)):
         return Response.CORRECT
     return Response.ESCALATE
-
-
-def _with_rule(failure: Failure, task: TaskFacts, rules: tuple[FixRule, ...]) -> Failure:
-    """The first rule that matches and has a type gives it. The first that has an untried fix gives that."""
-    if failure.type in ("agent", "context", "review", "handoff"):
-        return failure
-    text = f"{failure.summary}\n{failure.output or failure.evidence}"
-    matches = [
-        (index, gist(m[0])[:500]) for index, rule in enumerate(rules) if (m := re.search(rule.match, text, re.M))
-    ]
-    tried = {(earlier.rule, earlier.matched) for earlier in task.failures if earlier.response is Response.CORRECT}
-    untried = (match for match in matches if match not in tried and (rules[match[0]].fix or rules[match[0]].run))
-    rule, matched = next(untried, (None, ""))
-    kind = next((kind for index, _ in matches if (kind := rules[index].type)), failure.type)
-    return replace(failure, type=kind, rule=rule, matched=matched)
 
 
 def _delay(failure: Failure, response: Response, task: TaskFacts, run: RunFacts) -> float:
@@ -158,9 +147,9 @@ def carry_out(task: TaskFacts, failure: Failure, run: RunFacts) -> list[Action]:
 
 
 def rule_for(failure: Failure, run: RunFacts) -> FixRule | None:
-    rules = run.settings.fixes
-    # The plan may have lost the rule since.
-    return rules[failure.rule] if failure.rule is not None and failure.rule < len(rules) else None
+    fixes = run.settings.fixes
+    # An edit of the plan may have removed the rule since it matched.
+    return fixes[failure.rule] if failure.rule is not None and failure.rule < len(fixes) else None
 
 
 def advisors(task: TaskFacts, failure: Failure, run: RunFacts) -> tuple[str, ...]:
@@ -199,7 +188,7 @@ def correct(task: TaskFacts, failure: Failure, advice: Advised, run: RunFacts) -
     if task.spec.prompt and repeats(task.failures) % SAME_FAILURES == 0:
         successor = agents.next_in_chain(task.agent, task.spec, run.settings)
         actions.append(FreshConversation(successor))
-        # A program that speaks SQL and has no conversation to be stuck in goes on, unless another is to take over.
+        # A `command` agent has no conversation to forget, so it is ended only if another agent takes over.
         if task.musician and (task.musician.built_in or successor != task.agent):
             actions += end_musician(task)
     return actions

@@ -1,9 +1,11 @@
 """What Conductor says to musicians and to the operator about a failure."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
+from conductor.policy import history
 from conductor.policy.events import Advised
-from conductor.policy.evidence import clip, repeats
+from conductor.policy.evidence import clip
 from conductor.policy.facts import Failure, Response, TaskFacts
 
 OPERATOR_SAYS = "The operator says: "
@@ -14,11 +16,13 @@ _DISTRUST = (
 _CURES = {
     "CheckFailed": "Make the check pass by mending the work. Do not weaken, skip or delete the check or its tests.",
     "MergeConflict": "Edit each file so that both changes survive, and remove every conflict marker.",
-    "ProtectedPath": "Put those files back as they were, and do the task without changing them.",
+    "ProtectedPath": "Put those files back as they were, and do the task without changing them. If it cannot be done "
+    "so, say why with `musician error`.",
     "NoChange": "Make the change that the task asks for. If none is needed, say why with `musician done --no-change "
     '"REASON"`. If only a person can unblock you, run `musician error "NeedsOperator: YOUR QUESTION"`.',
     "Timeout": "Carry on from what is in the workspace, in smaller steps, and start nothing that waits for ever.",
 }
+_TO_UNLOCK = "To allow that change, name the path under this task's `files` in the plan, and run `conductor amend`."
 _GENERAL_CURE = "Find the cause in the evidence, mend it, and try again."
 
 
@@ -43,16 +47,39 @@ def fix_proposal(task: TaskFacts, failure: Failure, advice: Advised, limit: int)
         heading = "Other work landed first. This spends no correction."
     else:
         heading = f"Correction {task.count(Response.CORRECT)} of {limit}."
-    times = repeats(task.failures)
     return paragraphs(
         heading,
         f"Root cause: {advice.root_cause or failure.summary}",
         f"Fix: {cure(failure, advice)}",
         labelled("Already done for you", advice.applied),
         labelled("Evidence", account(failure) if advice.root_cause else failure.evidence),
-        f"This is the same failure {times} times running: take another approach." if times > 1 else "",
-        labelled("Already tried", attempts(task.failures[:-1])),
+        labelled("Already tried", tried(task.failures)),
+        _repetition(task.failures),
     )
+
+
+def tried(failures: Sequence[Failure]) -> str:
+    """Each failure before the last, what was done about it, and what came of that."""
+    return "\n".join(
+        f"{number}. {_one_line(before.summary)} -> {_one_line(before.fix) or before.response}\n"
+        f"   Then: {_sequel(before, after)}"
+        for number, (before, after) in enumerate(pairwise(history.tries(failures)), 1)
+    )
+
+
+def _sequel(before: Failure, after: Failure) -> str:
+    if lines := history.progress(before, after):
+        return f"it failed again with smaller figures, from `{_one_line(lines[0])}` to `{_one_line(lines[1])}`."
+    if history.is_same(before, after):
+        return "it failed in the same way."
+    if before.summary == after.summary:
+        return "it failed at the same point, with other output."
+    return "another failure."
+
+
+def _repetition(failures: Sequence[Failure]) -> str:
+    times = history.repeats(failures)
+    return f"This is the same failure {times} times running: take another approach." if times > 1 else ""
 
 
 def attempts(failures: Sequence[Failure]) -> str:
@@ -79,7 +106,11 @@ def interruption() -> str:
 
 
 def fresh_start(why: str, failures: Sequence[Failure]) -> str:
-    last = account(failures[-1]) if failures else ""
+    last = ""
+    if failures:
+        # The evidence of these two is an order about the workspace, which a revision may have made wrong.
+        outdated = failures[-1].name in ("ProtectedPath", "MergeConflict")
+        last = failures[-1].summary if outdated else account(failures[-1])
     return paragraphs(
         f"This task starts again: {why}",
         "Any earlier work on it is in the workspace. Keep what still serves.",
@@ -87,12 +118,13 @@ def fresh_start(why: str, failures: Sequence[Failure]) -> str:
     )
 
 
-def question(task: TaskFacts, problem: str, choices: Sequence[str], wait: str) -> str:
+def question(task: TaskFacts, problem: str, choices: Sequence[str], wait: str, *, shared: bool) -> str:
     last = task.failures[-1] if task.failures else None
+    place = "the project's folder" if shared else "its workspace or on the run's branch"
     meanings = {
         "approve": "go ahead with this",
         "retry": "try again with fresh counts; your note is the fix",
-        "fix_applied": "you have mended it yourself, in its workspace or on the run's branch",
+        "fix_applied": f"you have mended it yourself, in {place}",
         "use_alternative": f"your note replaces the {'command' if task.spec.run else 'prompt'}",
         "skip": "go on without it; its work is kept",
         "abort": "halt the run",
@@ -100,7 +132,8 @@ def question(task: TaskFacts, problem: str, choices: Sequence[str], wait: str) -
     return paragraphs(
         problem,
         labelled("Evidence", clip(last.evidence, 1500) if last else ""),
-        labelled("Tried", attempts(task.failures[:-1])),
+        labelled("Tried", tried(task.failures)),
+        _TO_UNLOCK if last and last.name == "ProtectedPath" and "approve" not in choices else "",
         labelled("You can answer", "\n".join(f"  {choice}: {meanings[choice]}" for choice in choices)),
         f"With no answer in {wait}, the run goes on without this task. You can still answer after that."
         if wait

@@ -40,7 +40,9 @@ def ask(task: TaskFacts, problem: str, run: RunFacts, subject: str = "failure") 
         return [*close_question(task), Move(State.AWAITING_OPERATOR, headline, release=True), *hard_failure]
     choices = CHOICES if subject == "failure" else ("approve", *CHOICES)
     wait = run.settings.operator_wait
-    text = messages.question(task, problem, choices, "" if math.isinf(wait) else messages.duration(wait))
+    text = messages.question(
+        task, problem, choices, "" if math.isinf(wait) else messages.duration(wait), shared=run.shared
+    )
     return [*close_question(task), Move(State.AWAITING_OPERATOR, headline, release=True), Ask(subject, text, choices)]
 
 

@@ -2,14 +2,14 @@
 
 import json
 import sqlite3
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
 from conductor.plan.graph import chain_lengths
 from conductor.plan.model import Plan, Settings, Task
-from conductor.plan.revision import Revision, check_revision
+from conductor.plan.revision import Revision, check_revision, with_edit
 from conductor.policy.amendment import Known
 from conductor.store import run
 from conductor.store.journal import storable
@@ -25,8 +25,12 @@ def _dump(task: Task) -> str:
     return task.model_dump_json(exclude_defaults=True)
 
 
+def _dump_all(tasks: Iterable[Task]) -> str:
+    return f"[{','.join(map(_dump, tasks))}]"
+
+
 def tasks(db: sqlite3.Connection, finished: Collection[str] | None = None) -> dict[str, Task]:
-    """In order, and as if the removed ones had never been. `finished`, if given, names the only settled ones wanted."""
+    """In order, without removed tasks or needs of them. `finished`, if given, names the only settled ones to read."""
     rows = db.execute(
         """SELECT task_id, definition FROM orchestration_tasks CROSS JOIN definitions USING (task_id)
             WHERE state <> 'removed' AND (? OR NOT settled OR task_id IN (SELECT value FROM json_each(?)))
@@ -50,12 +54,14 @@ def has(db: sqlite3.Connection, task_id: str) -> bool:
 
 def known(db: sqlite3.Connection) -> dict[str, Known]:
     rows = db.execute(
-        """SELECT task_id, source, state, ticked, nullif(definition, source)
+        """SELECT task_id, source, state, ticked, nullif(definition, source), claims > 0 OR landing <> ''
              FROM definitions JOIN orchestration_tasks USING (task_id)"""
     )
     return {
-        task_id: Known(source and Task.model_validate_json(source), State(state), bool(ticked), own and parse(own))
-        for task_id, source, state, ticked, own in rows
+        task_id: Known(
+            source and Task.model_validate_json(source), State(state), bool(ticked), own and parse(own), bool(ran)
+        )
+        for task_id, source, state, ticked, own, ran in rows
     }
 
 
@@ -66,7 +72,7 @@ def started(db: sqlite3.Connection) -> set[str]:
 
 def revise(db: sqlite3.Connection, revision: Revision, task_id: str, settings: Settings) -> list[str]:
     """Writes the tasks that a revision puts, or raises PlanError. Returns the ids of those that existed."""
-    # A pool's run has no end, so its past is left unread.
+    # A pool's run grows without limit, so only the finished tasks that the revision names are read.
     named = [name for task in revision.put for name in (task.id, *task.needs)]
     current = tasks(db, named if revision.origin == "pool" else None)
     existing = [task.id for task in revision.put if has(db, task.id)]
@@ -74,17 +80,22 @@ def revise(db: sqlite3.Connection, revision: Revision, task_id: str, settings: S
     result |= {task.id: task for task in revision.put}
     if revision.origin != "plan":
         check_revision(revision, current, settings)
-    elif len(result) > len(revision.put):
-        # The file is valid in itself, but may not be with the tasks that others added, which can need removed ones.
+    elif len(result) > len(revision.put) or revision.as_written:
+        # The file is valid in itself, but the run's own revisions may make a cycle with it.
         kept = [
             task.model_copy(update={"needs": tuple(id for id in task.needs if id in result)})
             for task in result.values()
         ]
         check_revision(Revision("plan", put=tuple(kept)), {}, settings)
+    record(db, revision, task_id, applied=True)
+    _carry_into_proposals(db, {task.id: (current[task.id], task) for task in revision.put if task.id in current})
     family = _family(db, task_id)
     position = db.execute("SELECT coalesce(max(position), 0) FROM orchestration_tasks").fetchone()[0]
     for number, task in enumerate(revision.put, position + 1):
         _put(db, task, number, family if revision.origin == "repetiteur" else task.id, revision.origin == "plan")
+    db.executemany(
+        "UPDATE definitions SET source = ? WHERE task_id = ?", [(_dump(task), task.id) for task in revision.as_written]
+    )
     db.executemany(
         """UPDATE orchestration_tasks AS task SET unmet = (
                SELECT count(*) FROM needs JOIN orchestration_tasks AS other ON other.task_id = needed
@@ -96,8 +107,17 @@ def revise(db: sqlite3.Connection, revision: Revision, task_id: str, settings: S
         "UPDATE orchestration_tasks SET chain = ?2 WHERE task_id = ?1 AND chain <> ?2",
         chain_lengths(result.values()).items(),
     )
-    record(db, revision, task_id, applied=True)
     return existing
+
+
+def _carry_into_proposals(db: sqlite3.Connection, edits: Mapping[str, tuple[Task, Task]]) -> None:
+    """A proposal holds whole tasks, so its approval would undo what has changed in them while it waited."""
+    if not edits:
+        return
+    for number, put in db.execute("SELECT id, put FROM revisions WHERE NOT applied").fetchall():
+        proposed = map(Task.model_validate, json.loads(put))
+        carried = [with_edit(task, *edits[task.id]) if task.id in edits else task for task in proposed]
+        db.execute("UPDATE revisions SET put = ? WHERE id = ?", (_dump_all(carried), number))
 
 
 def _put(db: sqlite3.Connection, task: Task, position: int, family: str, from_file: bool) -> None:
@@ -121,7 +141,7 @@ def _put(db: sqlite3.Connection, task: Task, position: int, family: str, from_fi
 
 
 def record(db: sqlite3.Connection, revision: Revision, task_id: str, *, applied: bool) -> None:
-    put = "[]" if revision.origin == "plan" else f"[{','.join(map(_dump, revision.put))}]"
+    put = "[]" if revision.origin == "plan" else _dump_all(revision.put)
     if applied and revision == proposal(db, task_id):
         db.execute(
             "UPDATE revisions SET applied = 1 WHERE id = (SELECT max(id) FROM revisions WHERE task_id = ?)", (task_id,)
