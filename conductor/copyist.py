@@ -55,8 +55,12 @@ class StoredCopy:
         draft.rename(files.folder / "copy.json")
 
 
+def digest_of(prose: str) -> str:
+    return hashlib.sha256(prose.encode(errors="replace")).hexdigest()
+
+
 def copy_plan(path: Path, root: Path, options: Options, prose: Prose, *, may_ask: bool = True) -> Plan:
-    name, digest = prose.settings.name, hashlib.sha256(prose.text.encode(errors="replace")).hexdigest()
+    name, digest = prose.settings.name, digest_of(prose.text)
     copy = StoredCopy.read(root, name)
     if not copy or copy.digest != digest:
         if not may_ask:

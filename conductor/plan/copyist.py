@@ -32,7 +32,8 @@ def plan_from_copy(path: Path, root: Path, options: Options, answer: Mapping[str
     tasks = tasks_from(entries, problems, problems.at(""))
     check_tasks(tasks, (), problems, problems.at(""))
     layers = Layers(Document(shown(path), {}, problems), root, options.overrides, problems)
-    return replace(layers.plan(path, "prose", tasks.values()), notes=tuple(notes))
+    plan = layers.plan(path, "prose", tasks.values())
+    return replace(plan, notes=(*notes, *plan.notes))
 
 
 def _allowed_keys(given: Mapping[str, Any], number: int, notes: list[str]) -> dict[str, Any]:
@@ -46,7 +47,8 @@ def _allowed_keys(given: Mapping[str, Any], number: int, notes: list[str]) -> di
         notes.append(f"Task {number} had no prompt, so its title is its prompt.")
     if dropped := [key for key in filled if key not in _ALLOWED and keys.get(SYNONYMS.get(key, "")) is not filled[key]]:
         notes.append(f"Dropped from task {number}: {', '.join(map(quoted, dropped))}.")
-    return {key: value for key, value in keys.items() if key in _ALLOWED}
+    # The user did not write these `files`, so they must unlock nothing.
+    return {"mentions" if key == "files" else key: value for key, value in keys.items() if key in _ALLOWED}
 
 
 def _mend_ids(entries: list[dict[str, Any]], notes: list[str]) -> None:

@@ -9,14 +9,16 @@ from conductor.plan.consistency import check_tasks
 from conductor.plan.files import default_name, read_text, relative, shown
 from conductor.plan.formats import FORMATS, Entry, Reading, Source, format_named, paragraphs
 from conductor.plan.formats.detection import detect, plan_file_in
-from conductor.plan.formats.markdown import NestingError
-from conductor.plan.keys import MAX_TASKS, short_title, tasks_from
+from conductor.plan.formats.markdown import Fence, OutlineError, outline_of
+from conductor.plan.keys import short_title, tasks_from
 from conductor.plan.layers import Layers
 from conductor.plan.loading import Options
 from conductor.plan.model import Plan
 from conductor.plan.ordering import group_by_section, has_cycle, keep_order, settle_needs
 from conductor.plan.problems import Location, PlanError, Problems, Prose, quoted
-from conductor.plan.syntax import Document
+from conductor.plan.syntax import FENCE_CURE, MAX_TASKS, Document
+
+_MOST_AROUND_A_FENCE = 200  # characters; a file with more is prose that quotes a plan
 
 
 def imported_plan(path: Path, text: str, root: Path, options: Options) -> Plan:
@@ -26,7 +28,7 @@ def imported_plan(path: Path, text: str, root: Path, options: Options) -> Plan:
     try:
         name = _format_of(source, options)
         reading = format_named(name).read(source)
-    except NestingError as error:
+    except OutlineError as error:
         raise source.error(str(error), error.line) from None
     if not reading.entries:
         raise source.error(f"has no tasks when read as {name}; add some, or name another format with --format")
@@ -44,18 +46,19 @@ def imported_plan(path: Path, text: str, root: Path, options: Options) -> Plan:
         for task_id, entries in members.items()
     }
     sources = tuple({file: None for places in origins.values() for file, _ in places})
-    return replace(_plan(name, reading, source, options), origins=origins, sources=sources)
+    aliases = {entry.id: entry.aliases for entry in reading.entries if entry.aliases}
+    return replace(_plan(name, reading, source, options), origins=origins, sources=sources, aliases=aliases)
 
 
 def _format_of(source: Source, options: Options) -> str:
-    if options.format not in (None, *FORMATS):
-        names = ("native", *FORMATS)
+    if options.format not in (None, "prose", *FORMATS):
+        names = ("native", "prose", *FORMATS)
         cure = Problems().suggestion(str(options.format), names, f"use one of {', '.join(names)}")
         raise PlanError(f"--format: unknown format {quoted(options.format)}{cure}")
     if options.group not in (None, "phase"):
         raise PlanError(f"--group: cannot group by {quoted(options.group)}; use --group phase")
     name = options.format or detect(source)
-    if name is None:
+    if name is None or name == "prose":
         raise _no_reader(source, options)
     if options.tag and name != "taskmaster":
         raise source.error(f"is a {name} plan, and only Task Master has tags; drop --tag")
@@ -67,12 +70,23 @@ def _no_reader(source: Source, options: Options) -> PlanError:
         return source.error("is a folder with no plan in it; name the plan's file")
     if not re.search(r"\w", source.text):
         return source.error("is empty; write the tasks in it")
+    if fence := _fenced_plan(source):
+        return source.error(f"has its plan in a code fence, where no task is read; {FENCE_CURE}", fence.line + 1)
     problems = Problems()
     layers = Layers(Document(shown(source.path), {}, problems), source.root, options.overrides, problems)
     settings = layers.settings(default_name(source.path, source.root), (), prose=True)
     problems.refuse()
     cause = "has no tasks in a known format; write them as checkboxes (- [ ] ...), or name an agent as its copyist"
-    return Prose(str(source.error(cause)), source.text, settings)
+    return Prose(str(source.error(cause)), source.path, source.text, settings)
+
+
+def _fenced_plan(source: Source) -> Fence | None:
+    """A fence that holds a plan, with little around it, as when an answer was pasted from a chat."""
+    for fence in outline_of(source.text).fences:
+        is_plan = re.search(r'^ *+(- \[[ xX]\] |tasks:|\[\[tasks\]\]|"tasks":)', fence.content, re.MULTILINE)
+        if is_plan and len(source.text) - len(fence.content) < _MOST_AROUND_A_FENCE:
+            return fence
+    return None
 
 
 def _refuse_repeats(reading: Reading, source: Source) -> None:
@@ -101,11 +115,12 @@ def _plan(name: str, reading: Reading, source: Source, options: Options) -> Plan
         Document(shown(path), {"goal": reading.header or None}, problems), root, options.overrides, problems
     )
     check_tasks(tasks, (), problems, report)
+    plan = layers.plan(path, name, tasks.values(), reading.name)
     return replace(
-        layers.plan(path, name, tasks.values(), reading.name),
+        plan,
         tasks=tuple(task for index, task in tasks.items() if not entries[index].left_out),
         done=frozenset(entry.id for entry in entries if entry.done),
-        notes=tuple(reading.notes),
+        notes=(*reading.notes, *plan.notes),
         documents=tuple(relative(file, root) for file in reading.documents if file.is_relative_to(root)),
         left_out=tuple((task, entries[index].left_out) for index, task in tasks.items() if entries[index].left_out),
         tag=reading.tag,
@@ -121,6 +136,7 @@ def _keys(entry: Entry, footer: str) -> dict[str, Any]:
         "phase": entry.phase,
         "priority": entry.priority,
         "files": list(dict.fromkeys(entry.files)),
+        "mentions": list(dict.fromkeys(entry.mentions)),
         "optional": entry.optional,
         "expect_red": entry.expect_red,
     }

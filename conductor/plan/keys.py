@@ -8,10 +8,11 @@ from pydantic_core import ErrorDetails
 
 from conductor.plan.model import Agent, Alternative, FixRule, Keys, Settings, Task
 from conductor.plan.problems import Location, Problems, Report, quoted
+from conductor.plan.syntax import MAX_TASKS
+from conductor.plan.values import AS_TYPED
 
 K = TypeVar("K", bound=Keys)
 
-MAX_TASKS = 100_000
 _TITLE_LENGTH = 72
 _NESTED: dict[str | int, type[Keys]] = {"agents": Agent, "fixes": FixRule, "alternatives": Alternative}
 # Words from other tools, which spelling alone would not lead to ours.
@@ -47,9 +48,10 @@ def typed_keys(model: type[Keys]) -> list[str]:
 
 def sound_part(model: type[K], data: Mapping[str, Any], problems: Problems, report: Report) -> K | None:
     """Reports each key that does not fit, and gives the rest, so that later checks can go on."""
-    keys = {key: value for key, value in data.items() if value is not None}
+    # An unknown key with no value stays, to be reported: in YAML's {prompt: one, two}, it is the end of a sentence.
+    keys = {key: value for key, value in data.items() if value is not None or key not in typed_keys(model)}
     try:
-        return model.model_validate(keys)
+        return model.model_validate(keys, context=AS_TYPED)
     except ValidationError as failure:
         for error in failure.errors():
             if error["type"] != "too_short":
@@ -70,7 +72,9 @@ def _complaint(model: type[Keys], error: ErrorDetails, problems: Problems) -> st
         if holder is Task and key in typed_keys(Settings) and key not in SYNONYMS:
             return f"{quoted(key)} is a setting of the whole plan; move it to the top"
         meant = SYNONYMS[key] if SYNONYMS.get(key) in known else key
-        return f"unknown key {quoted(key)}" + problems.suggestion(meant, known, "remove it")
+        is_cut_text = error["input"] is None and " " in key
+        cure = "put quotes around text that holds a comma" if is_cut_text else "remove it"
+        return f"unknown key {quoted(key)}" + problems.suggestion(meant, known, cure)
     words = _COMPLAINTS.get(error["type"]) or _COMPLAINTS.get(error["type"].split("_")[0])
     name = ".".join(step for step in location if isinstance(step, str) and step != "[key]")
     return f"{quoted(name)} {words.format_map(error.get('ctx', {})) if words else error['msg']}"

@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -42,9 +43,22 @@ class Layers:
     def plan(self, path: Path, format: str, tasks: Collection[Task], name: str = "") -> Plan:
         """The plan with these settings. Raises PlanError if any problem was found, here or earlier."""
         settings = self.settings(name or default_name(path, self._root), tasks)
+        notes = self._check_protect(settings)
         self._problems.refuse()
         names_agent, sources = bool(self._own_keys.get("agent")), (relative(path, self._root),)
-        return Plan(path, self._root, format, settings, tuple(tasks), names_agent, self._own_keys, sources=sources)
+        plan = Plan(path, self._root, format, settings, tuple(tasks), names_agent, self._own_keys)
+        return replace(plan, notes=notes, sources=sources)
+
+    def _check_protect(self, settings: Settings) -> tuple[str, ...]:
+        """Only a worktree tells what a task has changed. A config file serves many plans, so it gets just a note."""
+        if not settings.protect or settings.workspace == "worktree":
+            return ()
+        setter = self._source("protect")
+        if "protect" not in self._own_keys:
+            return (f"`protect` in {setter.source} does not apply to this plan; it needs `workspace: worktree`.",)
+        cure = "set `workspace: worktree`" + ("" if is_work_tree(self._root) else " in a git repository")
+        setter.report(("protect",), f"`protect` cannot guard the shared workspace; {cure}, or take `protect` out")
+        return ()
 
     def settings(self, name: str, tasks: Collection[Task], *, prose: bool = False) -> Settings:
         """The settings with every default worked out. `name` serves if no layer gives one."""

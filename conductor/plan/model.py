@@ -10,9 +10,12 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 from conductor.plan.values import (
     Amount,
     Chain,
+    Command,
+    Commands,
     Count,
     Duration,
     Filled,
+    Globs,
     Id,
     Ids,
     InsidePath,
@@ -53,14 +56,14 @@ class Keys(BaseModel):
 
 class Alternative(Keys):
     prompt: Filled | None = Field(default=None, description="A prompt in place of the task's own work.")
-    run: Filled | None = Field(default=None, description="A command in place of the task's own work.")
+    run: Command | None = Field(default=None, description="A command in place of the task's own work.")
     agent: Chain = Field(default=(), description="An agent or chain in place of the task's own.")
 
 
 class FixRule(Keys):
     match: Regex = Field(description="A regular expression, searched for in the error and its output.")
     fix: Text = Field(default="", description="What the musician is told.")
-    run: Filled | None = Field(default=None, description="A command to run in the workspace first.")
+    run: Command | None = Field(default=None, description="A command to run in the workspace first.")
     type: Literal["transient", "recoverable", "critical"] | None = Field(
         default=None, description="Treats the error as `transient`, `recoverable` or `critical`."
     )
@@ -68,7 +71,7 @@ class FixRule(Keys):
 
 class Agent(Keys):
     type: Filled | None = Field(default=None, description="`claude`, `codex`, `gemini` or `opencode`.")
-    command: Filled | None = Field(default=None, description="Any program, run by `sh -c`, in place of a `type`.")
+    command: Command | None = Field(default=None, description="Any program, run by `sh -c`, in place of a `type`.")
     claims: bool = Field(default=False, description="The command claims its row and writes its heartbeat itself.")
     model: Filled | None = Field(default=None, description="The model to ask for.")
     jobs: PositiveCount | None = Field(default=None, description="The most musicians of this agent at once.")
@@ -82,15 +85,16 @@ class Task(Keys):
     id: Id = Field(description="One line of up to 200 characters. `task-00` and `fallback-*` are reserved.")
     title: Text = Field(default="", description="A short name. By default the prompt's first line, or the id.")
     prompt: Filled | None = Field(default=None, description="Work for an agent.")
-    run: Filled | None = Field(default=None, description="A command for `sh -c`, in place of a prompt.")
+    run: Command | None = Field(default=None, description="A command for `sh -c`, in place of a prompt.")
     external: bool = Field(default=False, description="Launches nothing: any process may claim the task by SQL.")
     needs: Ids = Field(default=(), description="The ids of tasks that must finish first.")
     phase: Number | None = Field(
         default=None, description="Starts after all earlier phases. A task with none neither waits nor holds one up."
     )
     priority: Number = Field(default=0, description="Lower starts first; then the longest chain, then file order.")
-    check: Texts = Field(default=(), description="Commands that must exit 0 for this task to land.")
-    files: Texts = Field(default=(), description="Globs that it will change. Tasks that overlap never run at once.")
+    check: Commands = Field(default=(), description="Commands that must exit 0 for this task to land.")
+    files: Globs = Field(default=(), description="Globs that it will change. Tasks that overlap never run at once.")
+    mentions: Globs = Field(default=(), description="Paths that keep tasks apart as `files` do, but unlock nothing.")
     optional: bool = Field(default=False, description="Skips the task where it would reach the operator.")
     once: bool = Field(default=False, description="Not safe to repeat: any failure goes straight to the operator.")
     alternatives: Annotated[tuple[Alternative, ...], OneOrMore] = Field(
@@ -106,6 +110,11 @@ class Task(Keys):
     timeout: PositiveDuration | None = Field(default=None, description="Overrides the plan's `timeout`.")
     workdir: InsidePath | None = Field(default=None, description="Overrides the plan's `workdir`.")
     resources: Resources = Field(default={}, description="Overrides amounts in the plan's `resources`.")
+
+    @property
+    def paths(self) -> tuple[str, ...]:
+        """What it may touch. Tasks whose paths overlap never run at once."""
+        return self.files + self.mentions
 
 
 class Settings(Keys):
@@ -138,17 +147,17 @@ class Settings(Keys):
         default={}, description="What a session asks of a [Ray cluster](cluster.md). One `CPU` by default."
     )
     base: Filled = Field(default="HEAD", description="The commit that the run's branch is cut from.")
-    setup: Texts = Field(default=(), description="Commands that prepare a workspace.")
+    setup: Commands = Field(default=(), description="Commands that prepare a workspace.")
     # Typed as `copy`, a name that pydantic keeps for itself.
     copied: InsidePaths = Field(
         default=(), validation_alias="copy", description="Ignored files to copy into each worktree, such as `.env`."
     )
-    check: Texts = Field(default=(), description="Commands that must exit 0 for any task to land.")
+    check: Commands = Field(default=(), description="Commands that must exit 0 for any task to land.")
     check_at: Literal["task", "phase", "end"] = Field(
         default="task", description="When the plan's check runs: after each `task`, each `phase`, or at the `end`."
     )
     expect_red: bool = Field(default=False, description="The base fails the check: suspends it until it passes.")
-    protect: Texts = Field(default=(), description="Globs that a task may change only if its `files` names them.")
+    protect: Globs = Field(default=(), description="Globs that a task may change only if its `files` names them.")
     commit_message: Subject = Field(default="{title}", description="A landing's subject. Takes `{id}` and `{title}`.")
     agent: Chain = Field(default=(), description="An agent or fallback chain. By default the first on the PATH.")
     agents: dict[Filled, Agent] = Field(default={}, description="Agents of your own, by name.")
@@ -171,9 +180,9 @@ class Settings(Keys):
     fixes: Annotated[tuple[FixRule, ...], OneOrMore] = Field(default=(), description="Rules for errors that you know.")
     error_budget: PositiveCount = Field(default=100, description="Corrections an hour before the operator is asked.")
     strict: bool = Field(default=False, description="Halts where it would ask. On by default with a `task_pool`.")
-    task_pool: Filled | None = Field(default=None, description="A command that prints more tasks when a slot is idle.")
-    post_accept: Filled | None = Field(default=None, description="A command to run after each landing.")
-    notify: Texts = Field(default=(), description="Commands or Apprise URLs for questions, halts and the run's end.")
+    task_pool: Command | None = Field(default=None, description="A command that prints more tasks when a slot is idle.")
+    post_accept: Command | None = Field(default=None, description="A command to run after each landing.")
+    notify: Commands = Field(default=(), description="Commands or Apprise URLs for questions, halts and the run's end.")
 
     def agent_named(self, name: str) -> Agent:
         """An entry of `agents`, or a built-in agent as it comes. Exactly one of `type` and `command` is set."""
@@ -197,3 +206,5 @@ class Plan(Value):
     left_out: tuple[tuple[Task, str], ...] = ()  # in the file but not to be run, each with the reason
     tag: str | None = None  # the Task Master tag that was read
     origins: Mapping[str, tuple[tuple[str, str], ...]] = field(default_factory=dict)  # (file, id there) to tick
+    # The ids that a task's words give in other Unicode forms, by which an older run may know it.
+    aliases: Mapping[str, tuple[str, ...]] = field(default_factory=dict)

@@ -12,12 +12,15 @@ from conductor.plan.layers import Layers
 from conductor.plan.loading import Options
 from conductor.plan.model import Plan
 from conductor.plan.problems import Location, PlanError, Problems
+from conductor.plan.spelling import with_needs_as_spelt
 from conductor.plan.syntax import error_at, parse
+from conductor.plan.syntax.json import refuse_huge_json
 
 
 def is_native(path: Path, text: str) -> bool:
     suffix = path.suffix.lower()
     if suffix == ".json":
+        refuse_huge_json(text, shown(path))
         return not _is_foreign_json(text)
     if suffix in (".md", ".markdown", ".jsonl"):
         return False
@@ -55,6 +58,7 @@ def native_plan(path: Path, text: str, root: Path, options: Options) -> Plan:
     layers = Layers(replace(document, data=keys), root, options.overrides, problems)
     entries = document.data.get("tasks") or []
     tasks = tasks_from(entries if isinstance(entries, list) else [entries], problems, report)
+    tasks = with_needs_as_spelt(tasks)
     if not entries and not layers.sets("task_pool"):
         report((), "the plan has no tasks; list them under 'tasks', each with an id, and a prompt or run")
     check_tasks(tasks, layers.agent_names, problems, report)

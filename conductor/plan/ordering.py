@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from conductor.plan.formats import Entry, Reading, number_repeats, paragraphs
-from conductor.plan.formats.boxes import id_from_words
+from conductor.plan.formats.boxes import name_by_words
 from conductor.plan.graph import cycles, overlap
 from conductor.words import some
 
@@ -44,7 +44,7 @@ def has_cycle(entries: list[Entry]) -> bool:
 
 def keep_order(reading: Reading) -> None:
     """Makes each task wait for those before it, and each section a phase."""
-    entries = list(_after_their_needs(reading.entries))
+    entries = [entry for entry in _after_their_needs(reading.entries) if not entry.left_out]
     sections = [list(members) for _, members in groupby(entries, lambda entry: entry.section)]
     for phase, members in enumerate(sections if len(sections) > 1 else (), 1):
         for entry in members:
@@ -56,7 +56,7 @@ def keep_order(reading: Reading) -> None:
             entry.needs = list(dict.fromkeys([*entry.needs, *before, *(() if entry.done else unfinished)]))
         before = [entry.id for entry in batch]
         unfinished = [entry.id for entry in batch if not entry.done] or unfinished
-    reading.entries = entries
+    reading.entries = entries + [entry for entry in reading.entries if entry.left_out]
     if any(entry.parallel for entry in entries):
         reading.notes.append(
             "Tasks run in order. Those marked parallel run together only if they name different files."
@@ -94,12 +94,13 @@ def _batches(entries: list[Entry]) -> Iterator[list[Entry]]:
 
 def _may_run_together(one: Entry, other: Entry) -> bool:
     marked = one.parallel and other.parallel and (one.section, one.context) == (other.section, other.context)
-    return marked and bool(one.files and other.files) and not overlap(one.files, other.files)
+    return marked and bool(one.paths and other.paths) and not overlap(one.paths, other.paths)
 
 
 def group_by_section(reading: Reading) -> dict[str, list[Entry]]:
     """Makes one entry of each section. Gives the members of each."""
-    sections = [list(members) for _, members in groupby(reading.entries, lambda entry: entry.section)]
+    wanted = [entry for entry in reading.entries if not entry.left_out]
+    sections = [list(members) for _, members in groupby(wanted, lambda entry: entry.section)]
     groups = [_as_one(members) for members in sections]
     number_repeats(groups)
     owners = {member.id: group.id for group, members in zip(groups, sections, strict=True) for member in members}
@@ -114,8 +115,10 @@ def _as_one(members: list[Entry]) -> Entry:
     parts = []
     for context, steps in groupby(members, lambda entry: entry.context):
         parts += [context, *(step.text for step in steps)]
-    group = Entry(id_from_words(title), title, paragraphs(*parts), all(entry.done for entry in members), section=title)
+    group = Entry("", title, paragraphs(*parts), all(entry.done for entry in members), section=title)
+    name_by_words(group)
     group.files = [file for entry in members for file in entry.files]
+    group.mentions = [file for entry in members for file in entry.mentions]
     group.optional, group.expect_red = all(entry.optional for entry in members), members[-1].expect_red
     group.line = members[0].line
     return group

@@ -1,6 +1,7 @@
 """What is wrong with a plan, and where."""
 
 from collections.abc import Callable, Collection
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from conductor.refusal import Refusal
@@ -25,8 +26,9 @@ class PlanError(Refusal):
 class Prose(PlanError):
     """No reader fits the file, but the Copyist could turn its text into tasks."""
 
-    def __init__(self, problem: str, text: str, settings: "Settings") -> None:
+    def __init__(self, problem: str, path: Path, text: str, settings: "Settings") -> None:
         super().__init__(problem)
+        self.path = path
         self.text = text
         self.settings = settings
 

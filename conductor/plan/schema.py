@@ -3,8 +3,9 @@
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
 
-from conductor.plan.keys import MAX_TASKS, typed_keys
+from conductor.plan.keys import typed_keys
 from conductor.plan.model import Keys, Settings, Task
+from conductor.plan.syntax import MAX_TASKS
 from conductor.plan.values import Duration, PositiveDuration, Share
 
 Schema = dict[str, Any]

@@ -9,9 +9,11 @@ import re
 import string
 from typing import Annotated
 
-from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer
+from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer, ValidationInfo
 
 MAX_ID_LENGTH = 200
+MAX_COMMAND_BYTES = 120_000  # Linux starts no program with an argument of 128 KiB
+AS_TYPED = "as typed"  # the context of new input, which is held to more rules than what a run has already stored
 _MAX_NAME_BYTES = 120  # leaves room in a file name for what `--fresh` and git append
 _UNITS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "": 1}
 
@@ -39,6 +41,18 @@ def _filled(text: str) -> str:
 def _id(text: str) -> str:
     if len(text) > MAX_ID_LENGTH or text.splitlines() != [text]:
         raise ValueError(f"must be one line of up to {MAX_ID_LENGTH} characters")
+    return text
+
+
+def _command(text: str, info: ValidationInfo) -> str:
+    if info.context == AS_TYPED and len(text.encode()) > MAX_COMMAND_BYTES:
+        raise ValueError(f"is over the limit of {MAX_COMMAND_BYTES:,} bytes for a command; put it in a script")
+    return text
+
+
+def _glob(text: str, info: ValidationInfo) -> str:
+    if info.context == AS_TYPED and (", " in text or "\n" in text.strip()):
+        raise ValueError("would be one path, which names nothing; write several as a list, such as [a, b]")
     return text
 
 
@@ -119,12 +133,16 @@ _Never = PlainSerializer(lambda seconds: "never" if math.isinf(seconds) else sec
 Text = Annotated[str, BeforeValidator(_text)]
 Filled = Annotated[Text, AfterValidator(_filled)]
 Texts = Annotated[tuple[Filled, ...], OneOrMore]
+Command = Annotated[Filled, AfterValidator(_command)]
+Commands = Annotated[tuple[Command, ...], OneOrMore]
+Glob = Annotated[Filled, AfterValidator(_glob)]
+Globs = Annotated[tuple[Glob, ...], OneOrMore]
 Id = Annotated[Filled, AfterValidator(_id)]
 Ids = Annotated[Texts, AfterValidator(lambda ids: tuple(dict.fromkeys(ids)))]
 Chain = Annotated[Texts, AfterValidator(_chain)]
 Name = Annotated[Text, AfterValidator(_name)]
 InsidePath = Annotated[Filled, AfterValidator(_inside)]
-InsidePaths = Annotated[tuple[InsidePath, ...], OneOrMore]
+InsidePaths = Annotated[tuple[Annotated[Glob, AfterValidator(_inside)], ...], OneOrMore]
 Regex = Annotated[Filled, AfterValidator(_regex)]
 Subject = Annotated[Filled, AfterValidator(_subject)]
 Variable = Annotated[Filled, AfterValidator(_variable)]

@@ -45,13 +45,13 @@ def admit(ready: Iterable[Ready], external: Iterable[Ready], floor: Floor, run: 
     musicians = [session for session in floor.sessions if session.role == "musician"]
     result = Admission(free=_free_slots(len(musicians), floor, run))
     held = any(hold.scope == RUN for hold in run.holds)
-    taken = [task.files for task in floor.underway if task.files]
+    taken = [task.paths for task in floor.underway if task.paths]
     working = Counter(session.agent for session in musicians if session.agent)
     live = Counter(session.agent for session in floor.sessions if session.agent)
 
     def start(task: Ready) -> bool:
         spec, agent = task.spec, None
-        if spec.files and any(overlap(spec.files, files) for files in taken):
+        if spec.paths and any(overlap(spec.paths, paths) for paths in taken):
             return False
         if spec.prompt and not spec.external:
             chain = sorted(agents.for_task(spec, run.settings), key=lambda name: name != task.agent)
@@ -65,7 +65,7 @@ def admit(ready: Iterable[Ready], external: Iterable[Ready], floor: Floor, run: 
                 return False
             working[agent] += 1
             live[agent] += 1
-        taken.append(spec.files)
+        taken.append(spec.paths)
         result.free -= not spec.external
         result.actions.append(Launch(spec.id, agent))
         return True

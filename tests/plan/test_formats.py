@@ -35,7 +35,7 @@ def test_speckit_runs_marked_tasks_together_only_on_different_files():
     tasks = by_id(plan)
     assert [task.phase for task in plan.tasks] == [1, 1, 1, 1, 1, 2, 2, 2]
     assert [task.id for task in plan.tasks if task.expect_red] == ["T006"]
-    assert (plan.settings.name, plan.done, tasks["T002"].files) == (
+    assert (plan.settings.name, plan.done, tasks["T002"].mentions) == (
         "001-lending",
         {"T001", "T007"},
         ("src/library/book.py",),
@@ -118,7 +118,7 @@ def test_ccpm_keeps_padded_ids_and_conflicts():
     tasks = by_id(plan)
     assert needs(plan) == {"008": "", "010": "008", "011": "", "012": "010 011"}
     assert tasks["010"].title == "Step 2: read tags"
-    apart = {(a, b) for a in tasks for b in tasks if a < b and overlap(tasks[a].files, tasks[b].files)}
+    apart = {(a, b) for a in tasks for b in tasks if a < b and overlap(tasks[a].paths, tasks[b].paths)}
     assert apart == {("010", "011"), ("008", "012"), ("010", "012"), ("011", "012")}
     assert reload(PATHS["ccpm"] + "/epic.md").done == {"008"}
 

@@ -11,7 +11,7 @@ from conductor.plan.formats import FORMATS
 from conductor.plan.keys import typed_keys
 from conductor.plan.model import Agent, Alternative, FixRule, Settings, Task
 from conductor.plan.schema import json_schema
-from tests.plan.samples import load
+from tests.plan.samples import load, write
 
 DOCS = Path(__file__).parents[2] / "docs"
 DURATIONS = {"backoff", "stale_after", "timeout", "grace", "operator_wait", "fallback_after"}
@@ -58,6 +58,7 @@ def test_the_table_of_formats_has_each_reader():
     ],
 )
 def test_the_schema_takes_plans_as_people_type_them(text):
+    write(".git/HEAD", "ref: refs/heads/main")
     assert load(text).tasks
     jsonschema.validate(yaml.safe_load(text), json_schema())
 

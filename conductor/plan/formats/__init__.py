@@ -47,7 +47,8 @@ class Entry:
     text: str
     done: bool = False
     needs: list[str] = field(default_factory=list)
-    files: list[str] = field(default_factory=list)
+    files: list[str] = field(default_factory=list)  # those that the plan lists as the task's own
+    mentions: list[str] = field(default_factory=list)  # those that are only guessed from its sentences
     priority: float = 0
     optional: bool = False
     expect_red: bool = False
@@ -58,6 +59,11 @@ class Entry:
     left_out: str = ""  # why it is not to be run
     file: Path | None = None  # in a plan that is a folder
     line: int = 0
+    aliases: tuple[str, ...] = ()  # see `Plan.aliases`
+
+    @property
+    def paths(self) -> list[str]:
+        return self.files + self.mentions
 
 
 @dataclass
@@ -100,6 +106,7 @@ def number_repeats(entries: list[Entry]) -> list[str]:
             while f"{typed}-{uses[typed]}" in taken:
                 uses[typed] += 1
             entry.id = f"{typed}-{uses[typed]}"
+            entry.aliases = tuple(f"{alias}-{uses[typed]}" for alias in entry.aliases)
             taken.add(entry.id)
             notes.append(f"The id {typed} is used again; that task is called {entry.id}.")
     return notes

@@ -9,8 +9,9 @@ from conductor.plan.formats import Entry, Mark, Reading, Source, paragraphs
 from conductor.plan.formats.mentions import is_test_first, named_files
 from conductor.plan.formats.records import Record, labelled, number, with_values, words
 from conductor.plan.problems import Location, Problems
-from conductor.plan.syntax import MAX_DEPTH, error_at
+from conductor.plan.syntax import MAX_DEPTH, MAX_TASKS, TOO_MANY_TASKS, error_at
 from conductor.plan.syntax.json import parse_json
+from conductor.words import some
 
 _GATES = ("blocks", "conditional-blocks", "waits-for")
 _NOT_WORK = ("deferred", "pinned", "gate", "molecule", "message", "merge-request", "agent", "role")
@@ -18,12 +19,17 @@ _CLOSED_AT = re.compile(r'"closed_at":\s*"[^"]*",\s*|,\s*"closed_at":\s*"[^"]*"(
 
 
 def read(source: Source) -> Reading:
-    lines = {words(issue["id"]): (line, issue) for line, issue in _issues(source.text.split("\n"), shown(source.path))}
+    if source.text.count("}\n") > MAX_TASKS:
+        raise source.error(TOO_MANY_TASKS)
+    issues = list(_issues(source.text.split("\n"), shown(source.path)))
+    lines = {words(issue["id"]): (line, issue) for line, issue in issues}
     tracker = _Tracker({name: issue for name, (_, issue) in lines.items()})
     entries = [tracker.entry(name, lines[name][0]) for name in tracker.tasks]
     reading = Reading(entries, name="beads")
     if others := len(lines) - len(entries):
         reading.notes.append(f"Epics and deleted issues are not tasks: {others}.")
+    if outdated := [str(line) for line, issue in issues if lines[words(issue["id"])][0] != line]:
+        reading.notes.append(f"Passed over, since a later line has the same id: line {some(outdated)}.")
     return reading
 
 
@@ -95,7 +101,7 @@ class _Tracker:
         title = words(issue.get("title"))
         text = _describe(issue)
         entry = Entry(name, title, text, issue.get("status") == "closed", list(self._needs(name)), line=line)
-        entry.files, entry.expect_red = named_files(text), is_test_first(title)
+        entry.mentions, entry.expect_red = named_files(text), is_test_first(title)
         entry.priority = number(issue.get("priority"), 2)
         entry.context = paragraphs(*(f"Part of: {_describe(self._issues[each])}" for each in self._above[name][:1]))
         entry.left_out = next(

@@ -9,7 +9,7 @@ from conductor.plan.formats.mentions import is_test_first, named_files, spans_of
 from conductor.plan.formats.records import ids, words
 from conductor.words import some
 
-# Tasks that must not run at once, in no set order, get a made-up path in common among their `files`.
+# Tasks that must not run at once, in no set order, get a made-up path in common among their `mentions`.
 TURNS = ".conductor/turns"
 
 _FILE = re.compile(r"([A-Za-z]{0,9}-?\d{1,9})(-(?!analysis$|progress$|summary$).+)?")
@@ -46,11 +46,11 @@ def read(source: Source) -> Reading:
         page = pages[name]
         stated = "depends_on" in page.keys
         entry.needs = known(ids(page.keys["depends_on"]) if stated else stated_needs(_needs_text(page), r"\d+", span))
-        entry.files.append(f"{TURNS}/{name}" if entry.parallel else TURNS)
+        entry.mentions.append(f"{TURNS}/{name}" if entry.parallel else TURNS)
         for rival in known(ids(page.keys.get("conflicts_with"))):
             if rival in entries:
                 for each in (entry, entries[rival]):
-                    each.files.append(f"{TURNS}/{'+'.join(sorted((name, rival)))}")
+                    each.mentions.append(f"{TURNS}/{'+'.join(sorted((name, rival)))}")
     epic = read_pages([path for path in [folder / "epic.md"] if path.is_file()])
     tasks = {page.path for page in pages.values()}
     reading = Reading(list(entries.values()), epic[0].body if epic else "", name=folder.name)
@@ -90,7 +90,7 @@ def _entry(name: str, page: Page) -> Entry:
     status = words(page.keys.get("status")) or "".join(_STATUS_LINE.findall(page.body)[:1])
     parallel = words(page.keys.get("parallel")) or "".join(_PARALLEL_LINE.findall(page.body)[:1])
     text = paragraphs(title, re.sub(r"^\*\*Status[*:].*\n?", "", page.body, flags=re.MULTILINE))
-    entry = Entry(name, title, text, bool(_DONE.match(status)), files=named_files(text), file=page.path)
+    entry = Entry(name, title, text, bool(_DONE.match(status)), mentions=named_files(text), file=page.path)
     entry.parallel = bool(re.match(r"\W*(true|yes|can|with|parallel)\b", parallel, re.IGNORECASE))
     entry.expect_red = is_test_first(title)
     return entry

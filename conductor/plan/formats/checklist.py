@@ -7,7 +7,6 @@ from conductor.plan.formats.boxes import box_reading, tick_boxes
 from conductor.plan.formats.markdown import Outline, outline_of
 
 _CRITERIA = re.compile(r"criteria|definition of done", re.IGNORECASE)
-_PUT_OFF = re.compile(r"\b(DEFERRED|SKIPPED)\b")
 
 
 def read(source: Source) -> Reading:
@@ -16,8 +15,6 @@ def read(source: Source) -> Reading:
     waiting = [box for box in outline.outermost if not box.done]
     if criteria := [box for box in waiting if box.heading and _CRITERIA.search(box.heading.text)]:
         reading.notes.append(f"From line {criteria[0].line + 1}, {len(criteria)} criteria are run as tasks too.")
-    if put_off := [box for box in waiting if _PUT_OFF.search(box.text)]:
-        reading.notes.append(f"Line {put_off[0].line + 1} says DEFERRED or SKIPPED, but runs unless it is ticked.")
     return reading
 
 

@@ -75,6 +75,6 @@ def _entry(page: Page, above: list[tuple[str, str]]) -> Entry:
     entry = Entry(words(page.keys["lattice-id"]), title, text, _CLOSED in page.path.parts, file=page.path)
     entry.context = paragraphs(*(before for before, _ in reversed(above)))
     entry.needs, entry.priority = ids(page.keys.get("blocked-by")), number(page.keys.get("priority"), 2)
-    entry.files, entry.expect_red = named_files(page.body), is_test_first(title)
+    entry.mentions, entry.expect_red = named_files(page.body), is_test_first(title)
     entry.left_out = "backlog" if entry.priority >= _BACKLOG else ""
     return entry

@@ -14,17 +14,30 @@ from conductor.plan.files import with_newlines
 from conductor.plan.formats import paragraphs
 from conductor.plan.formats.front_matter import split_front_matter
 from conductor.plan.problems import PlanError
-from conductor.plan.syntax import MAX_DEPTH, TOO_DEEP
+from conductor.plan.syntax import MAX_DEPTH, MAX_TASKS, TOO_DEEP, TOO_MANY_TASKS
 from conductor.value import Value
+from conductor.words import some
 
-_BOX = re.compile(r"(\s*+)(?:[-*+]|\d{1,9}[.)])\s++\[([ xX~/-]?)\](?![(\[]\S*[/.#])(\\?\*(?=\s))?\s*+(?=\S)")
+_TICKS = "xX\u2713\u2714\u2705\u221a"
+_BULLET = r"[-*+\u2022\u2013\u2014]|\d{1,9}[.)]"
+# As people type it: with spaces missing, doubled or no-break, with any bullet or none, or escaped by an editor.
+_BOX = re.compile(
+    rf"(?P<indent>\s*+)(?P<bullet>{_BULLET}|(?=\[[\sxX]\]\s))(?P<gap>\s*+)"
+    rf"\\?\[(?P<mark>\s*+[{_TICKS}~/-]?\ufe0f?\s*+)\\?\]"
+    r"(?![(\[]\S*[/.#])(?P<star>\\?\*(?=\s))?\s*+(?=\S)"
+)
+_ODD_BOX = re.compile(rf"\s*+(?:(?:{_BULLET})\s*+(?:\[[^\w\s]\ufe0f?\]\s|[\u2610-\u2612\uff3b])|[\u2610-\u2612])")
+_BOX_IN_TEXT = re.compile(r"[\s>#|*_+-]*+\[ \]")
+_OPEN_ITEM = re.compile(r"^[-*+] \[", re.MULTILINE)
 _FENCE = re.compile(r"\s*+(`{3,}+|~{3,}+)([^`]*)$")
 _MAX_INTRO = 4000  # characters; it is repeated in the prompt of each task below it
 
 
-class NestingError(PlanError):
-    def __init__(self, line: int) -> None:
-        super().__init__(TOO_DEEP)
+class OutlineError(PlanError):
+    """A problem at a line of a file whose name is not known here."""
+
+    def __init__(self, problem: str, line: int = 0) -> None:
+        super().__init__(problem)
         self.line = line
 
 
@@ -68,28 +81,35 @@ class Outline:
     """Lines count from 0."""
 
     def __init__(self, text: str) -> None:
+        if len(_OPEN_ITEM.findall(text)) > MAX_TASKS:
+            raise OutlineError(TOO_MANY_TASKS)
         body = split_front_matter(text)[1]
         self.lines = [""] * (text.count("\n") - body.count("\n")) + body.split("\n")
         self.headings: list[Heading] = []
         self.boxes: list[Box] = []
         self.fences: list[Fence] = []
         self.notes: list[str] = []
+        self.odd_boxes: list[int] = []  # lines with a box whose meaning is not known, such as [?]
+        self._loose_lines: list[int] = []  # those that are in no checkbox, fence or comment
         self._scan()
         self._box_lines = {box.line for box in self.boxes}
         starts = sorted([*self._box_lines, *(heading.line for heading in self.headings), len(self.lines)])
         for heading in self.headings:
             heading.intro_end = starts[bisect_right(starts, heading.line)]
         self._contexts: dict[int, str] = {}
+        self._look_for_losses()
 
     def _scan(self) -> None:
-        tokens = _parser().parse("\n".join(_without_inner_fences(self.lines)))
+        tokens = _parser().parse("\n".join(map(_as_list_item, _without_inner_fences(self.lines))))
         heading: Heading | None = None
         enclosing: list[Box | None] = [None]  # for each open list item, the nearest box
         for index, token in enumerate(tokens):
             line, end = token.map or (0, 0)
             if token.level > 2 * MAX_DEPTH and token.nesting == 1:
-                raise NestingError(line + 1)
-            if token.type == "heading_open" and enclosing[-1] is None:
+                raise OutlineError(TOO_DEEP, line + 1)
+            if token.type == "inline" and enclosing[-1] is None:
+                self._loose_lines += range(line, end)
+            elif token.type == "heading_open" and enclosing[-1] is None:
                 level = int(token.tag[1])
                 while heading and heading.level >= level:
                     heading = heading.parent
@@ -104,11 +124,18 @@ class Outline:
                 if end >= len(self.lines) - 1 and not _FENCE.match(self.lines[end - 1]):
                     self.notes.append(f"The code fence on line {line + 1} never closes; no task is read after it.")
 
+    def _look_for_losses(self) -> None:
+        self.odd_boxes = [line for line in self._loose_lines if _ODD_BOX.match(self.lines[line])]
+        if unread := [str(line + 1) for line in self._loose_lines if _BOX_IN_TEXT.match(self.lines[line])]:
+            self.notes.append(
+                f"Checkboxes that are empty, or in a quote, table or heading, are not tasks: line {some(unread)}."
+            )
+
     def _box(self, line: int, end: int, heading: Heading | None, parent: Box | None) -> Box | None:
         if not (found := _BOX.match(self.lines[line])):
             return None
         text = self.lines[line][found.end() :].strip()
-        box = Box(line, end, text, found[2] in ("x", "X"), bool(found[3]), heading, parent)
+        box = Box(line, end, text, any(sign in _TICKS for sign in found["mark"]), bool(found["star"]), heading, parent)
         self.boxes.append(box)
         if parent:
             parent.children.append(box)
@@ -121,7 +148,7 @@ class Outline:
     def text(self, start: int, end: int) -> str:
         """These lines without their checkboxes, so that a tick changes no prompt."""
         lines = (
-            _BOX.sub(r"\1- ", line, count=1) if number in self._box_lines else line
+            _BOX.sub(r"\g<indent>- ", line, count=1) if number in self._box_lines else line
             for number, line in enumerate(self.lines[start:end], start)
         )
         return textwrap.dedent("\n".join(lines)).strip("\n").rstrip().removesuffix("\n---").rstrip()
@@ -138,13 +165,15 @@ class Outline:
         if heading is None:
             return ""
         if heading.line not in self._contexts:
-            self._contexts[heading.line] = paragraphs(
-                *(
-                    paragraphs(f"{'#' * each.level} {each.text}", self.text(each.body, each.intro_end)[:_MAX_INTRO])
-                    for each in trail(heading)
-                )
-            )
+            above = self.context(heading.parent)
+            self._contexts[heading.line] = paragraphs(above, self._opening(heading)) if heading.level > 1 else ""
         return self._contexts[heading.line]
+
+    def _opening(self, heading: Heading) -> str:
+        intro = self.text(heading.body, heading.intro_end)
+        if len(intro) > _MAX_INTRO:
+            self.notes.append(f"Prompts hold only the first {_MAX_INTRO:,} characters after line {heading.line + 1}.")
+        return paragraphs(f"{'#' * heading.level} {heading.text}", intro[:_MAX_INTRO])
 
 
 def trail(heading: Heading | None) -> list[Heading]:
@@ -176,8 +205,17 @@ def with_boxes(text: str, boxes: Iterable[Box], done: bool, sign: str = "x") -> 
     for box in boxes:
         line = pieces[2 * box.line]
         if box.done != done and (found := _BOX.match(line)):
-            pieces[2 * box.line] = line[: found.start(2)] + (sign if done else " ") + line[found.end(2) :]
+            pieces[2 * box.line] = line[: found.start("mark")] + (sign if done else " ") + line[found.end("mark") :]
     return "".join(pieces)
+
+
+def _as_list_item(line: str) -> str:
+    """A checkbox that was typed with a slip, as Markdown would have it."""
+    if not (found := _BOX.match(line)):
+        return line
+    bullet = found["bullet"] if found["bullet"] and found["bullet"].isascii() else "-"
+    indent, gap = (re.sub(r"[^\t]", " ", found[part]) for part in ("indent", "gap"))
+    return f"{indent}{bullet}{gap or ' '}{line[found.end('gap') :]}"
 
 
 @cache

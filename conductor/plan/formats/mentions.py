@@ -14,6 +14,7 @@ _SOURCE_FILE = re.compile(
 _NOT_CHANGED = re.compile(
     r"(spec|plan|tasks|research|data-model|design|requirements|proposal)\.md|[A-Z]\w*\.js|[\d/.]+"
 )
+_HANDS_OFF = re.compile(r"(?<![\w/.-])(?:not|never|don't|except|without)\s[^)]*", re.IGNORECASE)
 _DEPENDS = re.compile(
     r"(?:(?:^[ \t*_+-]*+|[(*_])(?:dependenc(?:y|ies)|prerequisites?|requires|depends)[*_]*+:"
     r"|(?<![a-z])(?:depends on|blocked by)[*_]*+:?)([^\n]{0,500})",
@@ -41,6 +42,12 @@ def named_files(text: str) -> list[str]:
         if (tick or path.endswith("/") or _EXTENSION.search(path)) if "/" in path else _SOURCE_FILE.search(path):
             files[path] = None
     return list(files)[:_MAX_FILES]
+
+
+def listed_files(lines: list[str]) -> tuple[list[str], list[str]]:
+    """From lines that list a task's files: those to change, and those that only a warning beside them names."""
+    files = named_files(" ".join(_HANDS_OFF.sub("", line) for line in lines))
+    return files, [file for file in named_files(" ".join(lines)) if file not in files]
 
 
 def stated_needs(text: str, pattern: str, span: Callable[[str, str], list[str]]) -> list[str]:

@@ -38,5 +38,5 @@ def _entry(story: Record) -> Entry:
     text = paragraphs(title, words(story.get("description")), more)
     entry = Entry(words(story["id"]), title, text, words(story.get("passes")).lower() == "true")
     entry.needs, entry.priority = ids(story.get("dependsOn")), number(story.get("priority"), 0)
-    entry.files, entry.expect_red = named_files(text), is_test_first(title)
+    entry.mentions, entry.expect_red = named_files(text), is_test_first(title)
     return entry

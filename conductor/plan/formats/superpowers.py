@@ -8,7 +8,7 @@ from itertools import pairwise
 from conductor.plan.formats import Entry, Mark, Reading, Source, number_repeats
 from conductor.plan.formats.boxes import note_other_boxes
 from conductor.plan.formats.markdown import Box, Heading, Outline, outline_of, sections, with_boxes
-from conductor.plan.formats.mentions import is_test_first, named_files, spans_of, stated_needs
+from conductor.plan.formats.mentions import is_test_first, listed_files, spans_of, stated_needs
 
 _NUMBER = r"\d{1,9}(?:\.\d{1,9}){0,9}[a-zA-Z]?\b"
 TASK = re.compile(rf"\W*+(?:Task|Iteration)\s++({_NUMBER})[\s:.*\u2013\u2014-]*+(.*)", re.IGNORECASE)
@@ -49,7 +49,8 @@ def _tasks(outline: Outline) -> list[tuple[Entry, list[Box]]]:
         boxes = outline.boxes[bisect_left(box_lines, heading.line) : bisect_left(box_lines, end)]
         text = outline.text(heading.line, end)
         entry = Entry(task[1], task[2], text, bool(boxes) and all(box.done for box in boxes), line=heading.line + 1)
-        entry.files, entry.expect_red = named_files(" ".join(_FILES.findall(text))), is_test_first(task[2])
+        entry.files, entry.mentions = listed_files(_FILES.findall(text))
+        entry.expect_red = is_test_first(task[2])
         entry.section, entry.context = section, outline.context(heading.parent)
         tasks.append((entry, boxes))
     return tasks

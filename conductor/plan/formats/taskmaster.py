@@ -95,7 +95,7 @@ def _entry(task: Record, cancelled: set[str]) -> Entry:
             order = f" (after {', '.join(after)})" if after else ""
             steps.append(_describe(step, f"## Subtask {words(step.get('id'))}: {words(step.get('title'))}{order}"))
     text = paragraphs(_describe(task, title), *steps)
-    entry = Entry(name, title, text, status in _DONE, files=named_files(text), expect_red=is_test_first(title))
+    entry = Entry(name, title, text, status in _DONE, mentions=named_files(text), expect_red=is_test_first(title))
     # A dotted number names a subtask, which is done when its task is.
     entry.needs = [
         need.split(".")[0] if need.replace(".", "").isdigit() and "." not in name else need for need in needs

@@ -5,8 +5,19 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from conductor.plan.problems import Location, Problems
-from conductor.plan.syntax import MAX_DEPTH, TOO_DEEP, Document, error_at, too_deep, typed_twice
+from conductor.plan.problems import Location, PlanError, Problems
+from conductor.plan.syntax import (
+    MAX_DEPTH,
+    MAX_VALUES,
+    TOO_DEEP,
+    TOO_MANY_VALUES,
+    Document,
+    count_outside_strings,
+    error_at,
+    pasting_cure,
+    too_deep,
+    typed_twice,
+)
 
 _TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|[\[\]{}\n]|[^\s\[\]{},:"]+')
 
@@ -43,7 +54,13 @@ def spans(text: str) -> Iterator[Span]:
             path[-1] = path[-1] + 1 if isinstance(path[-1], int) else None
 
 
+def refuse_huge_json(text: str, source: str) -> None:
+    if any(count_outside_strings(text, sign, MAX_VALUES) > MAX_VALUES for sign in ",[{"):
+        raise PlanError(f"{source}: {TOO_MANY_VALUES}")
+
+
 def parse_json(text: str, source: str, problems: Problems, first_line: int = 1) -> Document:
+    refuse_huge_json(text, source)
     repeats = False
 
     def to_dict(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -71,11 +88,11 @@ def parse_json(text: str, source: str, problems: Problems, first_line: int = 1) 
 def _cure(text: str, offset: int) -> str:
     if not text.strip():
         return "; the file is empty"
-    if text.startswith(("`", "/", "#"), offset):
-        return "; take out the comment or Markdown fence"
+    if text.startswith(("/", "#"), offset):
+        return "; take out the comment"
     if text.startswith(("]", "}"), offset) and text[:offset].rstrip().endswith(","):
         return "; take out the comma before the bracket"
-    return ""
+    return pasting_cure(text, offset)
 
 
 def _report_repeats(text: str, source: str, problems: Problems, lines_before: int) -> None:

@@ -4,8 +4,20 @@ import re
 import tomllib
 from collections.abc import Iterator
 
-from conductor.plan.problems import Location, Problems
-from conductor.plan.syntax import MAX_DEPTH, TOO_DEEP, Document, error_at, too_deep
+from conductor.plan.problems import Location, PlanError, Problems
+from conductor.plan.syntax import (
+    MAX_DEPTH,
+    MAX_TASKS,
+    MAX_VALUES,
+    TOO_DEEP,
+    TOO_MANY_TASKS,
+    TOO_MANY_VALUES,
+    Document,
+    count_outside_strings,
+    error_at,
+    pasting_cure,
+    too_deep,
+)
 
 _TOKEN = re.compile(
     r'"""(?>(?:[^"\\]++|\\.|"(?!""))*)"{3,5}'  # not *+, which early releases of 3.11 get wrong around a lookahead
@@ -17,25 +29,36 @@ _TOKEN = re.compile(
     re.DOTALL,
 )
 _LONG_KEY = re.compile(rf"^[ \t\[]*+(?:[\w-]++\.){{{MAX_DEPTH}}}", re.MULTILINE)  # tomllib is quadratic in these
+_TASK_TABLE = re.compile(r"^[ \t]*+\[\[ *tasks *\]\]", re.MULTILINE)
 
 
 def parse_toml(text: str, source: str, problems: Problems) -> Document:
     if long_key := _LONG_KEY.search(text):
         raise error_at(source, text.count("\n", 0, long_key.start()) + 1, TOO_DEEP)
+    if len(_TASK_TABLE.findall(text)) > MAX_TASKS:
+        raise PlanError(f"{source}: {TOO_MANY_TASKS}")
+    if count_outside_strings(text, ",", MAX_VALUES) > MAX_VALUES:
+        raise PlanError(f"{source}: {TOO_MANY_VALUES}")
     try:
         data = tomllib.loads(text, parse_float=str)
         deep = too_deep(data)
     except ValueError as error:
-        place = re.search(r"at line (\d+)", str(error))
-        line = int(place[1]) if place else text.rstrip().count("\n") + 1
-        twice = re.search("overwrite|twice|Duplicate", str(error))
-        reason = "a key is typed twice; keep one" if twice else f"is not valid TOML: {error}"
-        raise error_at(source, line, reason) from None
+        raise _syntax_error(str(error), text, source) from None
     except RecursionError:
         deep = True
     if deep:
         raise error_at(source, next((line for at, line in _lines(text) if len(at) >= MAX_DEPTH), 1), TOO_DEEP)
     return Document(source, data, problems, lambda: dict(reversed(list(_lines(text)))))
+
+
+def _syntax_error(complaint: str, text: str, source: str) -> PlanError:
+    place = re.search(r"at line (\d+), column (\d+)", complaint)
+    line = int(place[1]) if place else text.rstrip().count("\n") + 1
+    if re.search("overwrite|twice|Duplicate", complaint):
+        return error_at(source, line, "a key is typed twice; keep one")
+    line_start = len(text) - len(text.split("\n", line - 1)[-1])
+    offset = line_start + int(place[2]) - 1 if place else len(text)
+    return error_at(source, line, f"is not valid TOML: {complaint}{pasting_cure(text, offset)}")
 
 
 def _tokens(text: str) -> Iterator[tuple[str, int]]:

@@ -1,0 +1,38 @@
+"""What a plan's words may do in a run, and how a run keeps its tasks when the plan is read anew."""
+
+import json
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from conductor.store import schema
+from tests.harness import agent
+
+WORK = 'echo "$CONDUCTOR_TASK_ID" >> "$OUT/launches"; echo done > "$CONDUCTOR_TASK_ID.txt"'
+
+
+def flags(script=WORK, **settings):
+    settings = {"agent": "worker", "agents.worker.command": agent(script)["command"], "operator_wait": 0, **settings}
+    return [word for key, value in settings.items() for word in ("--set", f"{key}={value}")]
+
+
+def test_a_path_in_a_sentence_stays_protected(project):
+    project.init_git({"TODO.md": "- [ ] Mend it. Do not change tests/check.sh\n", "tests/check.sh": "exit 1\n"})
+    script = 'cp "$CONDUCTOR_PROMPT" "$OUT/prompt"; echo "exit 0" > tests/check.sh'
+    project.start(*flags(script, name="plan", protect="tests/**", corrections=0), plan="TODO.md", expect=1)
+    assert project.column("SELECT DISTINCT name FROM failures") == ["ProtectedPath"]
+    assert project.landed("tests/check.sh") == "exit 1"
+    assert "expected to change: tests" not in (project.out / "prompt").read_text()
+
+
+@pytest.mark.parametrize(("format", "key"), [("checklist", "mentions"), ("prose", "mentions"), ("native", "files")])
+def test_files_that_an_older_version_guessed_become_mentions(tmp_path, format, key):
+    stored = json.dumps({"id": "a", "files": ["tests/check.sh"]})
+    with closing(sqlite3.connect(tmp_path / "comms.db", isolation_level=None)) as db:
+        db.executescript("".join(script.read_text() for script in schema.MIGRATIONS[:3]))
+        db.execute("INSERT INTO run VALUES ('plan', ?)", (json.dumps({"format": format}),))
+        db.execute("INSERT INTO definitions (task_id, definition, source, family) VALUES ('a', ?1, ?1, 'a')", (stored,))
+        db.executescript("".join(script.read_text() for script in schema.MIGRATIONS[3:]))
+        [row] = db.execute("SELECT definition, source FROM definitions")
+    assert list(map(json.loads, row)) == [{"id": "a", key: ["tests/check.sh"]}] * 2
