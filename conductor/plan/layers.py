@@ -74,6 +74,7 @@ class Layers:
         keys["name"] = keys.get("name") or safe_name(name)
         keys["agents"] = {name: self._agent(name, entry) for name, entry in keys.get("agents", {}).items()}
         keys.setdefault("workspace", "worktree" if has_prompts and is_work_tree(self._root) else "shared")
+        keys.setdefault("confine", False if keys.get("wrap") else "agents")
         keys.setdefault("strict", "task_pool" in keys)
         return Settings.model_validate(keys)
 

@@ -5,7 +5,7 @@ from dataclasses import field
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 from conductor.plan.values import (
     Amount,
@@ -47,6 +47,23 @@ def _resources(amounts: dict[str, float]) -> dict[str, float]:
     return {known.get(name.lower(), name): amount for name, amount in amounts.items()}
 
 
+def _confinement(value: object) -> object:
+    """A flag arrives as text."""
+    if isinstance(value, str):
+        value = {"true": True, "false": False}.get(value.lower(), value)
+    if not isinstance(value, bool) and value != "agents":
+        raise ValueError("must be agents, true or false")
+    return value
+
+
+def _own_home(path: str) -> str:
+    if path.startswith("$") or (path.startswith("~") and path.partition("/")[0] != "~"):
+        raise ValueError(f"{path!r} is not expanded; begin it with ~/ or /, or give it relative to the project")
+    return path
+
+
+Confinement = Annotated[bool | Literal["agents"], BeforeValidator(_confinement)]
+OutsidePaths = Annotated[tuple[Annotated[Filled, AfterValidator(_own_home)], ...], OneOrMore]
 Resources = Annotated[dict[Filled, Amount], AfterValidator(_resources)]
 
 
@@ -158,6 +175,15 @@ class Settings(Keys):
     )
     expect_red: bool = Field(default=False, description="The base fails the check: suspends it until it passes.")
     protect: Globs = Field(default=(), description="Globs that a task may change only if its `files` names them.")
+    confine: Confinement = Field(
+        default="agents",
+        description="What is [confined](security.md): built-in `agents`, all (`true`), or nothing (`false`).",
+    )
+    writable: OutsidePaths = Field(default=(), description="More paths that a confined session may write.")
+    pass_env: Texts = Field(default=(), description="Credentials' variables that sessions keep under `confine: true`.")
+    wrap: Filled | None = Field(
+        default=None, description="A command put in front of each session's. With it, `confine` defaults to `false`."
+    )
     commit_message: Subject = Field(default="{title}", description="A landing's subject. Takes `{id}` and `{title}`.")
     agent: Chain = Field(default=(), description="An agent or fallback chain. By default the first on the PATH.")
     agents: dict[Filled, Agent] = Field(default={}, description="Agents of your own, by name.")
