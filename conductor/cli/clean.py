@@ -1,46 +1,14 @@
 """`conductor clean`."""
 
 import json
-import os
-import sqlite3
 import sys
-from collections.abc import Callable, Iterable
-from contextlib import suppress
-from dataclasses import dataclass, field
-from functools import partial
-from glob import escape
-from pathlib import Path
 
 import click
 
 from conductor.cli.options import json_option, run_options
-from conductor.refusal import Refusal
-from conductor.store import schema
-from conductor.store.files import PROJECT_POINTER, RunFiles
-from conductor.store.upgrade import bring_up_to_date
-from conductor.views.read.commands import Commands
-from conductor.views.read.database import fact, reading
-from conductor.views.read.transcript import is_running
+from conductor.control.cleaning import Cleaned
+from conductor.run import Run
 from conductor.views.text import plain
-from conductor.words import counted
-from conductor.workspace.files import delete
-from conductor.workspace.git import git
-from conductor.workspace.repository import Repository
-from conductor.workspace.worktrees import Worktrees
-from musician.spec import ERRORS, OUTPUT, PROMPT
-
-# The next daemon takes these up where they are, so their worktrees and logs must stay.
-_IN_FLIGHT = """(session_id IS NOT NULL OR state IN ('verifying', 'error', 'exited', 'escalated')
-                 OR external AND state IN ('watching', 'fix_proposed', 'exit_requested')
-                 OR task_id IN (SELECT task_id FROM sessions WHERE ended_at IS NULL)) AND position IS NOT NULL"""
-
-
-@dataclass
-class _Sweep:
-    """What is to go, in order, and what stays."""
-
-    doomed: list[tuple[str, Callable[[], object]]] = field(default_factory=list)
-    kept: list[str] = field(default_factory=list)
 
 
 @click.command()
@@ -48,125 +16,23 @@ class _Sweep:
 @click.option("--discard", is_flag=True, help="Also delete work that has not landed.")
 @json_option
 @run_options
-def clean(files: RunFiles, yes: bool, discard: bool, as_json: bool) -> None:
+def clean(run: Run, yes: bool, discard: bool, as_json: bool) -> None:
     """Delete a run's worktrees and logs, and the runs that --fresh set aside. Branches stay, and the run can go on.
 
     Example: conductor clean --yes
     """
-    if files.is_owned():
-        raise Refusal("The run's daemon is up, so nothing was deleted. End it first with `conductor stop`.")
-    files.create()
-    bring_up_to_date(files)
-    with files.lock():
-        sweep = _survey(files, discard)
-        doomed = [words for words, _ in sweep.doomed]
-        if not as_json:
-            for heading, items in (("To delete:", doomed), ("To keep:", sweep.kept)):
-                if items:
-                    click.echo(plain("\n  ".join([heading, *items])))
-        asks = sys.stdin.isatty() and not as_json
-        agreed = bool(doomed) and (yes or (asks and click.confirm("Delete these?")))
-        for _, remove in sweep.doomed if agreed else ():
-            remove()
     if as_json:
-        click.echo(json.dumps({"deleted": agreed, "to_delete": doomed, "kept": sweep.kept}))
-    elif not doomed:
+        click.echo(json.dumps(run.clean(yes, discard)))
+        return
+
+    def confirm(listed: Cleaned) -> bool:
+        for heading, items in (("To delete:", listed["to_delete"]), ("To keep:", listed["kept"])):
+            if items:
+                click.echo(plain("\n  ".join([heading, *items])))
+        return bool(listed["to_delete"]) and (yes or (sys.stdin.isatty() and click.confirm("Delete these?")))
+
+    cleaned = run.clean(discard=discard, confirm=confirm)
+    if not cleaned["to_delete"]:
         click.echo("There is nothing to delete.")
     else:
-        click.echo("Deleted." if agreed else "Nothing was deleted. Add --yes to delete these.")
-
-
-def _survey(files: RunFiles, discard: bool) -> _Sweep:
-    sweep = _Sweep()
-    with reading(files) as db:
-        run = Commands.of(db, files)
-        if any(is_running(folder) for folder in files.sessions.iterdir()):
-            raise Refusal(f"A session is still at work, so nothing was deleted. End it: {run.conductor('stop')}")
-        _worktrees(sweep, db, files, run, discard)
-        _saved_work(sweep, db, run, discard)
-        if run.set_aside:
-            _whole_run(sweep, files)
-        else:
-            _logs(sweep, db, files, discard)
-    for earlier in _set_aside(files):
-        with suppress(Refusal, sqlite3.Error), reading(earlier) as db:  # one that cannot be read is left alone
-            if (old := Commands.of(db, earlier)).set_aside and not earlier.is_owned():
-                _saved_work(sweep, db, old, discard)
-                _whole_run(sweep, earlier)
-    return sweep
-
-
-def _worktrees(sweep: _Sweep, db: sqlite3.Connection, files: RunFiles, run: Commands, discard: bool) -> None:
-    if not run.root or not files.worktrees.is_dir():
-        return
-    plan = fact(db, "plan")
-    worktrees = Worktrees(Repository(run.root, run.name), sources=plan["sources"], documents=plan["documents"])
-    busy = dict(db.execute(f"SELECT workspace, task_id FROM orchestration_tasks WHERE {_IN_FLIGHT}"))
-
-    def remove(path: Path) -> None:
-        worktrees.remove(path)
-        if discard:  # one that turned out to be broken has only been moved aside
-            _delete_all(path.parent.glob(f"{path.name}.broken-*"))
-
-    for path in sorted(files.worktrees.iterdir()):
-        if str(path) in busy:
-            sweep.kept.append(f"worktree {path}: {busy[str(path)]} is still underway there")
-        elif ".broken-" in path.name and not discard:
-            sweep.kept.append(f"broken worktree {path}, which may hold unsaved work (--discard deletes it)")
-        elif ".broken-" in path.name:
-            sweep.doomed.append((f"broken worktree {path}", partial(delete, path)))
-        elif path.name != PROJECT_POINTER:
-            sweep.doomed.append((f"worktree {path}", partial(remove, path)))
-
-
-def _saved_work(sweep: _Sweep, db: sqlite3.Connection, run: Commands, discard: bool) -> None:
-    """After the worktrees, since removing one saves its work."""
-    if not run.root or not run.branch:
-        return
-    repository = Repository(run.root, run.name)
-    namespace = repository.task_ref("any").removesuffix("any")
-    saved = set(git(run.root, "for-each-ref", "--format=%(refname)", namespace).split())
-    for task_id, workspace, busy in db.execute(f"SELECT task_id, workspace, {_IN_FLIGHT} FROM orchestration_tasks"):
-        ref = repository.task_ref(task_id)
-        if ref in saved or (workspace and not run.set_aside and os.path.exists(workspace)):
-            if discard and not busy:
-                sweep.doomed.append((f"unlanded work of {task_id} ({ref})", partial(repository.forget, task_id)))
-            else:
-                sweep.kept.append(f"unlanded work of {task_id}, under {ref}")
-    if repository.target(repository.branch_ref):
-        sweep.kept.append(f"branch {run.branch}")
-
-
-def _logs(sweep: _Sweep, db: sqlite3.Connection, files: RunFiles, discard: bool) -> None:
-    """Reports and records stay, since later tasks and a rebuilt database read them."""
-    sessions = db.execute(
-        f"""SELECT session_id FROM sessions WHERE ended_at IS NOT NULL AND task_id IN (
-                SELECT task_id FROM orchestration_tasks
-                 WHERE settled OR position IS NULL OR ? AND NOT ({_IN_FLIGHT}))""",
-        (discard,),
-    )
-    paths = [files.sessions / session / name for (session,) in sessions for name in (OUTPUT, ERRORS, PROMPT)]
-    if logs := [path for path in (*paths, *files.folder.glob(f"{files.log.name}*")) if path.exists()]:
-        size = sum(path.stat().st_size for path in logs)
-        amount = f"{size / 1e6:,.0f} MB" if size >= 1e6 else f"{size / 1e3:.0f} kB"
-        words = f"{counted(len(logs), 'log file')} in {files.folder} ({amount})"
-        sweep.doomed.append((words, partial(_delete_all, logs)))
-
-
-def _set_aside(files: RunFiles) -> list[RunFiles]:
-    if files.at_home:
-        paths = files.folder.parent.glob(f"{escape(files.folder.name)}-*/{files.db.name}")
-    else:
-        paths = files.db.parent.glob(f"{escape(files.db.name)}-????????-*[0-9+]")
-    return [RunFiles(path) for path in sorted(paths)]
-
-
-def _whole_run(sweep: _Sweep, files: RunFiles) -> None:
-    sweep.doomed.append(
-        (f"set-aside run {files.db}", partial(_delete_all, [*schema.companions(files.db), files.folder]))
-    )
-
-
-def _delete_all(paths: Iterable[Path]) -> None:
-    for path in list(paths):
-        delete(path)
+        click.echo("Deleted." if cleaned["deleted"] else "Nothing was deleted. Add --yes to delete these.")

@@ -2,16 +2,12 @@
 
 import json
 import sys
-from functools import partial
 from pathlib import Path
 
 import click
 
 from conductor.cli.options import json_option, run_options, task_argument
-from conductor.refusal import Refusal
-from conductor.store.files import RunFiles
-from conductor.views.read.commands import Commands
-from conductor.views.read.database import reading
+from conductor.run import Run
 from conductor.views.read.overview import overview
 from conductor.views.terminal import drawing, screens
 
@@ -28,39 +24,44 @@ def _print(lines: list[str]) -> None:
 
 
 def _print_json(thing: object) -> None:
-    _write(json.dumps(thing, default=str) + "\n")
+    _write(json.dumps(thing) + "\n")
 
 
 @click.command()
 @click.option("--all", "everything", is_flag=True, help="List every task, however many there are.")
 @json_option
 @run_options
-def status(files: RunFiles, everything: bool, as_json: bool) -> None:
+def status(run: Run, everything: bool, as_json: bool) -> None:
     """Say what needs you, and how far the run is.
 
     Example: conductor status --json
     """
-    with reading(files) as db:
-        commands = Commands.of(db, files)
-        run = overview(db, files, commands, most=None if everything or as_json else _MOST_TASKS)
     if as_json:
-        _print_json(vars(run))
-    else:
-        _print(screens.status(run, commands, drawing.size().columns))
+        _print_json(run.status())
+        return
+    with run.moment() as now:
+        lines = screens.status(
+            overview(now, most=None if everything else _MOST_TASKS), now.commands, drawing.size().columns
+        )
+    _print(lines)
 
 
 @click.command()
 @json_option
 @run_options
-def watch(files: RunFiles, as_json: bool) -> None:
+def watch(run: Run, as_json: bool) -> None:
     """Follow a run until it ends. Ctrl-C leaves it running.
 
     Example: conductor watch --run add-auth
     """
     from conductor.views.terminal.watching import follow
 
-    for text in follow(files, as_json=as_json):
-        _write(text)
+    if as_json:
+        for event in run.watch():
+            _print_json(event)
+    else:
+        for text in follow(run):
+            _write(text)
 
 
 @click.command()
@@ -68,16 +69,14 @@ def watch(files: RunFiles, as_json: bool) -> None:
 @click.option("--full", is_flag=True, help="Leave out nothing of long messages.")
 @json_option
 @run_options
-def show(files: RunFiles, task: str, full: bool, as_json: bool) -> None:
+def show(run: Run, task: str, full: bool, as_json: bool) -> None:
     """Tell a task's story, in order.
 
     Example: conductor show schema
     """
-    from conductor.views.read.story import story
     from conductor.views.terminal.accounts import story_lines
 
-    with reading(files) as db:
-        told = story(db, Commands.of(db, files), task)
+    told = run.show(task)
     if as_json:
         _print_json(told)
     else:
@@ -90,18 +89,17 @@ def show(files: RunFiles, task: str, full: bool, as_json: bool) -> None:
 @click.option("--full", is_flag=True, help="Leave out nothing of what an agent's tools returned.")
 @json_option
 @run_options
-def logs(files: RunFiles, task: str, follow: bool, full: bool, as_json: bool) -> None:
+def logs(run: Run, task: str, follow: bool, full: bool, as_json: bool) -> None:
     """Print what a task's sessions wrote; an agent's events as a conversation.
 
     Example: conductor logs schema -f
     """
-    from conductor.views.read.transcript import transcript
     from conductor.views.terminal.accounts import said_lines
 
     width, said = drawing.size().columns, None
-    for said in transcript(files, task, follow=follow):
+    for said in run.logs(task, follow):
         if as_json:
-            _print_json(said._asdict())
+            _print_json(said)
         else:
             _print(said_lines(said, width, full))
     if not said:
@@ -111,16 +109,14 @@ def logs(files: RunFiles, task: str, follow: bool, full: bool, as_json: bool) ->
 @click.command()
 @json_option
 @run_options
-def errors(files: RunFiles, as_json: bool) -> None:
+def errors(run: Run, as_json: bool) -> None:
     """List every failure, and what was done about it.
 
     Example: conductor errors --json
     """
-    from conductor.views.read import errors as log
     from conductor.views.terminal.accounts import error_lines
 
-    with reading(files) as db:
-        found = log.errors(db)
+    found = run.errors()
     for error in found:
         if as_json:
             _print_json(error)
@@ -134,17 +130,14 @@ def errors(files: RunFiles, as_json: bool) -> None:
 @click.option("--html", metavar="FILE", type=click.Path(path_type=Path, dir_okay=False), help="Write one web page.")
 @json_option
 @run_options
-def report(files: RunFiles, html: Path | None, as_json: bool) -> None:
+def report(run: Run, html: Path | None, as_json: bool) -> None:
     """Print what landed, what was checked, what needs you and what it cost, as Markdown.
 
     Example: conductor report > pull-request.md
     """
     from conductor.views import markdown
-    from conductor.views.read.report import gather
 
-    facts = gather(files)
-    if html:
-        html.write_text(markdown.as_page(facts), encoding="utf-8", errors="replace")
+    facts = run.report(html)
     if as_json:
         _print_json(facts)
     else:
@@ -155,7 +148,7 @@ def report(files: RunFiles, html: Path | None, as_json: bool) -> None:
 @click.option("--port", type=click.IntRange(0, 65535), default=0, help="By default, or with 0, any that is free.")
 @json_option
 @run_options
-def web(files: RunFiles, port: int, as_json: bool) -> None:
+def web(run: Run, port: int, as_json: bool) -> None:
     """Serve a live page on 127.0.0.1, from which to watch, answer and steer.
 
     Example: conductor web --port 8400
@@ -165,24 +158,4 @@ def web(files: RunFiles, port: int, as_json: bool) -> None:
     def announce(url: str) -> None:
         _write(json.dumps({"url": url}) + "\n" if as_json else f"{url}\nCtrl-C ends the page, not the run.\n")
 
-    serve(files, port, partial(_steer, files), announce)
-
-
-def _steer(files: RunFiles, command: str, flags: list[str], arguments: list[str]) -> str:
-    """In a process of its own: with no daemon up it stands in for one, which a thread of the server cannot."""
-    import subprocess
-
-    words = [command, "--json", "--db", str(files.db), *flags, "--", *arguments]
-    try:
-        done = subprocess.run(
-            [sys.executable, "-P", "-m", "conductor", *words],
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            errors="replace",
-            start_new_session=True,
-        )
-    except (ValueError, OSError) as error:
-        raise Refusal(f"That text cannot be passed on ({error}). Shorten it, or type it again.") from error
-    if done.returncode:
-        raise Refusal(done.stderr.strip())
-    return str(json.loads(done.stdout)["result"])
+    serve(run, port, announce)

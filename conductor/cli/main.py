@@ -2,12 +2,11 @@
 
 import importlib
 import os
-import sqlite3
 import sys
 
 import click
 
-from conductor.refusal import Refusal
+from conductor.refusal import Refusal, as_refusals, require_storable
 from conductor.views.text import plain
 
 # Each command and its module, in the order of the help.
@@ -44,33 +43,23 @@ def conductor() -> None:
 
 def main() -> None:
     try:
-        _refuse_what_cannot_be_stored()
-        conductor(prog_name="conductor", standalone_mode=False)
+        with as_refusals():
+            require_storable(_here(), *sys.argv[1:])
+            conductor(prog_name="conductor", standalone_mode=False)
     except click.ClickException as error:
         error.show()
         sys.exit(error.exit_code)
     except click.Abort:
         sys.exit(130)
     except Refusal as refusal:
-        _fail(str(refusal), refusal.status)
-    except sqlite3.Error as error:
-        _fail(f"The run's database cannot be used: {error}. If it is damaged, `conductor start` recovers it.", 2)
+        click.echo(plain(str(refusal)), err=True)
+        sys.exit(refusal.status)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit would fail as well
-    except OSError as error:
-        _fail(f"{error.filename or 'conductor'}: {error.strerror or error}. Mend that, and run the command again.", 2)
 
 
-def _refuse_what_cannot_be_stored() -> None:
+def _here() -> str:
     try:
-        here = os.getcwd()
+        return os.getcwd()
     except FileNotFoundError:
         raise Refusal("The current folder no longer exists. Go to the project's, and run the command again.") from None
-    for text in (here, *sys.argv[1:]):
-        if (legible := text.encode(errors="replace").decode()) != text:
-            raise Refusal(f"{legible[:200]!r} is not UTF-8. Convert it, or rename it, and run the command again.")
-
-
-def _fail(message: str, status: int) -> None:
-    click.echo(plain(message), err=True)
-    sys.exit(status)

@@ -1,20 +1,17 @@
 """Flags that several commands share."""
 
 import functools
-import os
-import sqlite3
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from conductor.plan.loading import Options, load_plan, project_root
+from conductor.plan.loading import Options, load_plan
 from conductor.plan.problems import Prose
+from conductor.project import current_project
 from conductor.refusal import Refusal
-from conductor.store.files import PROJECT_POINTER, find_run
-from musician.protocol import connect
 
 if TYPE_CHECKING:
     from conductor.plan.model import Plan
@@ -24,20 +21,12 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON."
 db_option = click.option("--db", type=click.Path(path_type=Path, dir_okay=False), help="The run's database.")
 
 
-def project() -> Path:
-    """Inside one of a run's worktrees, that is still the project which the run belongs to."""
-    root = project_root(Path.cwd())
-    pointer = root.parent / PROJECT_POINTER
-    if root.parent.parent.name == "conductor" and pointer.is_file():
-        return Path(os.fsdecode(pointer.read_bytes()))
-    return root
-
-
 def _task_ids(context: click.Context, _: click.Parameter, typed: str) -> list[str]:
-    with suppress(Refusal, sqlite3.Error):
-        files = find_run(project(), context.params.get("name"), context.params.get("db"))
-        with closing(connect(files.db, mode="ro")) as db:
-            return [id for (id,) in db.execute("SELECT task_id FROM definitions") if id.startswith(typed)]
+    from conductor.run import Run
+    from conductor.store.queries import present
+
+    with suppress(Refusal), Run.open(context.params.get("name"), context.params.get("db")).moment() as now:
+        return [id for id in present.task_ids(now.db) if id.startswith(typed)]
     return []
 
 
@@ -45,13 +34,17 @@ task_argument = click.argument("task", shell_complete=_task_ids)
 
 
 def run_options(command: Command) -> Command:
-    """Passes `files`, for the run that is meant."""
+    """Passes `run`, the one that is meant."""
 
     @click.option("--run", "name", metavar="NAME", help="The run, where the project has several.")
     @db_option
     @functools.wraps(command)
     def with_run(name: str | None, db: Path | None, **arguments: Any) -> Any:
-        return command(files=find_run(project(), name, db), **arguments)
+        from conductor.run import Run
+
+        run = Run.open(name, db)
+        run.on_slow = functools.partial(click.echo, err=True)
+        return command(run=run, **arguments)
 
     return with_run
 
@@ -74,7 +67,7 @@ def plan_options(command: Command) -> Command:
 
 def read_plan(path: Path, options: Options) -> "Plan":
     """Prose goes to the Copyist, unless its tasks are already stored."""
-    root = project()
+    root = current_project()
     try:
         return load_plan(path, root, options)
     except Prose as prose:

@@ -1,6 +1,8 @@
 """`conductor start`."""
 
+import gc
 import os
+import re
 import shlex
 import signal
 import sqlite3
@@ -13,6 +15,7 @@ from typing import TYPE_CHECKING
 import click
 
 from conductor.cli.options import db_option, plan_options, read_plan
+from conductor.control.caller import require_operator
 from conductor.folders import is_work_tree
 from conductor.plan.loading import Options
 from conductor.refusal import Refusal
@@ -58,15 +61,22 @@ def start(
         raise click.UsageError("--from goes on with a run, and --fresh begins a new one. Give only one.")
     plan = read_plan(path, options)
     files = RunFiles(db.resolve()) if db else RunFiles.named(plan.root, plan.settings.name)
+    require_operator(files)
     _refuse_early(plan, files, redo, fresh, ray)
     copyist_cost = _accept_copy(plan, yes)
 
-    from conductor.cli.carry_out import reread, stop_sessions
+    from conductor.control.stand_in import stop_sessions
+    from conductor.control.rereading import reread
     from conductor.daemon import lifetime, salvage
     from conductor.daemon.turn.mail import Effects, Opening
     from conductor.log import log_to
     from conductor.views.terminal.progress import Progress
+    from conductor.workspace.git import leave_repository
 
+    if plan.settings.workspace == "worktree":
+        leave_repository()
+    gc.freeze()  # modules and the plan are here to stay; from now on, garbage must not pile up
+    gc.set_threshold(5000)
     notices = []
     files.create()
     if fresh:
@@ -173,8 +183,7 @@ def _command(plan: "Plan", options: Options, db: Path | None, ray: str | None, a
     """The words that go on with this run. They are stored, so overrides that may be secrets are left out."""
     words = ["conductor", "start", str(plan.path)]
     for override in options.overrides:
-        key = override.partition("=")[0].strip().lower().split(".")
-        if key[0] != "notify" and not (key[0] == "agents" and "env" in override):
+        if not _may_be_secret(override):
             words += ["--set", override]
     for flag, value in (
         ("--format", options.format),
@@ -184,6 +193,17 @@ def _command(plan: "Plan", options: Options, db: Path | None, ray: str | None, a
     ):
         words += [flag, value] if value else []
     return words + (["--db", str(db.resolve())] if db else []) + (["--json"] if as_json else [])
+
+
+def _may_be_secret(override: str) -> bool:
+    """Whether it sets `notify` or an agent's `env`, by its key or inside a mapping."""
+    key, _, value = override.partition("=")
+    match key.strip().lower().split("."):
+        case ["notify", *_] | ["agents", _, "env", *_]:
+            return True
+        case ["agents"] | ["agents", _]:
+            return bool(re.search(r"\benv\W*:", value, re.IGNORECASE))
+    return False
 
 
 def _detach() -> Callable[[], None]:

@@ -1,6 +1,5 @@
 """A daemon's life, from a database that may need recovering to a run that has ended."""
 
-import gc
 import sqlite3
 import time
 from collections.abc import Callable, Mapping
@@ -24,7 +23,6 @@ from conductor.store import schema
 from conductor.store.database import Database
 from conductor.store.files import RunFiles
 from conductor.value import Value
-from conductor.workspace.git import leave_repository
 from musician.states import CONDUCTOR
 
 
@@ -40,10 +38,6 @@ class Engagement(Value):
 
 
 def conduct(engagement: Engagement) -> Finish:
-    if engagement.plan.settings.workspace == "worktree":
-        leave_repository()
-    gc.freeze()  # modules and the plan are here to stay; from now on, garbage must not pile up
-    gc.set_threshold(5000)
     return anyio.run(_conduct, engagement)
 
 

@@ -1,7 +1,9 @@
 """What becomes of an earlier run that cannot simply go on: its database is lost, or --fresh sets it aside."""
 
 import shutil
+import sqlite3
 import time
+from contextlib import closing, suppress
 from pathlib import Path
 
 import anyio
@@ -11,7 +13,7 @@ from conductor.folders import is_work_tree
 from conductor.plan.model import Plan
 from conductor.sessions.host import Host, Leash
 from conductor.sessions.local import end_strays
-from conductor.store import backup, schema
+from conductor.store import backup, run, schema
 from conductor.store.files import PROJECT_POINTER, RunFiles
 from conductor.workspace.repository import Repository
 from musician.spec import Record
@@ -62,6 +64,9 @@ def set_aside(plan: Plan, files: RunFiles) -> str | None:
     suffix = time.strftime("%Y%m%d-%H%M%S", time.gmtime())
     while files.folder.with_name(f"{files.folder.name}-{suffix}").exists() or Path(f"{files.db}-{suffix}").exists():
         suffix += "+"
+    if files.db.exists():  # before the renaming, so that no crash leaves it under its new name without this mark
+        with suppress(schema.Damaged, sqlite3.Error), closing(schema.open_database(files.db, migrate=True)) as db:
+            run.put(db, "set_aside", f"-{suffix}")
     if has_branch:
         worktrees = Worktrees(repository, sources=plan.sources, documents=plan.documents)
         for path in files.worktrees.glob("task-*"):

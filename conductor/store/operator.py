@@ -8,9 +8,8 @@ from conductor.policy.actions import Ask
 from conductor.policy.events import Request
 from conductor.policy.facts import Question
 from conductor.store.journal import storable
+from conductor.store.queries import steering
 from conductor.store.schema import timestamp
-
-REFUSED = "refused: "
 
 
 def ask(db: sqlite3.Connection, task_id: str, question: Ask, deadline: float) -> int | None:
@@ -45,5 +44,4 @@ def requests(db: sqlite3.Connection) -> list[tuple[str | None, Request]]:
 
 
 def reply(db: sqlite3.Connection, request_id: int, result: str, refused: bool) -> None:
-    text = storable(REFUSED + result if refused else result)
-    db.execute("UPDATE requests SET result = ? WHERE id = ? AND result IS NULL", (text, request_id))
+    steering.settle(db, request_id, storable(result), refused=refused)

@@ -6,7 +6,9 @@ from collections.abc import Iterator, Sequence
 from importlib.resources import files
 from itertools import chain
 
-from conductor.views.read.database import Row
+from conductor.store.queries.history import CostRow
+from conductor.store.queries.present import TaskRow
+from conductor.views.read.report import Report
 from conductor.views.read.story import word_for
 from conductor.views.text import headline, plain, sentence, spending, without_choices
 from conductor.words import counted, some
@@ -16,11 +18,11 @@ _MOST_ROWS = 50  # of a table in Markdown, since a pull request takes 65,536 cha
 _STATES = {"running": "The run is still going.", "dead": "The daemon is dead, and the run unfinished."}
 
 
-def as_markdown(facts: Row, most: int | None = _MOST_ROWS) -> str:
+def as_markdown(facts: Report, most: int | None = _MOST_ROWS) -> str:
     return "\n\n".join(filter(None, _Report(facts, most).parts()))
 
 
-def as_page(facts: Row) -> str:
+def as_page(facts: Report) -> str:
     from markdown_it import MarkdownIt
 
     body = MarkdownIt("commonmark", {"html": False}).enable("table").render(as_markdown(facts, None))
@@ -66,7 +68,7 @@ def _block(text: str, language: str = "text") -> str:
     return f"{_ticks(text, 3)}{language}\n{text}\n{_ticks(text, 3)}"
 
 
-def _task(task: Row) -> str:
+def _task(task: TaskRow) -> str:
     return _cell(task["id"]) + ("" if task["title"] == task["id"] else f" {_text(task['title'], 80)}")
 
 
@@ -75,7 +77,7 @@ def _whose(task_id: str | None) -> str:
 
 
 class _Report:
-    def __init__(self, facts: Row, most: int | None) -> None:
+    def __init__(self, facts: Report, most: int | None) -> None:
         self._facts, self._most = facts, most
 
     def parts(self) -> Iterator[str]:
@@ -162,7 +164,7 @@ class _Report:
         ]
         yield from self._table("## Tests that were deleted or changed", ("File", "What", "By"), tests, whole=True)
         skipped = [
-            [_task(task), task["skip_reason"], _text(task["why"])]
+            [_task(task), task["skip_reason"] or "", _text(task["why"])]
             for task in facts["tasks"]
             if task["state"] == State.SKIPPED
         ]
@@ -189,7 +191,7 @@ class _Report:
         yield from self._table("## Fallbacks", ("Task", "What"), fallbacks)
 
     def _cost(self) -> Iterator[str]:
-        def figures(row: Row) -> list[str]:
+        def figures(row: CostRow) -> list[str]:
             return [f"{row['sessions']:,}", spending(row["cost_usd"], row["tokens"]) or "not reported"]
 
         by_agent = [[_text(row["agent"]), row["role"], *figures(row)] for row in self._facts["cost_by_agent"]]

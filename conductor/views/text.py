@@ -3,6 +3,7 @@
 import re
 
 from conductor.words import counted
+from musician.states import CONDUCTOR
 
 _ESCAPE_SEQUENCE = re.compile(r"\x1b(\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(\x07|\x1b\\)?)")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -33,6 +34,10 @@ def sentence(text: str) -> str:
 def without_choices(question: str) -> str:
     """For a view that lists them itself."""
     return question.partition("\nYou can answer:")[0]
+
+
+def whose(task_id: str) -> str:
+    return "the run" if task_id == CONDUCTOR else task_id
 
 
 def duration(seconds: float) -> str:

@@ -10,8 +10,7 @@ from pathlib import Path
 import pytest
 
 from conductor.store.files import RunFiles
-from conductor.views.read.commands import Commands
-from conductor.views.read.database import reading
+from conductor.views.read.moment import moment_of
 from conductor.views.read.overview import overview
 from conductor.views.terminal.drawing import cells, wrap
 from tests.harness import PATIENCE, agent, answers, until_released, wait_for
@@ -159,11 +158,11 @@ def test_status_says_plainly_that_the_daemon_is_dead(project):
 def test_a_daemon_that_ends_while_the_run_is_being_read_is_not_called_dead(project):
     project.plan({"id": "a", "run": until_released()})
     daemon, files = project.launch(), RunFiles(project.db)
-    with reading(files) as db:
-        commands = Commands.of(db, files)
+    with moment_of(files) as now:
+        assert now.commands.name == "plan"
         project.release()
         project.finish(daemon)
-        assert overview(db, files, commands, most=None).state == "running"
+        assert overview(now, most=None)["state"] == "running"
 
 
 def test_status_names_another_machine_and_why_no_machine_has_taken_a_session(project):

@@ -1,16 +1,16 @@
 """What a run has changed, as git tells it."""
 
 import re
-import sqlite3
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
 from functools import cache
+from typing import TypedDict
 
 from conductor.refusal import Refusal
-from conductor.views.read.commands import Commands
-from conductor.views.read.database import value
+from conductor.store.queries import present
+from conductor.views.read.moment import Moment
 from conductor.workspace.git import fields, git, readable
 from conductor.workspace.repository import Repository
+from musician.states import State
 
 _TEST = re.compile(r"(^|/)(tests?|specs?|__tests__|e2e)/|(^|/)(test_|conftest\.)|[._-](test|spec)s?\.\w+$|Tests?\.\w+$")
 _TEST_SETTINGS = re.compile(
@@ -28,12 +28,11 @@ _SUBMODULE = "160000"
 _FATES = {"D": "deleted", "M": "changed", "T": "changed", "R": "moved", "A": "added"}
 
 
-@dataclass
-class Diffstat:
-    files: int = 0
-    added: int = 0
-    deleted: int = 0
-    tests: dict[str, str] = field(default_factory=dict)  # and what became of each; a new test is not among them
+class Diffstat(TypedDict):
+    files: int
+    added: int
+    deleted: int
+    tests: dict[str, str]  # and what became of each; a new test is not among them
 
 
 def diffstats(repository: Repository, checks: Iterable[str]) -> dict[str, Diffstat]:
@@ -59,11 +58,10 @@ def diffstats(repository: Repository, checks: Iterable[str]) -> dict[str, Diffst
     log = git(repository.root, "log", *shape, span, "--")
     words: Iterator[str] = iter(fields(readable(log)))
     found: dict[str, Diffstat] = {}
-    commit, stat = "", Diffstat()
     for word in (word.lstrip("\n") for word in words):
         if word.startswith("@"):
             commit = word[1:]
-            stat = found[commit] = Diffstat()
+            stat = found[commit] = Diffstat(files=0, added=0, deleted=0, tests={})
         elif word.startswith(":"):
             *modes, old, new, scored = word[1:].split()
             status, path = scored[0], next(words)
@@ -72,23 +70,25 @@ def diffstats(repository: Repository, checks: Iterable[str]) -> dict[str, Diffst
             if _SUBMODULE in modes:  # its ids are no blobs
                 old = new = "0"
             if status in _FATES and is_test(path, commit, old, new, status):
-                stat.tests[path] = _FATES[status]
+                stat["tests"][path] = _FATES[status]
         elif word:
             added, deleted, path = word.split("\t", 2)
             if not path:  # a rename, whose two names follow
                 next(words), next(words)
-            stat.files += 1
-            stat.added += int(added) if added.isdecimal() else 0  # a binary file has no lines
-            stat.deleted += int(deleted) if deleted.isdecimal() else 0
+            stat["files"] += 1
+            stat["added"] += int(added) if added.isdecimal() else 0  # a binary file has no lines
+            stat["deleted"] += int(deleted) if deleted.isdecimal() else 0
     return found
 
 
-def diff_of(db: sqlite3.Connection, run: Commands, task_id: str) -> dict[str, str]:
+def diff_of(now: Moment, task_id: str) -> dict[str, str]:
     """A task's commit, or else its work as it was last saved."""
+    run = now.commands
     if not run.root or not run.branch:
         return {"about": "In the shared workspace nothing is committed, so there is no diff.", "diff": ""}
     repository = Repository(run.root, run.name)
-    landing = value(db, "SELECT landing FROM orchestration_tasks WHERE task_id = ? AND state = 'complete'", task_id)
+    task = present.task(now.db, task_id)
+    landing = task and task["state"] == State.COMPLETE and task["landing"]
     try:
         if landing:
             return {"about": f"Landed as {landing[:10]}.", "diff": repository.diff(f"{landing}^", landing)}

@@ -1,28 +1,29 @@
 """The commands that views print. Each works when it is pasted where the view was asked for."""
 
 import math
-import re
 import shlex
 import sqlite3
 from contextlib import suppress
 from pathlib import Path
 
 from conductor.folders import matching
+from conductor.policy import budgets
 from conductor.policy.hints import Hint, Kind, kind_of, recovery_hints
 from conductor.store.files import DATABASE, RunFiles
+from conductor.store.queries import history, present
+from conductor.store.queries.present import QuestionRow
+from conductor.store.queries.reading import fact
 from conductor.value import Value
-from conductor.views.read.database import Row, fact, rows, value
-from musician.states import CONDUCTOR
+from musician.states import CONDUCTOR, State
 
 HARD, RED = "hard failure", "the plan's check fails"  # how the event `failed` begins, for these
-SET_ASIDE = re.compile(r"-\d{8}-\d{6}\+*$")  # how --fresh ends the name of the earlier run
 
 
 class Commands(Value):
     name: str
     root: Path | None
     branch: str | None
-    set_aside: bool
+    set_aside: str  # what --fresh added to its name, or nothing
     start: list[str]
     selector: list[str]  # the flags that pick this run
     way_there: str  # to the project, from outside it
@@ -30,10 +31,11 @@ class Commands(Value):
     @staticmethod
     def of(db: sqlite3.Connection, files: RunFiles) -> "Commands":
         settings, plan = fact(db, "settings") or {}, fact(db, "plan")
-        label = files.db.parent.name if files.at_home else files.db.name
-        name = settings.get("name", label)
-        suffix = SET_ASIDE.search(label) if label != name else None
-        name += suffix[0] if suffix else ""
+        label = label_of(files)
+        suffix = fact(db, "set_aside") or ""
+        if not label.endswith(suffix):  # --fresh was cut short before it renamed the run
+            suffix = ""
+        name = settings["name"] + suffix if settings else label
         root = Path(plan["root"]) if plan else None
         inside = root is None or _is_current(root)
         if not files.at_home or not inside or (root and not files.db.is_relative_to(root)):
@@ -44,7 +46,7 @@ class Commands(Value):
             name,
             root,
             f"conductor/{name}" if settings.get("workspace") == "worktree" else None,
-            bool(suffix),
+            suffix,
             [] if suffix else fact(db, "command") or [],
             selector,
             "" if inside else f"cd {shlex.quote(str(root))} && ",
@@ -62,11 +64,13 @@ class Commands(Value):
     def go_on(self) -> str | None:
         return self.way_there + shlex.join(self.start) if self.start else None
 
-    def answer(self, question: Row, memory: Row) -> str:
+    def answer(self, db: sqlite3.Connection, question: QuestionRow) -> str:
         """The first choice. A budget needs a new sum: twice what was spent."""
-        spent = {"budget_usd": "cost_usd", "budget_tokens": "tokens"}.get(question["subject"])
-        note = ["--note", str(math.ceil(2 * memory.get(spent, 0)))] if spent else []
-        return self.conductor("answer", str(question["id"]), question["choices"][0], *note)
+        number = str(question["id"])
+        flags = ["--question"] if present.state_of(db, number) else []  # a task has that number for its id
+        if spent := budgets.SPENT.get(question["subject"]):
+            flags += ["--note", str(math.ceil(2 * fact(db, "memory").get(spent, 0)))]
+        return self.conductor("answer", number, question["choices"][0], *flags)
 
     def for_branch(self) -> dict[str, str]:
         """What to do with the work, by label."""
@@ -88,16 +92,16 @@ class Commands(Value):
     def recovery(self, db: sqlite3.Connection, task_id: str, detail: str = "") -> tuple[Kind, list[Hint]]:
         """For a task that failed for good, or for the whole run, of which there is only the event's `detail`."""
         kind: Kind = "unknown"
-        if value(db, "SELECT state = 'complete' FROM orchestration_tasks WHERE task_id = ?", task_id):
+        if present.state_of(db, task_id) == State.COMPLETE:
             task_id = CONDUCTOR  # what failed came after the landing, which `--from` would do again
-        workspace = value(db, "SELECT workspace FROM orchestration_tasks WHERE task_id = ?", task_id)
+        workspace = present.workspace_of(db, task_id)
         if task_id == CONDUCTOR:
             if detail.startswith(RED):
                 kind = "contract_validation"
             elif detail.startswith(HARD):
                 kind = "runtime_error"
-        elif newest := rows(db, "SELECT name, type FROM failures WHERE task_id = ? ORDER BY id DESC LIMIT 1", task_id):
-            kind = kind_of(newest[0]["name"], newest[0]["type"])
+        elif newest := history.last_failure(db, task_id):
+            kind = kind_of(newest["name"], newest["type"])
         if not self.start:
             return kind, []
         kept = workspace if workspace and Path(workspace).is_dir() else None
@@ -106,6 +110,11 @@ class Commands(Value):
             if hint["type"] != "workspace":
                 hint["command"] = self.way_there + hint["command"]
         return kind, hints
+
+
+def label_of(files: RunFiles) -> str:
+    """The part of its path that names a run."""
+    return files.db.parent.name if files.at_home else files.db.name
 
 
 def _is_current(root: Path) -> bool:

@@ -2,10 +2,11 @@
 
 import sqlite3
 from collections import defaultdict
+from typing import TypedDict
 
-from conductor.views.read.commands import HARD, RED
-from conductor.views.read.database import Row, rows
-from musician.states import CONDUCTOR
+from conductor.store.queries import history
+from conductor.store.queries.history import EventRow, FailureRow
+from conductor.views.read.commands import RED
 
 _OUTCOMES = {
     "complete": "recovered",
@@ -18,22 +19,40 @@ _NOT_THE_TASKS = ("agent", "context")
 _KEPT_ATTEMPTS = 20
 
 
-def errors(db: sqlite3.Connection) -> list[Row]:
+class Attempt(TypedDict):
+    attempt: int
+    timestamp: str
+    response: str
+    fix: str
+
+
+class Context(TypedDict):
+    task_id: str
+    session_id: str | None
+    task_at_fault: bool
+
+
+# Written as a call, since `class` is a keyword.
+Error = TypedDict("Error", {
+    "timestamp": str, "error_id": str, "task_id": str, "type": str, "class": str, "severity": str, "tier": str,
+    "hard": bool, "message": str, "trace": str, "context": Context, "recovery": list[Attempt], "outcome": str,
+})  # fmt: skip
+
+
+def errors(db: sqlite3.Connection) -> list[Error]:
     """Oldest first."""
-    attempts: dict[str, list[Row]] = defaultdict(list)
+    attempts: dict[str, list[Attempt]] = defaultdict(list)
     found = []
-    for failure in rows(db, "SELECT * FROM failure_log ORDER BY id"):
+    for failure in history.failures(db):
         tried = attempts[failure["task_id"]]
-        tried.append({"attempt": len(tried) + 1, **{key: failure[key] for key in ("timestamp", "response", "fix")}})
-        found.append(_of_task(failure, tried[-_KEPT_ATTEMPTS:]))
-    unrecorded = """SELECT * FROM events WHERE event = 'failed' AND (task_id = ? OR detail GLOB ? AND NOT EXISTS (
-                        SELECT 1 FROM failures WHERE task_id = events.task_id AND response = 'halt'
-                           AND abs(julianday(timestamp) - julianday(events.timestamp)) * 86400 < 5))"""
-    found += map(_of_run, rows(db, unrecorded, CONDUCTOR, f"{HARD}*"))
+        when, response = failure["timestamp"], failure["response"]
+        tried.append(Attempt(attempt=len(tried) + 1, timestamp=when, response=response, fix=failure["fix"]))
+        found.append(_error(failure, tried[-_KEPT_ATTEMPTS:]))
+    found += map(_of_run, history.unrecorded_failures(db))
     return sorted(found, key=lambda error: error["timestamp"])
 
 
-def _of_task(failure: Row, attempts: list[Row]) -> Row:
+def _error(failure: FailureRow, attempts: list[Attempt]) -> Error:
     hard = failure["response"] == "halt"
     outcome = _OUTCOMES.get(failure["task_state"], "in_progress")
     return {
@@ -57,7 +76,7 @@ def _of_task(failure: Row, attempts: list[Row]) -> Row:
     }
 
 
-def _of_run(event: Row) -> Row:
+def _of_run(event: EventRow) -> Error:
     """The last check, a hook and a halt under `strict` have no row in `failures`."""
     message, _, trace = event["detail"].partition("\n")
     red = message.startswith(RED)

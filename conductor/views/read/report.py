@@ -1,75 +1,81 @@
 """The facts of the morning report, which `report --json` prints."""
 
-import json
-import sqlite3
 from itertools import chain
+from typing import TypedDict
 
 from conductor.refusal import Refusal
 from conductor.store.files import RunFiles
+from conductor.store.queries import history, present
+from conductor.store.queries.history import CostRow, EventRow, RevisionRow
+from conductor.store.queries.present import TaskRow
+from conductor.store.queries.reading import fact
 from conductor.views.read.changes import Diffstat, diffstats
-from conductor.views.read.commands import Commands
-from conductor.views.read.database import Row, fact, reading, rows
-from conductor.views.read.overview import overview
+from conductor.views.read.moment import moment_of
+from conductor.views.read.overview import Overview, overview
 from conductor.workspace.repository import Repository
 from musician.states import State
 
-_MILESTONES = """'run_started', 'run_ended', 'complete', 'error', 'escalated', 'question', 'answer', 'skipped',
-                 'revision', 'hold', 'fallback', 'steered', 'warning', 'recovered'"""
+
+class Landed(TaskRow):
+    check: list[str]  # its own
+    diffstat: Diffstat | None
 
 
-def gather(files: RunFiles) -> Row:
-    with reading(files) as db:
-        commands = Commands.of(db, files)
-        run = overview(db, files, commands, most=None)
-        checks = {
-            task_id: json.loads(definition).get("check", [])
-            for task_id, definition in db.execute("SELECT task_id, definition FROM definitions")
-        }
+class ChangedTest(TypedDict):
+    path: str
+    fate: str
+    commit: str
+    task_id: str | None
+
+
+class Report(Overview):
+    check: list[str]
+    landed: list[Landed]
+    tests: list[ChangedTest]
+    next: dict[str, str]  # commands, by label
+    git_problem: str | None
+    revisions: list[RevisionRow]
+    fallbacks: list[EventRow]
+    cost_by_agent: list[CostRow]
+    cost_by_task: list[CostRow]
+    timeline: list[EventRow]
+
+
+def gather(files: RunFiles) -> Report:
+    with moment_of(files) as now:
+        db, commands = now.db, now.commands
+        run, checks = overview(now, most=None), present.own_checks(db)
         settings, memory = (fact(db, key) or {} for key in ("settings", "memory"))
-        facts = {**vars(run), "check": settings.get("check", []), **_history(db)}
+        timeline, revisions = history.milestones(db), history.revisions(db)
+        by_agent, by_task = history.cost_by_agent(db), history.cost_by_task(db)
+    check = settings.get("check", [])
     stats: dict[str, Diffstat] = {}
-    facts |= {"next": {}, "git_problem": None}
+    next_steps, git_problem = {}, None
     if commands.root and commands.branch:
         try:
-            stats = diffstats(Repository(commands.root, commands.name), chain(facts["check"], *checks.values()))
-            facts["next"] = commands.for_branch()
+            stats = diffstats(Repository(commands.root, commands.name), chain(check, *checks.values()))
+            next_steps = commands.for_branch()
         except Refusal as refusal:
-            facts["git_problem"] = str(refusal) if memory.get("prepared") else None  # or no branch was made yet
-    by_commit = {task["landing"]: task["id"] for task in run.tasks}
-    facts["landed"] = [
-        {
-            **task,
-            "check": checks[task["id"]],
-            "diffstat": vars(stats[task["landing"]]) if task["landing"] in stats else None,
-        }
-        for task in sorted(run.tasks, key=lambda task: task["since"] or "")
-        if task["state"] == State.COMPLETE
-    ]
-    facts["tests"] = [
-        {"path": path, "fate": fate, "commit": commit, "task_id": by_commit.get(commit)}
-        for commit, stat in stats.items()
-        for path, fate in stat.tests.items()
-    ]
-    return facts
-
-
-def _history(db: sqlite3.Connection) -> Row:
-    revisions = rows(
-        db,
-        """SELECT timestamp, origin, task_id, summary, put, remove, applied FROM revisions
-            WHERE origin NOT IN ('plan', 'pool') ORDER BY id""",
-    )
-    for revision in revisions:
-        revision["put"] = [task["id"] for task in json.loads(revision["put"])]
-        revision["remove"], revision["applied"] = json.loads(revision["remove"]), bool(revision["applied"])
-    events = rows(
-        db, f"SELECT timestamp, task_id, event, detail FROM events WHERE event IN ({_MILESTONES}) ORDER BY id"
-    )
-    sums = "sum(sessions) AS sessions, sum(cost_usd) AS cost_usd, sum(tokens) AS tokens FROM costs"
+            git_problem = str(refusal) if memory.get("prepared") else None  # or no branch was made yet
+    by_commit = {task["landing"]: task["id"] for task in run["tasks"]}
     return {
+        **run,
+        "check": check,
+        "landed": [
+            {**task, "check": checks[task["id"]], "diffstat": stats.get(task["landing"] or "")}
+            for task in sorted(run["tasks"], key=lambda task: task["since"] or "")
+            if task["state"] == State.COMPLETE
+        ],
+        "tests": [
+            {"path": path, "fate": fate, "commit": commit, "task_id": by_commit.get(commit)}
+            for commit, stat in stats.items()
+            for path, fate in stat["tests"].items()
+        ],
+        "next": next_steps,
+        "git_problem": git_problem,
         "revisions": revisions,
-        "fallbacks": [event for event in events if event["event"] == "fallback"],
-        "cost_by_agent": rows(db, f"SELECT agent, role, {sums} GROUP BY agent, role ORDER BY 4 DESC, 5 DESC"),
-        "cost_by_task": rows(db, f"SELECT task_id, {sums} GROUP BY task_id ORDER BY 3 DESC, 4 DESC"),
-        "timeline": events,
+        "fallbacks": [event for event in timeline if event["event"] == "fallback"],
+        "cost_by_agent": by_agent,
+        "cost_by_task": by_task,
+        "timeline": timeline,
     }

@@ -1,13 +1,16 @@
 """One task's story, in order."""
 
-import json
 import sqlite3
 from contextlib import suppress
+from typing import Any
 
+from conductor.policy.hints import Hint
+from conductor.store.queries import history, present
+from conductor.store.queries.history import SessionRow, Step
+from conductor.store.queries.present import TaskRow
 from conductor.store.schema import seconds_of
-from conductor.views.read import overview
-from conductor.views.read.commands import Commands
-from conductor.views.read.database import Row, require_task, rows, value
+from conductor.views.read.moment import Moment
+from conductor.views.read.overview import Question, questions
 from conductor.views.read.transcript import how_it_ended, in_words, who
 from musician.states import CONDUCTOR, State
 
@@ -31,64 +34,56 @@ _WRITTEN_WITH = {
     "verifying": ("completion",),
 }
 _TOGETHER = 1.5  # seconds
+_WHOLE_RUN = TaskRow(
+    id=CONDUCTOR, title="The whole run", state="", waits_for=None, since=None, why="", agent=None, corrections=0,
+    verified=False, forced=False, skip_reason=None, landing=None,
+)  # fmt: skip
+
+
+class Story(TaskRow):
+    definition: dict[str, Any]
+    workspace: str | None
+    cost_usd: float
+    tokens: int
+    questions: list[Question]
+    recovery_hints: list[Hint]
+    sessions: list[SessionRow]
+    story: list[Step]
 
 
 def word_for(event: str) -> str:
     return _WORDS.get(event, event).replace("_", " ")
 
 
-def story(db: sqlite3.Connection, commands: Commands, task_id: str) -> Row:
-    require_task(db, task_id)
-    found = overview.tasks(db, "task_id = ?", task_id)
-    task = found[0] if found else {"id": task_id, "title": "The whole run", "state": "", "waits_for": None}
-    sessions = rows(
-        db,
-        """SELECT session_id, role, agent, host, started_at, ended_at, outcome, exit_status, cost_usd, tokens, log_path
-             FROM sessions WHERE task_id = ? AND pid IS NOT NULL ORDER BY number""",
-        task_id,
-    )
-    failed = task["state"] == State.AWAITING_OPERATOR or task.get("skip_reason") in ("unanswered", "optional")
+def story(now: Moment, task_id: str) -> Story:
+    now.require_task(task_id)
+    db = now.db
+    task, sessions = present.task(db, task_id) or _WHOLE_RUN, history.sessions_of(db, task_id)
+    failed = task["state"] == State.AWAITING_OPERATOR or task["skip_reason"] in ("unanswered", "optional")
     return {
         **task,
-        "definition": json.loads(value(db, "SELECT definition FROM definitions WHERE task_id = ?", task_id) or "{}"),
-        "workspace": value(db, "SELECT workspace FROM orchestration_tasks WHERE task_id = ?", task_id),
+        "definition": present.definition_of(db, task_id),
+        "workspace": present.workspace_of(db, task_id),
         "cost_usd": sum(session["cost_usd"] or 0 for session in sessions),
         "tokens": sum(session["tokens"] for session in sessions),
-        "questions": [asked for asked in overview.questions(db, commands) if asked["task_id"] == task_id],
-        "recovery_hints": commands.recovery(db, task_id)[1] if failed else [],
+        "questions": [asked for asked in questions(now) if asked["task_id"] == task_id],
+        "recovery_hints": now.commands.recovery(db, task_id)[1] if failed else [],
         "sessions": sessions,
         "story": _steps(db, task_id, sessions),
     }
 
 
-def _steps(db: sqlite3.Connection, task_id: str, sessions: list[Row]) -> list[Row]:
-    steps = rows(
-        db,
-        """SELECT timestamp, event, CASE WHEN event = 'working' THEN '' ELSE detail END AS text FROM events
-            WHERE task_id = ? AND event NOT IN ('watching', 'request', 'emergency', 'awaiting_operator') ORDER BY id""",
-        task_id,
-    )
+def _steps(db: sqlite3.Connection, task_id: str, sessions: list[SessionRow]) -> list[Step]:
+    steps = history.steps_of(db, task_id)
     untold = list(steps)
-    for message in rows(
-        db,
-        """SELECT CAST(coalesce(timestamp, '') AS TEXT) AS timestamp, coalesce(message_type, 'message') AS event,
-                  CAST(coalesce(message, '') AS TEXT) AS text
-             FROM orchestration_messages WHERE task_id = ? ORDER BY id""",
-        task_id,
-    ):
+    for message in history.messages_of(db, task_id):
         if step := next((step for step in untold if _belongs(message, step)), None):
             untold = [other for other in untold if other is not step]
             keeps_summary = step["event"] == "error" and step["text"] not in message["text"]
             step["text"] = f"{step['text']}\n{message['text']}" if keeps_summary else message["text"]
         else:
             steps.append(message)
-    steps += rows(
-        db,
-        """SELECT timestamp, CASE sender WHEN ? THEN 'blocker' ELSE sender END AS event, message AS text
-             FROM repetiteur_conversation WHERE task_id = ? ORDER BY id""",
-        CONDUCTOR,
-        task_id,
-    )
+    steps += history.consultations_of(db, task_id)
     steps += [
         {"timestamp": session["started_at"], "event": session["role"], "text": _account(session)}
         for session in sessions
@@ -107,14 +102,14 @@ def _steps(db: sqlite3.Connection, task_id: str, sessions: list[Row]) -> list[Ro
     return steps
 
 
-def _belongs(message: Row, step: Row) -> bool:
+def _belongs(message: Step, step: Step) -> bool:
     with suppress(ValueError):  # a musician may write its own kind of time
         if message["event"] in _WRITTEN_WITH.get(step["event"], ()):
             return abs(seconds_of(message["timestamp"]) - seconds_of(step["timestamp"])) < _TOGETHER
     return False
 
 
-def _account(session: Row) -> str:
+def _account(session: SessionRow) -> str:
     ending = how_it_ended(session)
     if session["role"] == "check" and session["outcome"] == "exited":
         return "passed" if session["exit_status"] == 0 else f"failed ({ending})"

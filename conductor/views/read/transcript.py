@@ -7,10 +7,13 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import TypedDict
 
+from conductor.refusal import as_refusals
 from conductor.store.files import RunFiles
-from conductor.views.read.database import Row, reading, require_task, rows, value
+from conductor.store.queries import history, present
+from conductor.store.queries.history import SessionRow
+from conductor.store.queries.reading import reading
 from conductor.views.text import headline
 
 ERRORS = "errors.log"  # as in `musician.spec`, which takes long to import
@@ -20,7 +23,7 @@ _POLL = 0.2
 _VERDICTS = {("repetiteur", "output"), ("repetiteur", "says")}
 
 
-class Said(NamedTuple):
+class Said(TypedDict):
     session_id: str
     kind: str  # session, says, does, result, notice, output, stderr or end
     text: str
@@ -54,10 +57,8 @@ def transcript(files: RunFiles, task_id: str, *, follow: bool = False, tail: int
     ended: set[str] = set()
     while True:
         attended = files.is_owned()  # first, so that what is read holds the last that a daemon wrote
-        with reading(files) as db:
-            require_task(db, task_id)
-            sessions = rows(db, "SELECT * FROM sessions WHERE task_id = ? AND pid IS NOT NULL ORDER BY number", task_id)
-            settled = value(db, "SELECT settled FROM orchestration_tasks WHERE task_id = ?", task_id)
+        with as_refusals(), reading(files) as db:
+            sessions, settled = history.sessions_of(db, task_id), present.is_settled(db, task_id)
         unclosed = (files.sessions / session["session_id"] for session in sessions if not session["ended_at"])
         last = not follow or not (any(map(is_running, unclosed)) or (attended and not settled))
         for session in sessions:
@@ -65,11 +66,11 @@ def transcript(files: RunFiles, task_id: str, *, follow: bool = False, tail: int
                 continue
             if name not in begun:
                 begun.add(name)
-                yield Said(name, "session", who(session))
+                yield Said(session_id=name, kind="session", text=who(session))
             yield from _news(files, session, offsets, last or bool(session["ended_at"]), tail)
             if session["ended_at"]:
                 ended.add(name)
-                yield Said(name, "end", how_it_ended(session))
+                yield Said(session_id=name, kind="end", text=how_it_ended(session))
         if last:
             return
         time.sleep(_POLL)
@@ -84,17 +85,21 @@ def is_running(folder: Path) -> bool:
     return bool(record and not record.exit and is_alive(record.identity))
 
 
-def _news(files: RunFiles, session: Row, offsets: dict[Path, int], whole: bool, tail: int | None) -> Iterator[Said]:
+def _news(
+    files: RunFiles, session: SessionRow, offsets: dict[Path, int], whole: bool, tail: int | None
+) -> Iterator[Said]:
     # Not by `log_path`, which is wrong once the run was set aside or the project has moved.
     name = session["session_id"]
     output = files.sessions / name / Path(session["log_path"] or "gone").name
     if whole and not output.exists():
-        yield Said(name, "notice", "Its log has been deleted.")
+        yield Said(session_id=name, kind="notice", text="Its log has been deleted.")
     for line in _lines(output, offsets, whole, tail):
         for kind, text in _narrator(session["adapter"])(line):
-            yield Said(name, "says", in_words(text)) if (session["role"], kind) in _VERDICTS else Said(name, kind, text)
+            if (session["role"], kind) in _VERDICTS:
+                kind, text = "says", in_words(text)
+            yield Said(session_id=name, kind=kind, text=text)
     for line in _lines(output.with_name(ERRORS), offsets, whole, tail):
-        yield Said(name, "stderr", line.rstrip("\r\n"))
+        yield Said(session_id=name, kind="stderr", text=line.rstrip("\r\n"))
 
 
 def _lines(path: Path, offsets: dict[Path, int], whole: bool, tail: int | None) -> Iterator[str]:
@@ -118,11 +123,11 @@ def in_words(answer: str) -> str:
     return answer
 
 
-def who(session: Row) -> str:
-    return f"{session['role']} ({session['agent']})" if session["agent"] else str(session["role"])
+def who(session: SessionRow) -> str:
+    return f"{session['role']} ({session['agent']})" if session["agent"] else session["role"]
 
 
-def how_it_ended(session: Row) -> str:
+def how_it_ended(session: SessionRow) -> str:
     if not session["ended_at"]:
         return "running"
     return f"exit {session['exit_status']}" if session["outcome"] == "exited" else str(session["outcome"])

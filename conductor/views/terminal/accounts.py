@@ -1,19 +1,20 @@
 """What has happened, as lines for a terminal: events, a task's story, its log, the errors, and a run's last words."""
 
-import sqlite3
 from collections.abc import Sequence
 from contextlib import suppress
 
 from conductor.policy.hints import Hint
 from conductor.refusal import Refusal
-from conductor.views.read.commands import Commands
-from conductor.views.read.database import Row
-from conductor.views.read.overview import Overview, tasks
-from conductor.views.read.story import word_for
+from conductor.store.queries import present
+from conductor.store.queries.history import EventRow
+from conductor.views.read.errors import Error
+from conductor.views.read.moment import Moment
+from conductor.views.read.overview import Overview
+from conductor.views.read.story import Story, word_for
 from conductor.views.read.transcript import Said
 from conductor.views.terminal.drawing import clock, fit, paint, wrap
 from conductor.views.terminal.screens import caveats, labelled, look_of, question_lines
-from conductor.views.text import headline, spending, without_gaps
+from conductor.views.text import headline, spending, whose, without_gaps
 from conductor.words import counted
 from musician.states import CONDUCTOR, State
 
@@ -41,7 +42,7 @@ _RESPONSES = {
 _MOST_QUESTIONS = 5
 
 
-def event_lines(entry: Row, width: int | None) -> list[str]:
+def event_lines(entry: EventRow, width: int | None) -> list[str]:
     """With no width, for a file or a pipe, nothing is cut or wrapped."""
     task_id, event, detail = entry["task_id"], entry["event"], entry["detail"]
     word = word_for(event)
@@ -59,23 +60,25 @@ def event_lines(entry: Row, width: int | None) -> list[str]:
     return [lead + first, *(" " * 22 + line for line in rest if line)]
 
 
-def ending(db: sqlite3.Connection, run: Overview, commands: Commands, width: int) -> list[str]:
-    done = run.counts.get(State.COMPLETE, 0)
-    place = f" on {run.branch}" if run.branch and done else ""
-    checked = "" if not done else ", all verified" if not run.unverified else f", {done - run.unverified:,} verified"
-    cost = spending(run.cost_usd, run.tokens)
-    summary = f"{done:,} of {counted(run.total, 'task')} complete{place}{checked}."
+def ending(now: Moment, run: Overview, width: int) -> list[str]:
+    done = run["counts"].get(State.COMPLETE, 0)
+    place = f" on {run['branch']}" if run["branch"] and done else ""
+    checked = (
+        "" if not done else ", all verified" if not run["unverified"] else f", {done - run['unverified']:,} verified"
+    )
+    cost = spending(run["cost_usd"], run["tokens"])
+    summary = f"{done:,} of {counted(run['total'], 'task')} complete{place}{checked}."
     summary += f"\nCost: {cost}." if cost else ""
     lines = [paint(line, "bold") for line in wrap(summary, width)]
-    lines += caveats(run, width, [task["id"] for task in tasks(db, "state = 'complete' AND verified = 0")])
-    for question in run.questions[:_MOST_QUESTIONS]:
+    lines += caveats(run, width, present.unverified_ids(now.db))
+    for question in run["questions"][:_MOST_QUESTIONS]:
         lines += ["", *question_lines(question, width, most=0)]
-    if more := run.questions[_MOST_QUESTIONS:]:
+    if more := run["questions"][_MOST_QUESTIONS:]:
         lines += ["", paint(f"The report has {counted(len(more), 'more question')}.", "red")]
-    steps = {"Go on with": run.command} if run.command and run.state != "finished" else {}
-    steps["Read the report"] = commands.conductor("report")
+    steps = {"Go on with": run["command"]} if run["command"] and run["state"] != "finished" else {}
+    steps["Read the report"] = now.commands.conductor("report")
     with suppress(Refusal):  # the branch is gone, which the run has said already
-        steps |= commands.for_branch()
+        steps |= now.commands.for_branch()
     return [*lines, "", *labelled(steps, width)]
 
 
@@ -83,7 +86,7 @@ def hint_lines(hints: Sequence[Hint], width: int) -> list[str]:
     return labelled({hint["label"]: hint["command"] for hint in hints}, width, "  ")
 
 
-def story_lines(task: Row, width: int, whole: bool) -> list[str]:
+def story_lines(task: Story, width: int, whole: bool) -> list[str]:
     definition, most = task["definition"], None if whole else 8
     lines = [paint(task["id"] if whole else fit(task["id"], width - 34), "bold")]
     if task["state"]:
@@ -98,8 +101,8 @@ def story_lines(task: Row, width: int, whole: bool) -> list[str]:
         "Check": "\n".join(definition.get("check", ())),
         "Needs": ", ".join(definition.get("needs", ())),
         "Waits for": task["waits_for"],
-        "Agent": task.get("agent"),
-        "Commit": task.get("landing"),
+        "Agent": task["agent"],
+        "Commit": task["landing"],
         "Cost": spending(task["cost_usd"], task["tokens"]),
     }
     for label, text in facts.items():
@@ -122,24 +125,25 @@ def _hanging(lead: str, indent: int, text: str, width: int, most: int | None) ->
 
 
 def said_lines(said: Said, width: int, whole: bool) -> list[str]:
-    match said.kind:
+    text = said["text"]
+    match kind := said["kind"]:
         case "session":
-            return [paint(f"── {said.text} {said.session_id} ".ljust(width, "─"), "bold")]
+            return [paint(f"── {text} {said['session_id']} ".ljust(width, "─"), "bold")]
         case "end":
-            return [paint(f"── {said.text}", "dim"), ""]
+            return [paint(f"── {text}", "dim"), ""]
         case "says":
-            return wrap(said.text, width)
+            return wrap(text, width)
         case "does":
-            return [paint(line, "cyan") for line in wrap(f"→ {said.text}", width, most=None if whole else 4)]
+            return [paint(line, "cyan") for line in wrap(f"→ {text}", width, most=None if whole else 4)]
         case "result":
-            return [paint(line, "dim") for line in wrap(said.text, width, "  ", None if whole else 6)]
+            return [paint(line, "dim") for line in wrap(text, width, "  ", None if whole else 6)]
         case _:
-            return [paint(said.text, {"notice": "yellow", "stderr": "dim"}.get(said.kind, ""))]
+            return [paint(text, {"notice": "yellow", "stderr": "dim"}.get(kind, ""))]
 
 
-def error_lines(error: Row, width: int) -> list[str]:
+def error_lines(error: Error, width: int) -> list[str]:
     style = {"low": "dim", "medium": "yellow"}.get(error["severity"], "red")
-    where = "the run" if error["task_id"] == CONDUCTOR else error["task_id"]
+    where = whose(error["task_id"])
     response = error["recovery"][-1]["response"] if error["recovery"] else "halt" if error["hard"] else "ask"
     outcome = "" if error["hard"] else f"; {'' if error['outcome'] == 'recovered' else 'now '}{error['outcome']}"
     return [

@@ -8,19 +8,21 @@ import os
 import queue
 import select
 import signal
-import sqlite3
 import threading
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
+from typing import Any, cast
 
 from conductor.refusal import Refusal
 from conductor.store.files import RunFiles
 from conductor.store.journal import Entry
+from conductor.store.queries import present
+from conductor.store.queries.history import EventRow
 from conductor.store.schema import timestamp
-from conductor.views.read.commands import HARD, Commands
-from conductor.views.read.database import Row, reading, value
+from conductor.views.read.commands import HARD
+from conductor.views.read.moment import Moment, moment_of
 from conductor.views.read.overview import overview, questions
 from conductor.views.terminal import accounts, drawing, screens
 from conductor.views.terminal.drawing import for_output, paint
@@ -33,7 +35,8 @@ _BACKLOG = 20_000  # turns that wait for a reader. Beyond that, events are left 
 _PATIENCE = 5  # seconds for which the last words wait for a reader that takes nothing
 _FRAME, _TICK = 0.15, 1.0  # seconds between drawings of the table: the least, and the most
 _MOST_HINTED = 5  # tasks, on a terminal
-_UNREADABLE = (sqlite3.Error, Refusal, OSError)
+_FIGURES = ("counts", "unverified", "degraded", "cost_usd", "branch")  # in the last line of --json
+_UNREADABLE = (Refusal, OSError)
 
 
 class Progress:
@@ -123,9 +126,9 @@ class Progress:
                 return
         with suppress(*_UNREADABLE):
             width, height = drawing.size()
-            with reading(self._files) as db:
-                run = overview(db, self._files, Commands.of(db, self._files), most=max(height - 12, 4))
-            if run.state == "running":
+            with moment_of(self._files) as now:
+                run = overview(now, most=max(height - 12, 4))
+            if run["state"] == "running":
                 self._write(STDOUT, board.redraw(["", *screens.board(run, width, height - 1)]))
 
     def _clear(self) -> None:
@@ -142,7 +145,7 @@ class Progress:
         lines = []
         for entry in entries:
             if entry.event not in accounts.QUIET and not (self._board and entry.event in _IN_THE_TABLE):
-                lines += accounts.event_lines(entry._asdict(), width)
+                lines += accounts.event_lines(cast(EventRow, entry._asdict()), width)
                 if not self._board and (command := self._more(entry).get("command")):
                     lines.append(" " * 22 + paint(command, "bold"))
         if lines and self._board:
@@ -151,16 +154,15 @@ class Progress:
         elif lines:
             self._write(STDOUT, for_output(lines))
 
-    def _more(self, entry: Entry) -> Row:
+    def _more(self, entry: Entry) -> dict[str, Any]:
         """What to do about an event."""
         if entry.event not in ("failed", "question"):
             return {}
-        with suppress(*_UNREADABLE), reading(self._files) as db:
-            commands = Commands.of(db, self._files)
+        with suppress(*_UNREADABLE), moment_of(self._files) as now:
             if entry.event == "failed":
-                kind, hints = commands.recovery(db, entry.task_id, entry.detail)
+                kind, hints = now.commands.recovery(now.db, entry.task_id, entry.detail)
                 return {"kind": kind, "recovery_hints": hints}
-            for asked in questions(db, commands, int(entry.detail.partition(":")[0])):
+            for asked in questions(now, int(entry.detail.partition(":")[0])):
                 return {"question_id": asked["id"], "choices": asked["choices"], "command": asked["command"]}
         return {"kind": "unknown", "recovery_hints": []} if entry.event == "failed" else {}
 
@@ -170,10 +172,9 @@ class Progress:
             self._emit("detached", words, pid=pid)
             return
         lines = [words]
-        with suppress(*_UNREADABLE), reading(self._files) as db:
-            commands = Commands.of(db, self._files)
-            lines += [f"Watch it: {paint(commands.conductor('watch'), 'bold')}"]
-            lines += [f"Stop it:  {paint(commands.conductor('stop'), 'bold')}"]
+        with suppress(*_UNREADABLE), moment_of(self._files) as now:
+            lines += [f"Watch it: {paint(now.commands.conductor('watch'), 'bold')}"]
+            lines += [f"Stop it:  {paint(now.commands.conductor('stop'), 'bold')}"]
         self._write(STDOUT, for_output(lines))
 
     def _say_ended(self, status: int, why: str) -> None:
@@ -181,14 +182,13 @@ class Progress:
         self._clear()
         width, height = drawing.size()
         table, summary, hints, figures = [], [], [], {}
-        with suppress(*_UNREADABLE), reading(self._files) as db:
-            commands = Commands.of(db, self._files)
-            run = overview(db, self._files, commands, most=max(height - 12, 4))
-            figures = {key: getattr(run, key) for key in ("counts", "unverified", "degraded", "cost_usd", "branch")}
-            hints = self._hints(db, commands, width)
+        with suppress(*_UNREADABLE), moment_of(self._files) as now:
+            run = overview(now, most=max(height - 12, 4))
+            figures = {key: figure for key, figure in run.items() if key in _FIGURES}
+            hints = self._hints(now, width)
             if status != 2 and not self._as_json:
-                table = ["", *screens.table(run, width)] if had_table and run.tasks else []
-                summary = accounts.ending(db, run, commands, width)
+                table = ["", *screens.table(run, width)] if had_table and run["tasks"] else []
+                summary = accounts.ending(now, run, width)
         first, _, rest = plain(sentence(why)).partition("\n")
         reason = [paint(first, {0: "green", 130: "yellow"}.get(status, "red")), *([rest] if rest else [])]
         if not self._as_json:
@@ -199,12 +199,11 @@ class Progress:
         if self._as_json:
             self._emit("exit", why, exit_code=status, **figures)
 
-    def _hints(self, db: sqlite3.Connection, commands: Commands, width: int) -> list[str]:
-        state = "SELECT state FROM orchestration_tasks WHERE task_id = ?"
+    def _hints(self, now: Moment, width: int) -> list[str]:
         failed = [
             task_id
             for task_id, why in self._failed.items()
-            if why.startswith(HARD) or value(db, state, task_id) not in ("complete", "removed")
+            if why.startswith(HARD) or present.state_of(now.db, task_id) not in ("complete", "removed")
         ]
         shown = failed[:_MOST_HINTED] if drawing.is_terminal(STDERR) else failed
         lines = []
@@ -212,9 +211,9 @@ class Progress:
             why = self._failed[task_id]
             heading = f"{'The run' if task_id == CONDUCTOR else task_id} failed: {headline(why)}"
             lines += ["", paint(drawing.fit(heading, width) if drawing.is_terminal(STDERR) else heading, "red")]
-            lines += accounts.hint_lines(commands.recovery(db, task_id, why)[1], width)
+            lines += accounts.hint_lines(now.commands.recovery(now.db, task_id, why)[1], width)
         if rest := failed[len(shown) :]:
-            lines += ["", paint(f"{len(rest):,} more failed. For each: {commands.about('show', rest[0])}")]
+            lines += ["", paint(f"{len(rest):,} more failed. For each: {now.commands.about('show', rest[0])}")]
         return lines
 
     def _emit(self, event: str, detail: str, **more: object) -> None:

@@ -3,12 +3,12 @@
 import time
 from collections.abc import Sequence
 
+from conductor.store.queries.present import TaskRow
 from conductor.store.schema import seconds_of
 from conductor.views.read.commands import Commands
-from conductor.views.read.database import Row
-from conductor.views.read.overview import Overview
+from conductor.views.read.overview import LiveSession, Overview, Question
 from conductor.views.terminal.drawing import cells, clock, fit, paint, wrap
-from conductor.views.text import duration, headline, sentence, spending, without_choices, without_gaps
+from conductor.views.text import duration, headline, sentence, spending, whose, without_choices, without_gaps
 from conductor.words import counted, some
 from musician.states import CONDUCTOR, FINISHED, State
 
@@ -32,7 +32,7 @@ _BAR = 20
 _MOST_QUESTIONS = 3
 
 
-def look_of(task: Row) -> tuple[str, str, str]:
+def look_of(task: TaskRow) -> tuple[str, str, str]:
     """A task's sign, word and colour."""
     if task["state"] == State.COMPLETE and not task["verified"]:
         return "✓", "forced" if task["forced"] else "unverified", "yellow"
@@ -42,64 +42,66 @@ def look_of(task: Row) -> tuple[str, str, str]:
 def status(run: Overview, commands: Commands, width: int) -> list[str]:
     """What needs the user comes first."""
     lines = [_title(run, width), *_alarm(run, width)]
-    for question in run.questions[:_MOST_QUESTIONS]:
+    for question in run["questions"][:_MOST_QUESTIONS]:
         lines += ["", *question_lines(question, width, most=10)]
-    if more := run.questions[_MOST_QUESTIONS:]:
+    if more := run["questions"][_MOST_QUESTIONS:]:
         lines += ["", *wrap(f"Also open: questions about {some([asked['task_id'] for asked in more])}.", width)]
     lines += ["", _progress(run, width), *_holds(run, width), *caveats(run, width)]
-    lines += ["", *table(run, width)] if run.tasks or run.sessions else []
-    if (hidden := sum(run.counts.values()) - len(run.tasks)) > 0:
+    lines += ["", *table(run, width)] if run["tasks"] or run["sessions"] else []
+    if (hidden := sum(run["counts"].values()) - len(run["tasks"])) > 0:
         lines += [paint(f"  {counted(hidden, 'more task')}: {commands.conductor('status', '--all')}", "dim")]
-    if run.state not in ("running", "finished") and run.command:
-        lines += ["", *labelled({"Go on with": run.command}, width)]
+    if run["state"] not in ("running", "finished") and run["command"]:
+        lines += ["", *labelled({"Go on with": run["command"]}, width)]
     return lines
 
 
 def board(run: Overview, width: int, height: int) -> list[str]:
     """The live table, in at most `height` lines."""
     foot = ["", _progress(run, width), *_holds(run, width)[:4], *_alarm(run, width)]
-    for question in run.questions[:2]:
+    for question in run["questions"][:2]:
         foot += ["", *question_lines(question, width, most=0)]
-    if run.questions[2:]:
-        foot.append(paint(f"  and {counted(len(run.questions) - 2, 'more question')}", "dim"))
+    if run["questions"][2:]:
+        foot.append(paint(f"  and {counted(len(run['questions']) - 2, 'more question')}", "dim"))
     return [_title(run, width), *table(run, width)[: max(0, height - len(foot) - 2)], *foot]
 
 
 def _title(run: Overview, width: int) -> str:
     took = ""
-    if run.started_at:
-        took = duration((seconds_of(run.ended_at) if run.ended_at else time.time()) - seconds_of(run.started_at))
-    when = f"for {took}, pid {run.daemon['pid']}" if run.state == "running" else ""
-    if run.state not in ("running", "dead") and run.ended_at:
-        when = f"at {clock(run.ended_at)}, after {took}"
-    state = paint("daemon dead" if run.state == "dead" else run.state, _RUN_STYLES.get(run.state, "red"))
-    return f"{paint(fit(run.name, max(width - 46, 12)), 'bold')}  {state} {paint(when, 'dim')}".rstrip()
+    if run["started_at"]:
+        took = duration(
+            (seconds_of(run["ended_at"]) if run["ended_at"] else time.time()) - seconds_of(run["started_at"])
+        )
+    when = f"for {took}, pid {run['daemon']['pid']}" if run["state"] == "running" else ""
+    if run["state"] not in ("running", "dead") and run["ended_at"]:
+        when = f"at {clock(run['ended_at'])}, after {took}"
+    state = paint("daemon dead" if run["state"] == "dead" else run["state"], _RUN_STYLES.get(run["state"], "red"))
+    return f"{paint(fit(run['name'], max(width - 46, 12)), 'bold')}  {state} {paint(when, 'dim')}".rstrip()
 
 
 def _alarm(run: Overview, width: int) -> list[str]:
-    if run.state == "dead":
-        left = f" {counted(len(run.sessions), 'session')} may still be at work." if run.sessions else ""
-        words = f"The daemon is dead: it was last seen at {clock(run.ended_at or '')}, and nothing starts or lands."
+    if run["state"] == "dead":
+        left = f" {counted(len(run['sessions']), 'session')} may still be at work." if run["sessions"] else ""
+        words = f"The daemon is dead: it was last seen at {clock(run['ended_at'] or '')}, and nothing starts or lands."
         return [paint(line, "red") for line in wrap(words + left, width)]
-    return wrap(sentence(run.why), width, most=12) if run.why and run.state != "finished" else []
+    return wrap(sentence(run["why"]), width, most=12) if run["why"] and run["state"] != "finished" else []
 
 
 def _progress(run: Overview, width: int) -> str:
-    done, skipped, pending = (run.counts.get(state, 0) for state in (State.COMPLETE, State.SKIPPED, State.PENDING))
-    stuck = run.counts.get(State.AWAITING_OPERATOR, 0)
-    underway = run.total - done - skipped - pending - stuck
-    parts = [f"{done:,}/{run.total:,} done"]
+    done, skipped, pending = (run["counts"].get(state, 0) for state in (State.COMPLETE, State.SKIPPED, State.PENDING))
+    stuck = run["counts"].get(State.AWAITING_OPERATOR, 0)
+    underway = run["total"] - done - skipped - pending - stuck
+    parts = [f"{done:,}/{run['total']:,} done"]
     parts += [f"{n:,} {word}" for n, word in ((underway, "underway"), (stuck, "stuck"), (skipped, "skipped")) if n]
-    if cost := spending(run.cost_usd, 0 if run.cost_usd else run.tokens):
-        parts.append(cost + (f" of ${run.budget_usd:,.2f}" if run.budget_usd and run.cost_usd else ""))
-    filled = _BAR * done // run.total if run.total else 0
+    if cost := spending(run["cost_usd"], 0 if run["cost_usd"] else run["tokens"]):
+        parts.append(cost + (f" of ${run['budget_usd']:,.2f}" if run["budget_usd"] and run["cost_usd"] else ""))
+    filled = _BAR * done // run["total"] if run["total"] else 0
     bar = paint("━" * filled, "green") + paint("─" * (_BAR - filled), "dim")
     return f"{bar}  {fit(' · '.join(parts), width - _BAR - 2)}"
 
 
 def _holds(run: Overview, width: int) -> list[str]:
     lines = []
-    for hold in run.holds:
+    for hold in run["holds"]:
         until = hold["until"]
         ends = f" until {clock(until)} (in {duration(seconds_of(until) - time.time())})" if until else ""
         lines += [paint(line, "yellow") for line in wrap(f"Held{ends}: {headline(hold['detail'])}", width)]
@@ -109,17 +111,17 @@ def _holds(run: Overview, width: int) -> list[str]:
 def caveats(run: Overview, width: int, unverified: Sequence[str] = ()) -> list[str]:
     """`unverified` holds the ids, where they are wanted."""
     lines = []
-    if run.unverified:
-        which = some(unverified) if unverified else counted(run.unverified, "complete task")
+    if run["unverified"]:
+        which = some(unverified) if unverified else counted(run["unverified"], "complete task")
         lines += wrap(f"No passing check covers {which}: that work is unverified.", width)
-    if run.degraded:
-        lines += wrap(f"The run is degraded: {some(run.degradations, most=3)}.", width)
+    if run["degraded"]:
+        lines += wrap(f"The run is degraded: {some(run['degradations'], most=3)}.", width)
     return [paint(line, "yellow") for line in lines]
 
 
-def question_lines(question: Row, width: int, most: int | None) -> list[str]:
+def question_lines(question: Question, width: int, most: int | None) -> list[str]:
     """With `most` at 0, only its first line."""
-    about = "the run" if question["task_id"] == CONDUCTOR else question["task_id"]
+    about = whose(question["task_id"])
     first, _, rest = question["question"].partition("\n")
     lines = [paint(fit(f"? Question {question['id']}, about {about}", width), "red"), *wrap(first, width, "  ", 3)]
     rest = rest if most is None else without_choices(rest)
@@ -141,17 +143,17 @@ def labelled(commands: dict[str, str], width: int, indent: str = "") -> list[str
 
 
 def table(run: Overview, width: int) -> list[str]:
-    sessions = {session["task_id"]: session for session in run.sessions}
-    id_width = min(max((cells(task["id"]) for task in run.tasks), default=4), max(width // 4, 8))
+    sessions = {session["task_id"]: session for session in run["sessions"]}
+    id_width = min(max((cells(task["id"]) for task in run["tasks"]), default=4), max(width // 4, 8))
     lines = []
     if own := sessions.get(CONDUCTOR):
         doing = f"the run's {_actor(own)}: {own['waiting'] or own['action'] or 'running'}"
         lines.append(f"  {paint('◐', 'cyan')} {fit(doing, width - 4)}")
-    for task in run.tasks:
+    for task in run["tasks"]:
         sign, word, style = look_of(task)
         resting = task["state"] in FINISHED or task["state"] == State.PENDING
         notes = [f"fix {task['corrections']}"] if task["corrections"] else []
-        if not resting and task["since"] and run.state == "running":
+        if not resting and task["since"] and run["state"] == "running":
             notes.append(duration(time.time() - seconds_of(task["since"])))
         note = "  " + " · ".join(notes) if notes else ""
         doing = fit(_doing(task, sessions.get(task["id"])), width - id_width - 18 - len(note), pad=bool(note))
@@ -160,17 +162,17 @@ def table(run: Overview, width: int) -> list[str]:
     return lines
 
 
-def _actor(session: Row) -> str:
+def _actor(session: LiveSession) -> str:
     actor = session["agent"] if session["role"] == "musician" else session["role"]
-    return " ".join(filter(None, (actor, session["remote"] and f"on {session['host']}")))
+    return " ".join(filter(None, (actor, f"on {session['host']}" if session["remote"] else "")))
 
 
-def _doing(task: Row, session: Row | None) -> str:
-    title = "" if task["title"] == task["id"] else str(task["title"])
+def _doing(task: TaskRow, session: LiveSession | None) -> str:
+    title = "" if task["title"] == task["id"] else task["title"]
     if session and not session["waiting"]:
         return ": ".join(filter(None, (_actor(session), session["action"] or title)))
     if task["state"] in (State.ERROR, State.SKIPPED) and task["why"] and task["skip_reason"] != "unanswered":
-        return str(task["why"])
+        return task["why"]
     if task["waits_for"]:
         return f"waits for {task['waits_for']}"
     return "  ".join(filter(None, ((task["landing"] or "")[:7], title)))

@@ -5,14 +5,13 @@ import hashlib
 import json
 import secrets
 import socket
-import sqlite3
 import time
-from collections import defaultdict, deque
+from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
-from graphlib import CycleError, TopologicalSorter
+from functools import partial
 from importlib.resources import files as resources
-from itertools import pairwise
+from typing import Any
 
 import uvicorn
 from starlette.applications import Starlette
@@ -23,32 +22,35 @@ from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from conductor.refusal import Refusal
-from conductor.store.files import RunFiles
+from conductor.run import Run, Steered
+from conductor.store.queries import history, present
 from conductor.views.read.changes import diff_of
-from conductor.views.read.commands import Commands
-from conductor.views.read.database import Row, reading, rows
+from conductor.views.read.graph import columns_of
+from conductor.views.read.moment import Moment
 from conductor.views.read.overview import overview
-from conductor.views.read.story import story
 from conductor.views.read.transcript import transcript
 from conductor.views.terminal import screens
 from conductor.views.text import plain, sentence
 
-# Given a steering command, its flags and its arguments, it returns what came of it, or raises Refusal.
-Steer = Callable[[str, list[str], list[str]], str]
-
 HOST = "127.0.0.1"
-_ARGUMENTS = {
-    "answer": ("question", "choice"),
-    "tell": ("task", "note"),
-    **dict.fromkeys(("retry", "skip", "revert"), ("task",)),
-    **dict.fromkeys(("pause", "resume", "stop", "drain"), ()),
+# Each action's method, and the keys of the request that are its arguments.
+_ACTIONS: dict[str, tuple[Callable[..., Steered], tuple[str, ...]]] = {
+    "answer": (partial(Run.answer, question=True), ("question", "choice", "note")),
+    "tell": (Run.tell, ("task", "note")),
+    "retry": (Run.retry, ("task", "note")),
+    "skip": (Run.skip, ("task",)),
+    "revert": (Run.revert, ("task", "note")),
+    "pause": (Run.pause, ()),
+    "resume": (Run.resume, ()),
+    "stop": (Run.stop, ()),
+    "drain": (partial(Run.stop, drain=True), ()),
 }
 _LOG_BYTES, _LOG_LINES, _SPANS = 200_000, 2000, 3000  # the newest of each that the page is given
 _HEADERS = {"Cache-Control": "no-store", "Referrer-Policy": "no-referrer", "X-Content-Type-Options": "nosniff"}
 
 
-def serve(files: RunFiles, port: int, steer: Steer, announce: Callable[[str], None]) -> None:
-    with reading(files):  # refuses a database that the page could not show
+def serve(run: Run, port: int, announce: Callable[[str], None]) -> None:
+    with run.moment():  # refuses a database that the page could not show
         pass
     try:
         listener = socket.create_server((HOST, port))
@@ -58,7 +60,7 @@ def serve(files: RunFiles, port: int, steer: Steer, announce: Callable[[str], No
         ) from error
     with listener, suppress(KeyboardInterrupt):
         port, token = listener.getsockname()[1], secrets.token_urlsafe(24)
-        app = _guarded(_application(files, steer), port, token)
+        app = _guarded(_application(run), port, token)
         config = uvicorn.Config(app, log_level="warning", lifespan="off", ws="none", timeout_graceful_shutdown=2)
         announce(f"http://{HOST}:{port}/?token={token}")
         uvicorn.Server(config).run([listener])
@@ -87,34 +89,31 @@ def _guarded(app: ASGIApp, port: int, token: str) -> ASGIApp:
     return guard
 
 
-def _application(files: RunFiles, steer: Steer) -> Starlette:
-    def run(request: Request) -> Response:
-        with reading(files) as db:
-            return _json(_run(db, files, request.query_params.get("seen")))
+def _application(run: Run) -> Starlette:
+    def whole(request: Request) -> Response:
+        with run.moment() as now:
+            return _json(_run(now, request.query_params.get("seen")))
 
     def task(request: Request) -> Response:
         task_id, part = request.query_params.get("id", ""), request.query_params.get("part")
-        with reading(files) as db:
-            commands = Commands.of(db, files)
-            told = story(db, commands, task_id)
-            if part == "diff":
-                told |= diff_of(db, commands, task_id)
+        told = dict(run.show(task_id))
+        if part == "diff":
+            with run.moment() as now:
+                told |= diff_of(now, task_id)
         if part == "log":
-            lines = deque(transcript(files, task_id, tail=_LOG_BYTES), _LOG_LINES)
-            told["log"] = [{"kind": said.kind, "text": plain(said.text)[:4000]} for said in lines]
+            lines = deque(transcript(run.files, task_id, tail=_LOG_BYTES), _LOG_LINES)
+            told["log"] = [{"kind": said["kind"], "text": plain(said["text"])[:4000]} for said in lines]
         return _json(told)
 
     async def act(request: Request) -> Response:
         try:
-            asked = await request.json()
-            action, note = asked["action"], str(asked.get("note") or "")
-            arguments = [str(asked[key]) for key in _ARGUMENTS[action]]
+            asked = {**await request.json()}
+            asked["note"] = asked.get("note") or ""
+            method, keys = _ACTIONS[asked["action"]]
+            arguments = [str(asked[key]) for key in keys]
         except (ValueError, KeyError, TypeError):
-            return _json({"error": f"Send a JSON object whose action is one of: {', '.join(_ARGUMENTS)}."}, 400)
-        flags = ["--note", note] if note and action in ("answer", "retry", "revert") else []
-        if action == "drain":
-            action, flags = "stop", ["--drain"]
-        return _json({"result": await run_in_threadpool(steer, action, flags, arguments)})
+            return _json({"error": f"Send a JSON object whose action is one of: {', '.join(_ACTIONS)}."}, 400)
+        return _json(await run_in_threadpool(method, run, *arguments))
 
     def refused(_: Request, error: Exception) -> Response:
         return _json({"error": str(error)}, 409)
@@ -122,11 +121,11 @@ def _application(files: RunFiles, steer: Steer) -> Starlette:
     page, policy = _page()
     routes = [
         Route("/", lambda _: HTMLResponse(page, headers={**_HEADERS, "Content-Security-Policy": policy})),
-        Route("/api/run", run),
+        Route("/api/run", whole),
         Route("/api/task", task),
         Route("/api/steer", act, methods=["POST"]),
     ]
-    return Starlette(routes=routes, exception_handlers={Refusal: refused, sqlite3.Error: refused})
+    return Starlette(routes=routes, exception_handlers={Refusal: refused})
 
 
 def _json(thing: object, status: int = 200) -> Response:
@@ -148,42 +147,21 @@ def _page() -> tuple[str, str]:
     return page, f"default-src 'none'; {sources}; frame-ancestors 'none'; base-uri 'none'; form-action 'none'"
 
 
-def _run(db: sqlite3.Connection, files: RunFiles, seen: str | None) -> Row:
+def _run(now: Moment, seen: str | None) -> dict[str, Any]:
     """What grows with the plan is sent only when something has happened since the version that was `seen`."""
-    newest = rows(db, "SELECT (SELECT max(id) FROM events), (SELECT max(number) FROM sessions)")
-    live = rows(db, "SELECT number, pid, waiting FROM sessions WHERE ended_at IS NULL")  # these change with no event
-    version = hashlib.sha256(repr((newest, live)).encode()).hexdigest()[:16]
-    run = overview(db, files, Commands.of(db, files), most=0 if version == seen else None)
-    shown = {**vars(run), "version": version, "now": time.time(), "why": sentence(run.why)}
+    db = now.db
+    signs = (history.newest_event(db), history.session_count(db), present.live_sessions(db))  # sessions have no events
+    version = hashlib.sha256(repr(signs).encode()).hexdigest()[:16]
+    run = overview(now, most=0 if version == seen else None)
+    shown = {**run, "version": version, "now": time.time(), "why": sentence(run["why"])}
     if version == seen:
         del shown["tasks"]
         return shown
-    needs: dict[str, list[str]] = defaultdict(list)
-    for task_id, needed in db.execute("SELECT task_id, needed FROM needs"):
-        needs[task_id].append(needed)
-    columns = _columns(needs, dict(db.execute("SELECT task_id, phase FROM task_overview")))
-    for task in run.tasks:
+    needs = present.needs(db)
+    columns = columns_of(needs, present.phases(db))
+    tasks = []
+    for task in run["tasks"]:
         _, word, colour = screens.look_of(task)
-        task |= {"needs": needs[task["id"]], "column": columns.get(task["id"], 0), "word": word, "colour": colour}
-    spans = rows(
-        db,
-        """SELECT task_id, role, started_at, ended_at, outcome, exit_status FROM sessions
-            WHERE pid IS NOT NULL AND task_id <> 'task-00' ORDER BY number DESC LIMIT ?""",
-        _SPANS,
-    )
-    return {**shown, "spans": spans[::-1]}
-
-
-def _columns(needs: dict[str, list[str]], phases: dict[str, float | None]) -> dict[str | float, int]:
-    """Each task stands to the right of all that it waits for. A phase is a node that takes no room."""
-    earlier = {later: phase for phase, later in pairwise(sorted({p for p in phases.values() if p is not None}))}
-    before: dict[str | float, list[str | float]] = defaultdict(list)
-    for task_id, phase in phases.items():
-        before[task_id] += [*needs[task_id], *([earlier[phase]] if phase in earlier else [])]
-        if phase is not None:
-            before[phase].append(task_id)
-    columns: dict[str | float, int] = {}
-    with suppress(CycleError):  # through removed tasks
-        for node in TopologicalSorter(before).static_order():
-            columns[node] = max((columns[other] for other in before.get(node, ())), default=-1) + isinstance(node, str)
-    return columns
+        place = {"needs": needs[task["id"]], "column": columns.get(task["id"], 0)}
+        tasks.append({**task, **place, "word": word, "colour": colour})
+    return {**shown, "tasks": tasks, "spans": history.newest_sessions(db, _SPANS)}

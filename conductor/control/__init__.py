@@ -1,0 +1,1 @@
+"""What `Run` does when it steers a run, starts its daemon or cleans up after it."""

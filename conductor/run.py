@@ -1,0 +1,154 @@
+"""`Run`: the one way to look at a run and to steer it. The commands and the page call it. See docs/python.md."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypedDict
+
+from conductor.project import current_project
+from conductor.refusal import as_refusals
+from conductor.store.files import RunFiles, find_run
+from conductor.views.read.moment import Moment, moment_of
+from conductor.views.read.overview import Overview, overview
+
+# The others are imported by the method that needs them, since a short command's time goes on imports.
+if TYPE_CHECKING:
+    from conductor.control.cleaning import Cleaned
+    from conductor.store.queries.history import EventRow
+    from conductor.views.read.errors import Error
+    from conductor.views.read.report import Report
+    from conductor.views.read.story import Story
+    from conductor.views.read.transcript import Said
+
+FilePath = str | os.PathLike[str]
+
+
+class Steered(TypedDict):
+    result: str
+
+
+class Run:
+    """Each method is the command of its name. It returns what `--json` prints, or raises `Refusal`.
+
+    It holds no connection, so it needs no closing and any thread may use it.
+    """
+
+    def __init__(self, files: RunFiles) -> None:
+        self.files = files
+        self.on_slow: Callable[[str], None] = lambda _: None  # is told why a request takes long
+
+    @classmethod
+    @as_refusals()
+    def open(cls, name: str | None = None, db: FilePath | None = None) -> "Run":
+        """The run with this name or database; else the current project's live run, or the one last started."""
+        return cls(find_run(current_project(), name, Path(db) if db else None))
+
+    # Looking
+
+    def moment(self) -> AbstractContextManager[Moment]:
+        """For Conductor's own front ends, which draw several views of one moment. It is not public."""
+        return moment_of(self.files)
+
+    def status(self) -> Overview:
+        with self.moment() as now:
+            return overview(now, most=None)
+
+    def watch(self) -> "Iterator[EventRow]":
+        """Each event from now on, until no daemon is up."""
+        from conductor.views.read.news import Feed
+
+        return Feed(self.files).events()
+
+    def show(self, task: str) -> "Story":
+        from conductor.views.read.story import story
+
+        with self.moment() as now:
+            return story(now, task)
+
+    def logs(self, task: str, follow: bool = False) -> "Iterator[Said]":
+        from conductor.views.read.transcript import transcript
+
+        with self.moment() as now:
+            now.require_task(task)
+        return transcript(self.files, task, follow=follow)
+
+    def errors(self) -> "list[Error]":
+        from conductor.views.read.errors import errors
+
+        with self.moment() as now:
+            return errors(now.db)
+
+    @as_refusals()
+    def report(self, html: FilePath | None = None) -> "Report":
+        from conductor.views.read.report import gather
+
+        report = gather(self.files)
+        if html:
+            from conductor.views.markdown import as_page
+
+            Path(html).write_text(as_page(report), encoding="utf-8", errors="replace")
+        return report
+
+    # Steering
+
+    @as_refusals()
+    def answer(
+        self, id: int | str, choice: str, note: str | None = None, *, question: bool = False, task: bool = False
+    ) -> Steered:
+        from conductor.control.answers import answer
+
+        return self._then_start(answer(self.files, str(id), choice, note, of_question=question, of_task=task))
+
+    def retry(self, task: str, note: str | None = None) -> Steered:
+        return self._then_start(self._request("retry", task, note))
+
+    def skip(self, task: str) -> Steered:
+        return self._then_start(self._request("skip", task))
+
+    def tell(self, task: str, text: str) -> Steered:
+        return self._then_start(self._request("tell", task, text))
+
+    def revert(self, task: str, note: str | None = None) -> Steered:
+        return self._then_start(self._request("revert", task, note))
+
+    def pause(self) -> Steered:
+        return {"result": self._request("pause")}
+
+    def resume(self) -> Steered:
+        return self._then_start(self._request("resume"))
+
+    def amend(self, yes: bool = False) -> Steered:
+        return self._then_start(self._request("amend", argument="yes" if yes else None))
+
+    @as_refusals()
+    def stop(self, drain: bool = False) -> Steered:
+        from conductor.control.requests import stop
+
+        return {"result": stop(self.files, self.on_slow, drain)}
+
+    @as_refusals()
+    def start(self) -> dict[str, Any]:
+        """Starts the daemon, detached, with the run's last flags."""
+        from conductor.control.starting import start_detached
+
+        return start_detached(self.files)
+
+    @as_refusals()
+    def clean(
+        self, yes: bool = False, discard: bool = False, *, confirm: "Callable[[Cleaned], bool] | None" = None
+    ) -> "Cleaned":
+        """`confirm` is shown what would go, and decides in place of `yes`."""
+        from conductor.control.cleaning import clean
+
+        return clean(self.files, discard, confirm or (lambda _: yes))
+
+    @as_refusals()
+    def _request(self, action: str, task: str | None = None, argument: str | None = None) -> str:
+        from conductor.control.requests import request
+
+        return request(self.files, self.on_slow, action, task, argument)
+
+    def _then_start(self, result: str) -> Steered:
+        hint = "" if self.files.is_owned() else ". No daemon is up: `conductor start` goes on from there"
+        return {"result": result + hint}
