@@ -12,10 +12,9 @@ ROOT = Path(__file__).parents[1]
 LAYERS = [
     "musician",
     *(f"conductor.{name}" for name in ("refusal", "value", "folders", "words", "log", "plan", "agents")),
-    *(
-        f"conductor.{name}"
-        for name in ("workspace", "policy", "store", "sessions", "copyist", "views", "daemon", "cluster", "cli")
-    ),
+    *(f"conductor.{name}" for name in ("workspace", "policy", "store", "project", "sessions", "copyist")),
+    *(f"conductor.{name}" for name in ("views.text", "views.read", "views.markdown", "daemon", "cluster", "control")),
+    *(f"conductor.{name}" for name in ("run", "views.terminal", "views.web", "cli")),
     "repetiteur",
 ]
 # Where --ray picks the other host.

@@ -66,6 +66,8 @@ async def _conduct(engagement: Engagement) -> Finish:
                 async with Database(files.db) as db:
                     assert isinstance(db, Database)
                     daemon = Daemon(db, files, host, engine, engagement.reread, notify, engagement.on_turn)
+                    if not opening:  # signals belong to the program that stands in
+                        daemon._stop_on_signals = anyio.sleep_forever  # type: ignore[method-assign]
                     finish = await daemon.run(opening or Opening())
                     if opening:
                         await upkeep.back_up(files)
