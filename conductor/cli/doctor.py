@@ -87,16 +87,16 @@ def _folder(name: str, folder: Path, cure: str) -> Finding:
     import shutil
     import sqlite3
     import tempfile
-    from contextlib import closing
 
     import psutil
+
+    from conductor.store.trial import write_a_database
 
     place = next(each for each in (folder, *folder.parents) if os.path.exists(each)).resolve()
     try:
         with tempfile.TemporaryDirectory(dir=place, prefix=".conductor-") as trial, open(f"{trial}/lock", "w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            with closing(sqlite3.connect(f"{trial}/trial.db")) as database:
-                database.executescript("PRAGMA journal_mode = WAL; CREATE TABLE trial (x)")
+            write_a_database(trial)
     except (OSError, sqlite3.Error) as error:
         reason = error.strerror if isinstance(error, OSError) else error
         return Finding(name, "problem", f"Cannot write and lock files in {folder} ({reason}). {cure}")

@@ -65,16 +65,13 @@ def start(
     _refuse_early(plan, files, redo, fresh, ray)
     copyist_cost = _accept_copy(plan, yes)
 
-    from conductor.control.stand_in import stop_sessions
     from conductor.control.rereading import reread
+    from conductor.control.stand_in import stop_sessions
     from conductor.daemon import lifetime, salvage
     from conductor.daemon.turn.mail import Effects, Opening
     from conductor.log import log_to
     from conductor.views.terminal.progress import Progress
-    from conductor.workspace.git import leave_repository
 
-    if plan.settings.workspace == "worktree":
-        leave_repository()
     gc.freeze()  # modules and the plan are here to stay; from now on, garbage must not pile up
     gc.set_threshold(5000)
     notices = []

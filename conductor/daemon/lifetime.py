@@ -1,5 +1,6 @@
 """A daemon's life, from a database that may need recovering to a run that has ended."""
 
+import os
 import sqlite3
 import time
 from collections.abc import Callable, Mapping
@@ -23,6 +24,7 @@ from conductor.store import schema
 from conductor.store.database import Database
 from conductor.store.files import RunFiles
 from conductor.value import Value
+from conductor.workspace.git import without_repository
 from musician.states import CONDUCTOR
 
 
@@ -43,7 +45,8 @@ def conduct(engagement: Engagement) -> Finish:
 
 async def _conduct(engagement: Engagement) -> Finish:
     plan, files = engagement.plan, engagement.files
-    with closing(LocalHost(files.folder)) as local, closing(_host(engagement, local)) as host:
+    environ = without_repository(os.environ) if plan.settings.workspace == "worktree" else None
+    with closing(LocalHost(files.folder, environ)) as local, closing(_host(engagement, local)) as host:
         # Imported only now, so that they load while the host's fork server starts.
         from conductor.daemon.errands import preflight
         from conductor.daemon.loop import Daemon

@@ -7,6 +7,7 @@ import signal
 import socket
 import subprocess
 import sys
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -38,10 +39,10 @@ def python_for(call: str, module: str) -> list[str]:
 class LocalHost:
     sets_up = False
 
-    def __init__(self, folder: Path) -> None:
-        """`folder` is for the host's own files."""
+    def __init__(self, folder: Path, environ: Mapping[str, str] | None = None) -> None:
+        """`folder` is for the host's own files. Sessions inherit `environ`, by default this process's."""
         self.name = socket.gethostname()
-        self._server = _ForkServer()
+        self._server = _ForkServer(environ)
         # A folder of its own: the one that Conductor is installed in would also put its `python` on the PATH.
         self._bin = folder / "bin"
         script = f'#!/bin/sh\nexec {shlex.join(python_for("main", "cli"))} "$@"\n'
@@ -131,7 +132,8 @@ async def _death_of(identity: Identity) -> None:
 
 
 class _ForkServer:
-    def __init__(self) -> None:
+    def __init__(self, environ: Mapping[str, str] | None) -> None:
+        self._environ = environ
         self._lock = anyio.Lock(fast_acquire=True)
         self._process = self._start()
 
@@ -161,13 +163,13 @@ class _ForkServer:
         with suppress(OSError), self._process:
             pass  # closes its pipes, and reaps it
 
-    @staticmethod
-    def _start() -> subprocess.Popen[bytes]:
+    def _start(self) -> subprocess.Popen[bytes]:
         return subprocess.Popen(
             python_for("serve", "forkserver"),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             cwd="/",
+            env=self._environ,
             start_new_session=True,
         )

@@ -120,10 +120,10 @@ def require_git() -> str:
     return match[0]
 
 
-def leave_repository() -> None:
-    """Forget the repository that a git hook or alias points this process at, or a musician's git would work on it."""
-    for name in ("DIR", "WORK_TREE", "INDEX_FILE", "COMMON_DIR", "OBJECT_DIRECTORY", "PREFIX", "IMPLICIT_WORK_TREE"):
-        os.environ.pop(f"GIT_{name}", None)
+def without_repository(environ: Mapping[str, str]) -> dict[str, str]:
+    """Less the repository that a git hook or alias points at, or a musician's git would work on that one."""
+    pointers = ("DIR", "WORK_TREE", "INDEX_FILE", "COMMON_DIR", "OBJECT_DIRECTORY", "PREFIX", "IMPLICIT_WORK_TREE")
+    return {name: environ[name] for name in environ.keys() - {f"GIT_{pointer}" for pointer in pointers}}
 
 
 def no_push_env(environ: Mapping[str, str]) -> dict[str, str]:
