@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from pathlib import PurePosixPath
 
-from conductor.plan.files import BOM, decode, encoding_of
-from conductor.plan.formats import Mark, format_named
+from conductor.plan.files import BOM, decode, encoding_of, read_bytes, with_newlines
+from conductor.plan.formats import Mark, Source, format_named
 from conductor.plan.model import Plan
 from conductor.plan.problems import PlanError
 
@@ -15,7 +15,8 @@ def tick(plan: Plan, task_id: str, read: Read, done: bool = True) -> dict[str, b
     """The files that change, by their path from the root: new bytes, or None to delete.
 
     `read` gives a file as it is in the tree that is about to land. The task is looked up there by its id, so its line
-    may have moved. A file that is absent, or can no longer be read, is left alone.
+    may have moved. If it was added after the branch was cut, the user's own file is taken, with the branch's ticks.
+    A file that is absent, or can no longer be read, is left alone.
     """
     origins = plan.origins.get(task_id, ())
     if not origins or PurePosixPath(path := origins[0][0]).is_absolute():
@@ -24,14 +25,29 @@ def tick(plan: Plan, task_id: str, read: Read, done: bool = True) -> dict[str, b
         return _move(path, read, done)
     if (data := read(path)) is None:
         return {}
+    ids = frozenset(name for _, name in origins)
     try:
-        text = decode(data, path)
-        ticked = format_named(plan.format).tick(text, Mark(frozenset(name for _, name in origins), done, plan.tag))
+        ticked = _marked(plan, path, data, ids, done)
+        is_missing = ticked == data == _marked(plan, path, data, ids, not done)
+        if is_missing and done:
+            newer = read_bytes(plan.root / path)
+            if _marked(plan, path, newer, ids, True) != newer:
+                ticked = _marked(plan, path, newer, ids | _ticked_in(plan, path, data), True)
     except PlanError:
         return {}
+    return {path: ticked} if ticked != data else {}
+
+
+def _marked(plan: Plan, path: str, data: bytes, ids: frozenset[str], done: bool) -> bytes:
+    text = format_named(plan.format).tick(decode(data, path), Mark(ids, done, plan.tag))
     encoding = encoding_of(data)
     start = BOM if data.startswith(BOM.encode(encoding)) else ""
-    return {path: (start + ticked).encode(encoding)} if ticked != text else {}
+    return (start + text).encode(encoding)
+
+
+def _ticked_in(plan: Plan, path: str, data: bytes) -> set[str]:
+    source = Source(plan.root / path, plan.root, with_newlines(decode(data, path)), plan.tag)
+    return {entry.id for entry in format_named(plan.format).read(source).entries if entry.done}
 
 
 def _move(path: str, read: Read, done: bool) -> dict[str, bytes | None]:
