@@ -17,6 +17,7 @@ class Call(Value):
     conversation: str | None = None  # to resume
     schema: Mapping[str, Any] | None = None  # of the answer, for a helper role
     writable: tuple[Path, ...] = ()  # folders outside the workspace that a sandbox must let it write
+    variables: tuple[str, ...] = ()  # the names of the session's own, which its commands must see
 
 
 class Invocation(Value):
@@ -41,6 +42,7 @@ class Reading(Value):
     """What an agent's output says of one turn."""
 
     finished: bool | None = None  # whether its events say that the turn ended well; None leaves it to the exit status
+    may_go_on: bool = False  # the event that ended it is also printed in mid-turn, so only a clean exit proves it
     words: str = ""  # its last message
     answer: Mapping[str, Any] | None = None  # the JSON object that it answered with
     error: str | None = None  # "Name: message", where the failure is the task's own
@@ -48,6 +50,7 @@ class Reading(Value):
     trouble: Trouble | None = None
     conversation: str | None = None
     conversation_lost: bool = False  # the one to resume is unknown to the agent
+    request_refused: str = ""  # why the provider, which had been answering, will take no more of this conversation
     context_full: bool = False
     context_used: float | None = None  # a share from 0 to 1
     usage: Usage = Usage()  # of this turn alone
@@ -67,6 +70,7 @@ class Health(Value):
     version: str | None
     trouble: Trouble | None = None
     logged_in: bool | None = None  # None where only a model call would tell
+    payer: str = ""  # such as "your Claude subscription"
 
 
 class Adapter(Protocol):

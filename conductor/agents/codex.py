@@ -1,22 +1,35 @@
 """Codex CLI."""
 
 import glob
+import json
 import re
 import tomllib
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 
 from conductor.agents.adapter import Call, Invocation, Reading, Remark, Trouble, Usage
 from conductor.agents.events import Event, brief, end_of, events_in, fullest, spent_since
-from conductor.agents.program import Program, says_context_is_full
+from conductor.agents.program import Program
 from conductor.folders import matching
 from conductor.plan.model import Agent
 
 _SANDBOX_FLAG = re.compile(r"-s|--sandbox|--yolo|--approve-for-me|--dangerously-bypass-approvals")
 _RESET = re.compile(r"try again at (?:(\w{3}) (\d+)\w\w, (\d{4}) )?(\d+):(\d\d) ([AP])M", re.I)
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+_FILTERS = ("cyber_policy", "bio_policy", "invalid_prompt")
+_SANDBOX_FAULT = re.compile(r"error building bubblewrap command[^\"\n]*")
+# The user's settings may keep variables from Codex's commands, so the session's own are named to it one by one.
+# A shell fills in the values, as some are known only on the machine where the session starts.
+_WITH_VARIABLES = """names=$1; shift
+for name in $names; do
+  value=$(printenv "$name") && set -- -c "shell_environment_policy.set.$name='''$value'''" "$@"
+done
+exec codex exec "$@"
+"""
+_NO_PUSH = ("GIT_CONFIG_COUNT", "GIT_CONFIG_KEY_0", "GIT_CONFIG_VALUE_0")
 
 
 class Codex(Program):
@@ -29,7 +42,13 @@ class Codex(Program):
 
     def invocation(self, agent: Agent, call: Call) -> Invocation:
         """`call.schema` is left out: Codex sends it as a strict one, which cannot hold a task's optional keys."""
-        argv = ["codex", "exec", "--json", "--skip-git-repo-check", "-c", 'approval_policy="never"']
+        # Git settings of the user's own may hold a token, which must not be put on a command line.
+        names = ["PATH", *call.variables, *(() if self.env.get("GIT_CONFIG_COUNT") else _NO_PUSH)]
+        argv = ["sh", "-c", _WITH_VARIABLES, "sh", " ".join(names), "--json", "--skip-git-repo-check"]
+        # A login shell would replace the PATH, and lose `musician` and the user's virtual environment.
+        argv += ["-c", 'approval_policy="never"', "-c", "allow_login_shell=false"]
+        if kept := [name.text for name in self._settings["shell_environment_policy"]["include_only"]]:
+            argv += ["-c", f"shell_environment_policy.include_only={json.dumps([*kept, *names], ensure_ascii=False)}"]
         others = _without_sandbox(agent.args)
         if call.read_only:
             argv += ["--sandbox", "read-only", *others]
@@ -46,16 +65,42 @@ class Codex(Program):
     def _folder(self) -> Path:
         return Path(self.env.get("CODEX_HOME") or self.home / ".codex")
 
+    @cached_property
+    def _settings(self) -> Event:
+        try:
+            return Event(tomllib.loads((self._folder / "config.toml").read_text()))
+        except (OSError, ValueError):
+            return Event()
+
+    @property
+    def _other_provider(self) -> str:
+        provider = self._settings["model_provider"].text
+        return "" if provider == "openai" else provider
+
+    @cached_property
+    def _login(self) -> str:
+        status = self.ask("login", "status")
+        return status.stderr + status.stdout
+
     def logged_in(self) -> bool | None:
         """Codex says "Not logged in" also where it needs no login, as with a key or another provider."""
-        status = self.ask("login", "status")
-        if status.returncode == 0:
+        if "Logged in" in self._login:
             return True
-        provider = None
-        with suppress(OSError, ValueError):
-            provider = tomllib.loads((self._folder / "config.toml").read_text()).get("model_provider")
-        needs_none = provider not in (None, "openai") or self.agent.args or self.env.get("CODEX_API_KEY")
-        return None if needs_none or "Not logged in" not in status.stderr + status.stdout else False
+        needs_none = self._other_provider or self.agent.args or self.env.get("CODEX_API_KEY")
+        return None if needs_none or "Not logged in" not in self._login else False
+
+    def payer(self) -> str:
+        if any(re.search("model_provider|^(-p|--profile|--oss)", word) for word in self.agent.args):
+            return super().payer()
+        if self._other_provider:
+            return f"your account with the provider `{self._other_provider}`"
+        subscribed = "using ChatGPT" in self._login
+        if self.env.get("CODEX_API_KEY"):
+            passed_over = ", not your ChatGPT plan; unset CODEX_API_KEY to use that" if subscribed else ""
+            return f"the API key in CODEX_API_KEY{passed_over}"
+        if subscribed:
+            return "your ChatGPT plan"
+        return "the API key that it logged in with" if "API key" in self._login else super().payer()
 
     def read(self, output: Path, errors: Path, before: Usage, now: float) -> Reading:
         thread = words = retry = ""
@@ -79,25 +124,31 @@ class Codex(Program):
                         sandbox_fault = item["aggregated_output"].text
         if not thread:
             return self.without_events(end_of(errors), before)
-        reading = replace(self._figures(thread, end, before), words=words)
+        record = self._record(thread)
+        reading = replace(self._figures(thread, end, record.count, before), words=words)
         if not end:
             waiting = retry or ("" if replied else "no first reply came")
-            return replace(reading, trouble=self._failure(waiting, output, now) if waiting else None)
+            if not waiting:
+                return reading
+            return replace(self._failed(reading, waiting, output, now, replied), finished=None)
         if end["type"].text == "turn.completed":
+            sandbox_fault = sandbox_fault or record.sandbox_fault
             trouble = _no_sandbox(sandbox_fault) if sandbox_fault and not sandbox_works else None
             return replace(reading, finished=not trouble, trouble=trouble)
         message = end["error"]["message"].text
-        if says_context_is_full(message):
-            return replace(reading, finished=False, context_full=True)
-        return replace(reading, finished=False, trouble=self._failure(message, output, now))
+        if record.error in _FILTERS:
+            return self.content_refused(reading, message)
+        return self._failed(reading, message, output, now, replied)
 
-    def _figures(self, thread: str, end: Event, before: Usage) -> Reading:
-        """Context, quota and a failed turn's tokens are only in Codex's own record of the thread, if it keeps one."""
-        count = Event()
+    def _record(self, thread: str) -> "_Record":
+        record = _Record()
         with suppress(OSError, ValueError):
-            for record in matching(self._folder, f"sessions/*/*/*/rollout-*-{glob.escape(thread)}.jsonl"):
-                counts = (event["payload"] for event in events_in(record) if event["payload"]["info"])
-                count = next(reversed([each for each in counts if each["type"].text == "token_count"]), count)
+            for path in matching(self._folder, f"sessions/*/*/*/rollout-*-{glob.escape(thread)}.jsonl"):
+                for event in events_in(path):
+                    record.take(event["payload"])
+        return record
+
+    def _figures(self, thread: str, end: Event, count: Event, before: Usage) -> Reading:
         usage = end["usage"] or count["info"]["total_token_usage"]
         total = Usage(None, usage.total("input_tokens", "output_tokens")) if usage else before
         window = count["info"]["model_context_window"].number
@@ -115,13 +166,16 @@ class Codex(Program):
             quota_resets=quota_resets,
         )
 
-    def _failure(self, message: str, output: Path, now: float) -> Trouble:
+    def _failed(self, reading: Reading, message: str, output: Path, now: float, replied: bool) -> Reading:
         if message.startswith("{"):  # a bad request's body, as it came
-            return self.failure(Event.parse(message)["error"]["message"].text or message, 400)
+            error = Event.parse(message)["error"]
+            words = f"{error['message'].text} {error['code'].text}".strip()
+            return self.failed_turn(reading, words or message, 400, replied=replied)
         status = re.search(r"status:? (\d{3})", message)
         with suppress(OSError):  # a time of day is of the day when it was said
             now = min(now, output.stat().st_mtime)
-        return self.failure(message, int(status[1]) if status else None, _reset_time(message, now))
+        until = _reset_time(message, now)
+        return self.failed_turn(reading, message, int(status[1]) if status else None, until, replied=replied)
 
     def narrate(self, line: str) -> list[Remark]:
         event = Event.parse(line)
@@ -140,6 +194,28 @@ class Codex(Program):
         return []
 
 
+@dataclass
+class _Record:
+    """What only Codex's own record of a thread holds, if it keeps one."""
+
+    count: Event = field(default_factory=Event)  # context, quota and a failed turn's tokens
+    error: str = ""  # the code of the one that ended the newest turn
+    sandbox_fault: str = ""  # in the newest turn
+
+    def take(self, payload: Event) -> None:
+        match payload["type"].text:
+            case "task_started":
+                self.error = self.sandbox_fault = ""
+            case "token_count" if payload["info"]:
+                self.count = payload
+            case "function_call_output" | "custom_tool_call_output":
+                output = payload["output"].text or "\n".join(part["text"].text for part in payload["output"])
+                if fault := _SANDBOX_FAULT.search(output):
+                    self.sandbox_fault = fault[0]
+            case _:
+                self.error = (payload["error"] or payload)["codex_error_info"].text or self.error
+
+
 def _without_sandbox(args: tuple[str, ...]) -> tuple[str, ...]:
     """Codex refuses a second choice of sandbox, so either the user's or ours has to go."""
     pairs = zip(("", *args), args, strict=False)
@@ -147,7 +223,8 @@ def _without_sandbox(args: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def _no_sandbox(fault: str) -> Trouble:
-    cure = "Allow user namespaces, or, in a container, give the agent `args: [--sandbox, danger-full-access]`."
+    remedy = "Put a real folder in the link's place" if "symlink" in fault else "Allow user namespaces"
+    cure = f"{remedy}, or give the agent `args: [--sandbox, danger-full-access]`."
     return Trouble("tool_denied", f"codex cannot run commands, as its sandbox does not start ({brief(fault)}). {cure}")
 
 

@@ -2,16 +2,19 @@
 
 import json
 import re
+import sqlite3
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
 from conductor.agents.adapter import Call, Invocation, Reading, Remark, Trouble, Usage
-from conductor.agents.events import Event, describe_call, end_of, events_in, written_last
-from conductor.agents.program import Program
+from conductor.agents.events import Event, describe_call, end_of, events_in, spent_since, written_last
+from conductor.agents.program import COMMAND_TIMEOUT, Program
 from conductor.plan.model import Agent
 
 _NEEDED_TOOLS = ("bash", "edit", "write", "apply_patch")
 _READ = {"OPENCODE_PERMISSION": json.dumps({"edit": "deny", "bash": "deny", "task": "deny"})}
+_PATIENT = {"OPENCODE_EXPERIMENTAL_BASH_DEFAULT_TIMEOUT_MS": str(COMMAND_TIMEOUT * 1000)}
 _RETRY = re.compile(r'^timestamp=.*message="stream error".* session\.id=(\w+) .*error\.error="?(.*?)"?$', re.M)
 # opencode resumes a session in the folder where it began, which may be another task's by now. So a conversation's id
 # ends in a checksum of that folder, and anywhere else it is lost. The shell also corrects $PWD, which opencode trusts.
@@ -20,6 +23,13 @@ _STAY = """here=$(pwd -P | cksum | tr -dc 0-9)
 echo "{\\"type\\":\\"folder\\",\\"checksum\\":\\"$here\\"}"
 shift
 exec "$@"
+"""
+_SUBAGENTS = """
+WITH RECURSIVE below(id) AS (
+    SELECT id FROM session WHERE parent_id = ? UNION SELECT session.id FROM session JOIN below ON parent_id = below.id
+)
+SELECT total(cost), total(tokens_input + tokens_output + tokens_reasoning + tokens_cache_read + tokens_cache_write)
+  FROM session JOIN below USING (id)
 """
 
 
@@ -41,7 +51,7 @@ class Opencode(Program):
             argv += ["--model", agent.model]
         if session:
             argv += ["--session", session]
-        return Invocation((*argv, *agent.args), _READ if call.read_only else {})
+        return Invocation((*argv, *agent.args), _READ if call.read_only else _PATIENT)
 
     def unfit(self, version: str) -> Trouble | None:
         if version.startswith(("0.", "1.")):
@@ -64,8 +74,8 @@ class Opencode(Program):
                     reason = ""
                 case "text":
                     words = part["text"].text
-                case "tool_use" if tool := _refused_tool(part):
-                    refused.add(tool)
+                case "tool_use" if _lacks_shell(part):
+                    refused.add("bash")
                 case "tool_use" if part["tool"].text in _NEEDED_TOOLS:
                     worked.add(part["tool"].text)
                 case "step_finish":
@@ -78,16 +88,23 @@ class Opencode(Program):
         complaints = end_of(errors)
         retries = _RETRY.findall(complaints)
         session = session or (retries[-1][0] if retries else "")
+        subagents = self._spent_by_subagents(session) or before
+        theirs = spent_since(before, subagents) if subagents != before else Usage()
         reading = Reading(
-            words=words, conversation=f"{session}@{folder}" if session else None, usage=Usage(cost, tokens)
+            words=words,
+            conversation=f"{session}@{folder}" if session else None,
+            usage=Usage(cost + (theirs.cost_usd or 0), tokens + theirs.tokens),
+            running_total=subagents,
         )
-        if error["name"].text == "ContextOverflowError":
+        if reason == "length" or error["name"].text == "ContextOverflowError":
             return replace(reading, finished=False, context_full=True)
+        if reason == "content-filter":
+            return self.content_refused(reading, error["data"]["message"].text or "the reply was blocked")
         if error and error["name"].text != "MessageAbortedError":
-            return replace(reading, finished=False, trouble=self._failure(error, complaints, now))
+            return self._failed(reading, error, complaints, now, replied=tokens > 0)
         if reason == "stop":
             denied = self.denied(refused, worked)
-            return replace(reading, finished=not denied, trouble=denied)
+            return replace(reading, finished=not denied, may_go_on=True, trouble=denied)
         if retries and written_last(errors, output):
             return replace(reading, trouble=self.provider(retries[-1][1]))
         if session:
@@ -96,13 +113,24 @@ class Opencode(Program):
             return Reading(trouble=self.lacks_flag("it printed its help"))
         return self.without_events(complaints, before)
 
-    def _failure(self, error: Event, complaints: str, now: float) -> Trouble:
+    def _spent_by_subagents(self, session: str) -> Usage | None:
+        """Over the whole conversation. They print no events, so it is only in opencode's own database."""
+        path = Path(self.env.get("XDG_DATA_HOME") or self.home / ".local/share") / "opencode/opencode.db"
+        try:
+            with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=rw", uri=True)) as db:
+                cost, tokens = db.execute(_SUBAGENTS, (session,)).fetchone()
+        except sqlite3.Error:
+            return None
+        return Usage(cost, int(tokens))
+
+    def _failed(self, reading: Reading, error: Event, complaints: str, now: float, replied: bool) -> Reading:
         data = error["data"]
         if missing := re.search(r"^timestamp=.*ModelNotFoundError:? ?([^\"\\\n]*)", complaints, re.M):
-            return self.set_up(missing[1] or "its model is unknown")
+            return replace(reading, finished=False, trouble=self.set_up(missing[1] or "its model is unknown"))
         status = 401 if error["name"].text == "ProviderAuthError" else data["statusCode"].number
         wait = Event.parse(data["responseHeaders"]["retry-after"].text).number if status == 429 else None
-        return self.failure(data["message"].text or error["name"].text, status, now + wait if wait else None)
+        message = data["message"].text or error["name"].text
+        return self.failed_turn(reading, message, status, now + wait if wait else None, replied=replied)
 
     def narrate(self, line: str) -> list[Remark]:
         event = Event.parse(line)
@@ -119,11 +147,9 @@ class Opencode(Program):
         return []
 
 
-def _refused_tool(part: Event) -> str | None:
-    tool, state = part["tool"].text, part["state"]
-    if tool == "invalid":
-        # A helper role is offered none of the needed tools, by design; and which tool edits depends on the model.
-        offered = re.findall(r"\w+", state["input"]["error"].text.partition("Available tools:")[2])
-        return "bash" if state["input"]["tool"].text == "bash" and set(offered) & set(_NEEDED_TOOLS) else None
-    is_refusal = state["error"].text.startswith(("The user has specified a rule", "The user rejected permission"))
-    return tool if is_refusal and tool in _NEEDED_TOOLS else None
+def _lacks_shell(call: Event) -> bool:
+    """A helper role is offered none of the needed tools, by design; and which tool edits depends on the model."""
+    wanted = call["state"]["input"]
+    offered = re.findall(r"\w+", wanted["error"].text.partition("Available tools:")[2])
+    is_shell = call["tool"].text == "invalid" and wanted["tool"].text == "bash"
+    return is_shell and not set(offered).isdisjoint(_NEEDED_TOOLS)

@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import subprocess
+from dataclasses import replace
 from pathlib import Path
 from typing import ClassVar
 
@@ -11,21 +12,30 @@ from conductor.agents.adapter import Health, Reading, Trouble, Usage
 from conductor.agents.events import brief, plain
 from conductor.plan.model import Agent
 
-_NO_CREDIT = re.compile(r"credit balance|insufficient[_ ](quota|credit|balance)|quota exceeded\. check your plan", re.I)
+_NO_CREDIT = re.compile(
+    r"credit balance|insufficient[_ ](quota|credit|balance)|quota exceeded\. check your plan|out of credits|spend cap",
+    re.I,
+)
+_CONTENT_REFUSED = re.compile(
+    r"content[ _-]?(filter|management|policy)|usage polic|(cyber|bio)_policy|invalid_prompt|flagged for possible"
+    r"|response was blocked|prohibited_content",
+    re.I,
+)
+_REPLY_TOO_LONG = re.compile(r"reason: max_output_tokens|response was truncated|OutputLengthError", re.I)
 _LOGGED_OUT = re.compile(
     r"not logged in|unauthorized|(sign|log) in again|api key (not valid|is missing)|invalid auth|set an auth method"
     r"|authorization is required|_API_KEY environment variable|missing environment variable",
     re.I,
 )
 _CONTEXT_FULL = re.compile(r"prompt is too long|context[_ ](length|window)|input token count.{,40}exceeds", re.I)
+_ADD_CREDIT = "Add credit, or raise its limit."
 _UNKNOWN_FLAG = re.compile(r"^(error: )?(unknown (option|argument)|unexpected argument|invalid value).*", re.I | re.M)
 _LOST = re.compile(r"No conversation found|no rollout found|Error resuming session|Session not found")
 # The slowest program takes 20 s to start on a busy machine.
 _PATIENCE = 60
-
-
-def says_context_is_full(message: str) -> bool:
-    return bool(_CONTEXT_FULL.search(message))
+# Seconds that an agent's command may take unless the model asks for more. Too low cuts off a long test suite, or a
+# `musician error` that waits for its fix. Too high wastes that long on a server that was started in the foreground.
+COMMAND_TIMEOUT = 15 * 60
 
 
 class Program:
@@ -58,7 +68,9 @@ class Program:
                 if trouble := program.unfit(version):
                     return Health(version, trouble)
                 logged_in = program.logged_in()
-                return Health(version, self.logged_out() if logged_in is False else None, logged_in)
+                if logged_in is False:
+                    return Health(version, self.logged_out(), logged_in)
+                return Health(version, None, logged_in, program.payer())
         except subprocess.TimeoutExpired:
             return Health(None)  # a busy machine is no reason to pass an agent over
         path = shutil.which(self.name, path=program.env.get("PATH"))
@@ -73,17 +85,21 @@ class Program:
         """None where only a model call would tell."""
         return None
 
+    def payer(self) -> str:
+        """What its model calls are charged to."""
+        return "the login or key that it has for its model's provider"
+
     def version(self) -> str | None:
         found = re.search(r"\d+\.\d+\S*", self.ask("--version").stdout)
         return found[0] if found else None
 
-    def ask(self, *arguments: str) -> subprocess.CompletedProcess[str]:
+    def ask(self, *arguments: str, without: str = "") -> subprocess.CompletedProcess[str]:
         """Runs the program for something that needs no model. One that cannot run has said nothing."""
         argv = (self.name, *arguments)
         try:
             return subprocess.run(
                 argv,
-                env=self.env,
+                env={name: value for name, value in self.env.items() if name != without},
                 stdin=subprocess.DEVNULL,
                 capture_output=True,
                 errors="replace",
@@ -107,10 +123,31 @@ class Program:
             trouble = self.provider(errors[-300:] or "no first reply came")
         return Reading(trouble=trouble, running_total=before)
 
+    def failed_turn(
+        self, reading: Reading, message: str, status: float | None = None, until: float | None = None, *, replied: bool
+    ) -> Reading:
+        """Tells the faults of one conversation from those that every task would meet.
+
+        `replied` says that the model had answered in this turn, which shows that the agent is set up rightly.
+        """
+        reading = replace(reading, finished=False)
+        if _CONTEXT_FULL.search(message) or _REPLY_TOO_LONG.search(message):
+            return replace(reading, context_full=True)
+        if _CONTENT_REFUSED.search(message) and status not in (401, 402, 403):  # those are about the account
+            return self.content_refused(reading, message)
+        trouble = self.failure(message, status, until)
+        if status == 413 or (replied and status in (400, 422) and trouble.kind in ("set_up", "provider")):
+            return replace(reading, request_refused=brief(message) or f"status {status}")
+        return replace(reading, trouble=trouble)
+
+    def content_refused(self, reading: Reading, message: str) -> Reading:
+        error = f"ContentRefused: the provider's content filter stopped {self.name} ({brief(message)})"
+        return replace(reading, finished=False, error=error)
+
     def failure(self, message: str, status: float | None = None, until: float | None = None) -> Trouble:
         """`message` must come from an event that reports an error, never from what the model or a tool printed."""
         if status == 402 or _NO_CREDIT.search(message):
-            return Trouble("no_credit", f"{self.name} is out of credit ({brief(message)}). Add credit to its account.")
+            return Trouble("no_credit", f"{self.name} is out of credit ({brief(message)}). {_ADD_CREDIT}")
         if until is not None:
             return Trouble("usage_limit", f"{self.name} has reached a usage limit: {brief(message)}.", until)
         if status == 401 or _LOGGED_OUT.search(message):
@@ -137,7 +174,7 @@ class Program:
         )
 
     def denied(self, refused: set[str], worked: set[str]) -> Trouble | None:
-        """Only for a tool that never worked: one refused command among others is the user's rule doing its job."""
+        """`refused` holds only tools that were refused whole. A rule on one command or path binds no other task."""
         if not (tools := sorted(refused - worked)):
             return None
         cure = "Allow it in the program's own settings, or in the agent's `args`."

@@ -75,10 +75,12 @@ def of_outcome(outcome: Outcome, command: str | None = None) -> Failure | None:
         return failure("ContextFull", "handoff", "the conversation outgrew the model's context")
     if reading.conversation_lost:
         return failure("ConversationLost", "handoff", f"{subject} no longer knows the conversation")
+    if reading.request_refused:
+        return failure("RequestRefused", "handoff", f"the provider refused the conversation: {reading.request_refused}")
     if reading.error:
         error = named(reading.error, reading.words, session.id, reported=not session.built_in)
         return Failure(**{**vars(error), "delay": reading.retry_after or 0})
-    if reading.finished:
+    if reading.finished and (not reading.may_go_on or (exit.how, exit.status) == ("exited", 0)):
         return None
     if cause := _cause_of_crash(outcome):
         return failure("SessionCrashed", "crash", f"{subject} {cause}")

@@ -34,6 +34,15 @@ class Refuse:
 
 
 @dataclass(frozen=True)
+class BreakOff:
+    """A reply that the provider ends early. `reason` is in the dialect's own words."""
+
+    reason: str
+    text: str = ""
+    headers: dict = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
 class Hang:
     """No reply until the server closes."""
 
@@ -60,7 +69,7 @@ class Request:
     def shell(self, command):
         """A call of the shell tool, whichever program is asking."""
         if self.dialect is OpenAI:
-            return Call("exec_command", {"cmd": command, "login": False, "yield_time_ms": 30_000})
+            return Call("exec_command", {"cmd": command, "yield_time_ms": 30_000})
         if self.dialect is Google:
             return Call("run_shell_command", {"command": command})
         return Call("bash" if self.offers("glob") else "Bash", {"command": command, "description": "A step"})
@@ -93,7 +102,8 @@ class Anthropic:
             block = {"type": "tool_use", "id": f"toolu_{uuid4().hex}", "name": reply.tool, "input": {}}
             delta, stop = {"type": "input_json_delta", "partial_json": json.dumps(reply.arguments)}, "tool_use"
         else:
-            block, delta, stop = {"type": "text", "text": ""}, {"type": "text_delta", "text": reply.text}, "end_turn"
+            block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": reply.text}
+            stop = reply.reason if isinstance(reply, BreakOff) else "end_turn"
         message = {"id": f"msg_{uuid4().hex}", "type": "message", "role": "assistant", "content": []}
         message |= {"model": request.body["model"], "usage": {"input_tokens": INPUT_TOKENS, "output_tokens": 0}}
         return [
@@ -125,6 +135,10 @@ class OpenAI:
             item = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": reply.text}]}
         usage = {"input_tokens": INPUT_TOKENS, "output_tokens": OUTPUT_TOKENS}
         response = {"id": f"resp_{uuid4().hex}", "usage": usage | {"total_tokens": sum(usage.values())}}
+        if isinstance(reply, BreakOff) and reply.text:
+            return [{"type": "response.failed", "response": {"error": {"code": reply.reason, "message": reply.text}}}]
+        if isinstance(reply, BreakOff):
+            return [{"type": "response.incomplete", "response": {"incomplete_details": {"reason": reply.reason}}}]
         return [
             {"type": "response.output_item.done", "item": item},
             {"type": "response.completed", "response": response},
@@ -148,7 +162,8 @@ class Google:
         else:
             part = {"text": reply.text}
         usage = {"promptTokenCount": INPUT_TOKENS, "candidatesTokenCount": OUTPUT_TOKENS}
-        candidate = {"finishReason": "STOP", "content": {"role": "model", "parts": [part]}}
+        reason = reply.reason if isinstance(reply, BreakOff) else "STOP"
+        candidate = {"finishReason": reason, "content": {"role": "model", "parts": [part]}}
         return [{"candidates": [candidate], "usageMetadata": usage | {"totalTokenCount": sum(usage.values())}}]
 
 

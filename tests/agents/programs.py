@@ -105,7 +105,7 @@ class Stage:
         invocation = adapter_for(agent).invocation(agent, Call(folder, **turn))
         (folder / "prompt").write_text(prompt)
         with open(folder / "prompt") as stdin, open(folder / "output", "w") as out, open(folder / "errors", "w") as err:
-            env = self.env | dict(invocation.env)
+            env = dict(invocation.env) | self.env
             process = subprocess.Popen(
                 invocation.argv, cwd=self.workspace, env=env, stdin=stdin, stdout=out, stderr=err
             )
@@ -119,7 +119,9 @@ class Stage:
         return folder
 
     def turn(self, kind, prompt="Do the task.", *, before=None, **options):
-        folder = self.play(kind, prompt, **options)
+        return self.read(kind, self.play(kind, prompt, **options), before)
+
+    def read(self, kind, folder, before=None):
         return adapter_for(self.agent(kind)).read(folder / "output", folder / "errors", before or Usage(), time.time())
 
 

@@ -4,12 +4,13 @@ The providers' error bodies and headers are invented. What the programs print in
 """
 
 import json
+import re
 import sys
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from tests.agents.model_server import Hang, ModelServer, Refuse, Say, in_turn
+from tests.agents.model_server import BreakOff, Call, Hang, ModelServer, Refuse, Say, in_turn
 from tests.agents.programs import MODELS, TOOLS, Stage, furnish, scratch_folder
 
 RECORDINGS = Path(__file__).with_name("recordings")
@@ -27,7 +28,7 @@ class Scene:
     env: dict = field(default_factory=dict)
     files: dict = field(default_factory=dict)  # in the home folder; a pair of texts replaces one with the other
     turn: dict = field(default_factory=dict)
-    resumes: bool = False
+    resumes: str | None = None  # the scene that comes before it
     kill_on: str | None = None  # text in its output
 
 
@@ -40,20 +41,31 @@ def claude_limit(reset):
     return refusal(429, "Limit", {UNIFIED + key: value for key, value in headers.items()}, type="rate_limit_error")[0]
 
 
+def codex_limit(kind):
+    return refusal(429, "Limit", {"x-codex-rate-limit-reached-type": kind}, type="usage_limit_reached")
+
+
+_SUBAGENT = {"description": "Look around", "prompt": "Look around.", "subagent_type": "general-purpose"}
+_BACKGROUND = {"CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "0"}
+_IN_BACKGROUND = (Call("Bash", {"command": "sleep 600", "run_in_background": True}), Say("It is running."))
 _EVERY = {
     "done": Scene(("echo hello", Say("All done."))),
-    "resumed": Scene(resumes=True),
+    "resumed": Scene(resumes="done"),
     "alarming_text": Scene(("cat ../alarming; cat ../alarming >&2; exit 1", Say(ALARMING))),
     "killed": Scene(("echo hello", Hang()), kill_on="echo hello"),
     "read_only": Scene(("touch file", Say("Could not.")), turn={"read_only": True}),
     "unknown_flag": Scene(turn={"args": ("--no-such-flag",)}),
     "lost": Scene(turn={"conversation": UNKNOWN_ID}),
     "server_error": Scene(refusal(500, "Something broke", code=500)),
+    "request_refused": Scene(("echo hello", *refusal(400, "Could not process the file", type="invalid_request_error"))),
 }
 _ANTHROPIC = {
     "no_credit": Scene(refusal(400, "Your credit balance is too low.", type="invalid_request_error")),
     "logged_out": Scene(refusal(401, "invalid x-api-key", type="authentication_error")),
     "context_full": Scene(refusal(400, "prompt is too long: 300000 tokens > 200000 maximum", type="bad_request")),
+    "content_refused": Scene(refusal(400, "Output blocked by content filtering policy", type="invalid_request_error")),
+    "content_cut_off": Scene(("echo hello", BreakOff("refusal", "I will"))),
+    "reply_too_long": Scene((BreakOff("max_tokens", "I will"),)),
 }
 _SOON = int(time.time()) + 3600  # Claude Code drops a window that is too far off
 _WINDOWS = {"status": "allowed", "5h-utilization": 0.5, "5h-reset": _SOON, "7d-utilization": 0.9, "7d-reset": _SOON + 9}
@@ -64,13 +76,22 @@ SCENES = {
         "usage_limit": Scene((claude_limit(RESET),), env=SUBSCRIPTION),
         "quota": Scene((Say("Done.", {UNIFIED + key: value for key, value in _WINDOWS.items()}),), env=SUBSCRIPTION),
         "retrying": Scene(refusal(500, "Broke"), env={"CLAUDE_CODE_MAX_RETRIES": "10"}, kill_on="api_retry"),
-        "denied": Scene(("touch file", Say("Done.")), turn={"args": ("--disallowedTools", "Bash(touch:*)")}),
-        "denied_once": Scene(("false", "touch a", Say("Done.")), turn={"args": ("--disallowedTools", "Bash(touch:*)")}),
+        "denied": Scene(("touch file", Say("Done.")), turn={"args": ("--disallowedTools", "Bash")}),
+        "denied_once": Scene(("touch file", Say("Done.")), turn={"args": ("--disallowedTools", "Bash(touch:*)")}),
+        "guarded_path": Scene(("echo x > .npmrc", Say("Done."))),
+        "subagent": Scene((Call("Agent", _SUBAGENT), Say("Done."))),
+        "background": Scene(_IN_BACKGROUND, env=_BACKGROUND, kill_on='"type":"result"'),
+        "resumed_after_background": Scene(env=_BACKGROUND, resumes="background"),
         "turn_limit": Scene(("echo hello",), turn={"args": ("--max-turns", "1")}),
     },
     "codex": _EVERY
     | {
         "no_credit": Scene(refusal(429, "No", type="insufficient_quota", code="insufficient_quota")),
+        "no_workspace_credit": Scene(codex_limit("workspace_owner_credits_depleted")),
+        "spend_cap": Scene(codex_limit("workspace_member_usage_limit_reached")),
+        "content_refused": Scene(refusal(400, "", code="cyber_policy")),
+        "content_cut_off": Scene((BreakOff("content_filter"),)),
+        "reply_too_long": Scene((BreakOff("max_output_tokens"),)),
         "logged_out": Scene(refusal(401, "Incorrect key")),
         "context_full": Scene(refusal(400, "Too long", code="context_length_exceeded")),
         "usage_limit": Scene(refusal(429, "Limit", type="usage_limit_reached", plan_type="pro", resets_at=RESET)),
@@ -83,6 +104,12 @@ SCENES = {
     "gemini": _EVERY
     | {
         "logged_out": Scene(env={"GEMINI_API_KEY": ""}),
+        "content_refused": Scene((BreakOff("SAFETY"),)),
+        "content_cut_off": Scene(("echo hello", BreakOff("RECITATION"))),
+        "reply_too_long": Scene((BreakOff("MAX_TOKENS"),)),
+        "loop": Scene(("echo again",)),
+        "silent_end": Scene(("echo hello", Say(""))),
+        "will_overflow": Scene(turn={"prompt": "Read this. " * 450_000}),
         "context_full": Scene(refusal(400, "The input token count (2000000) exceeds the maximum allowed.", code=400)),
         "usage_limit": Scene(refusal(429, "You exceeded your current quota. Please retry in 3600s.", code=429)),
         "retrying": Scene(
@@ -101,7 +128,8 @@ SCENES = {
         "lost": Scene(turn={"conversation": "ses_d52de5027ffewvPYHHoLxP0pCB"}),
         "server_error": Scene(refusal(500, "Something broke", {"retry-after-ms": 1})),
         "retrying": Scene(refusal(429, "Slow down", {"retry-after": 3600}), kill_on="stream error"),
-        "denied": Scene(("touch file", Say("Done.")), env={"OPENCODE_PERMISSION": '{"bash": {"touch *": "deny"}}'}),
+        "denied": Scene(("touch file", Say("Done.")), env={"OPENCODE_PERMISSION": '{"bash": "deny"}'}),
+        "denied_once": Scene(("touch a", Say("Done.")), env={"OPENCODE_PERMISSION": '{"bash": {"touch *": "deny"}}'}),
     },
 }
 
@@ -115,14 +143,9 @@ def record(kind, name, scene, folder, model):
         path.write_text(text if isinstance(text, str) else path.read_text().replace(*text))
     turn = dict(scene.turn)
     if scene.resumes:
-        model.script = in_turn(*_EVERY["done"].steps)
-        turn["conversation"] = stage.turn(kind).conversation
-    model.script = in_turn(*scene.steps)
-
-    def printed(played):
-        return scene.kill_on in (played / "output").read_text() + (played / "errors").read_text()
-
-    played = stage.play(kind, kill_when=scene.kill_on and printed, **turn)
+        earlier = _play(kind, SCENES[kind][scene.resumes], {}, stage, model)
+        turn["conversation"] = stage.read(kind, earlier).conversation
+    played = _play(kind, scene, turn, stage, model)
     for stream, suffix in {"output": "jsonl", "errors": "err"}.items():
         text = (played / stream).read_text().replace(str(folder), "/scratch").replace(str(TOOLS), "/tools")
         target = RECORDINGS / kind / f"{name}.{suffix}"
@@ -132,8 +155,21 @@ def record(kind, name, scene, folder, model):
             target.write_text("".join(map(_scrubbed, text.splitlines(keepends=True))))
 
 
+def _play(kind, scene, turn, stage, model):
+    def script(request):
+        is_subagent = request.prompts[:1] == [_SUBAGENT["prompt"]]
+        return (in_turn("echo hello", Say("Nothing here.")) if is_subagent else in_turn(*scene.steps))(request)
+
+    def printed(played):
+        return scene.kill_on in (played / "output").read_text() + (played / "errors").read_text()
+
+    model.script = script
+    return stage.play(kind, kill_when=scene.kill_on and printed, **turn)
+
+
 def _scrubbed(line):
-    """Claude Code's first event lists its menus and the machine's paths."""
+    """Claude Code's first event lists its menus and the machine's paths. Gemini CLI repeats its prompt."""
+    line = re.sub(r"(Read this\. )+", "Read this.", line)
     if not line.startswith('{"type":"system","subtype":"init"'):
         return line
     event = json.loads(line)

@@ -180,8 +180,12 @@ def test_a_denied_tool_is_named(kind, tool):
     assert tool in replay(kind, "denied").trouble.message
 
 
-def test_one_refused_command_among_others_is_no_trouble():
-    assert replay("claude", "denied_once").finished
+@pytest.mark.parametrize(
+    ("kind", "name"), [("claude", "denied_once"), ("claude", "guarded_path"), ("opencode", "denied_once")]
+)
+def test_a_refusal_of_one_command_or_path_is_not_the_agents_trouble(kind, name):
+    reading = replay(kind, name)
+    assert (reading.finished, reading.trouble) == (True, None)
 
 
 def test_a_sandbox_that_does_not_start_is_a_denied_tool(tmp_path):
