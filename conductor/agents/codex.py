@@ -1,6 +1,5 @@
 """Codex CLI."""
 
-import glob
 import json
 import re
 import tomllib
@@ -19,6 +18,7 @@ from conductor.plan.model import Agent
 _SANDBOX_FLAG = re.compile(r"-s|--sandbox|--yolo|--approve-for-me|--dangerously-bypass-approvals")
 _RESET = re.compile(r"try again at (?:(\w{3}) (\d+)\w\w, (\d{4}) )?(\d+):(\d\d) ([AP])M", re.I)
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+_TOKENS = ("input_tokens", "output_tokens")
 _FILTERS = ("cyber_policy", "bio_policy", "invalid_prompt")
 _SANDBOX_FAULT = re.compile(r"error building bubblewrap command[^\"\n]*")
 # The user's settings may keep variables from Codex's commands, so the session's own are named to it one by one.
@@ -125,7 +125,7 @@ class Codex(Program):
         if not thread:
             return self.without_events(end_of(errors), before)
         record = self._record(thread)
-        reading = replace(self._figures(thread, end, record.count, before), words=words)
+        reading = replace(self._figures(thread, end, record, before), words=words)
         if not end:
             waiting = retry or ("" if replied else "no first reply came")
             if not waiting:
@@ -143,14 +143,20 @@ class Codex(Program):
     def _record(self, thread: str) -> "_Record":
         record = _Record()
         with suppress(OSError, ValueError):
-            for path in matching(self._folder, f"sessions/*/*/*/rollout-*-{glob.escape(thread)}.jsonl"):
-                for event in events_in(path):
-                    record.take(event["payload"])
+            for path in matching(self._folder, "sessions/*/*/*/rollout-*.jsonl"):
+                other = path.stem[-len(thread) :]
+                if other == thread:
+                    record.read(path)
+                # Ids sort by time, and a subagent's record opens with the id of the thread at its root.
+                elif other > thread and next(events_in(path), Event())["payload"]["session_id"].text == thread:
+                    usage = _Record().read(path).count["info"]["total_token_usage"]
+                    record.subagents_tokens += usage.total(*_TOKENS)
         return record
 
-    def _figures(self, thread: str, end: Event, count: Event, before: Usage) -> Reading:
+    def _figures(self, thread: str, end: Event, record: "_Record", before: Usage) -> Reading:
+        count = record.count
         usage = end["usage"] or count["info"]["total_token_usage"]
-        total = Usage(None, usage.total("input_tokens", "output_tokens")) if usage else before
+        total = Usage(None, usage.total(*_TOKENS) + record.subagents_tokens) if usage else before
         window = count["info"]["model_context_window"].number
         quota_used, quota_resets = fullest(
             (percent / 100, quota["resets_at"].number)
@@ -201,8 +207,14 @@ class _Record:
     count: Event = field(default_factory=Event)  # context, quota and a failed turn's tokens
     error: str = ""  # the code of the one that ended the newest turn
     sandbox_fault: str = ""  # in the newest turn
+    subagents_tokens: int = 0
 
-    def take(self, payload: Event) -> None:
+    def read(self, path: Path) -> "_Record":
+        for event in events_in(path):
+            self._take(event["payload"])
+        return self
+
+    def _take(self, payload: Event) -> None:
         match payload["type"].text:
             case "task_started":
                 self.error = self.sandbox_fault = ""

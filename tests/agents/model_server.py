@@ -129,7 +129,9 @@ class OpenAI:
     @staticmethod
     def events(request, reply):
         if isinstance(reply, Call):
-            item = {"type": "function_call", "call_id": uuid4().hex, "name": reply.tool}
+            namespace, _, name = reply.tool.rpartition(".")
+            item = {"type": "function_call", "call_id": uuid4().hex, "name": name}
+            item |= {"namespace": namespace} if namespace else {}
             item["arguments"] = json.dumps(reply.arguments)
         else:
             item = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": reply.text}]}
