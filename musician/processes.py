@@ -5,18 +5,21 @@ import signal
 import sys
 import time
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
+
+T = TypeVar("T")
 
 # The variable lets Linux run the code that other systems depend on.
 PORTABLE = sys.platform != "linux" or bool(os.environ.get("CONDUCTOR_PORTABLE"))
 KILL_PATIENCE = 30  # seconds; only a process stuck in the kernel outlasts SIGKILL
+_PSUTIL_TRIES = 4
 
 
 class Identity(NamedTuple):
-    """A pid alone is not one: pids are reused."""
+    """Names one process for good. A pid alone does not, because pids are reused."""
 
     pid: int
     started: float  # stands for its start time, and serves only to be compared
@@ -28,7 +31,7 @@ class Process(NamedTuple):
     started: float
     parent: int
     session: int
-    cpu: float  # seconds, those of its reaped children included
+    cpu: float  # seconds; /proc includes those of its reaped children, and macOS does not
 
 
 @cache
@@ -43,7 +46,7 @@ def boot() -> str:
 
 def look_up(pid: int) -> Process | None:
     """The process with this pid, unless it is gone or a zombie."""
-    return _from_psutil(pid) if PORTABLE else _from_proc(pid)
+    return _ask_psutil(lambda: _from_psutil(pid)) if PORTABLE else _from_proc(pid)
 
 
 def identify(pid: int) -> Identity | None:
@@ -64,24 +67,28 @@ def send(target: Identity | Process, *signals: int) -> None:
                 os.kill(target.pid, number)
 
 
-def family(marker: str, leader: int | None) -> list[Process]:
+def family(marker: str, leader: int | None, also: Callable[[Process], bool] = lambda _: False) -> list[Process]:
     """Every process that a session started, apart from the caller.
 
-    Those are the ones with its marker in their environment, those in its leader's process session, and all of their
-    descendants.
+    Those are the ones with its marker in their environment, those in its leader's process session, those that `also`
+    picks, and all of their descendants.
     """
-    everyone = [process for pid in _pids() if (process := look_up(pid))]
+    everyone = [process for pid in pids() if (process := look_up(pid))]
+    roots = [each for each in everyone if each.session == leader or also(each) or _carries(each.pid, marker)]
+    return [process for process in with_descendants(roots, everyone) if process.pid != os.getpid()]
+
+
+def with_descendants(roots: Iterable[Process], among: Iterable[Process]) -> list[Process]:
     children = defaultdict(list)
-    for process in everyone:
+    for process in among:
         children[process.parent].append(process)
     found: dict[int, Process] = {}
-    unvisited = [process for process in everyone if process.session == leader or _carries(process.pid, marker)]
+    unvisited = list(roots)
     while unvisited:
         process = unvisited.pop()
         if process.pid not in found:
             found[process.pid] = process
             unvisited += children[process.pid]
-    found.pop(os.getpid(), None)
     return list(found.values())
 
 
@@ -106,23 +113,31 @@ def end_all(find: Callable[[], list[Process]], grace: float) -> None:
         pause = min(pause * 2, 0.1)
 
 
-def _pids() -> list[int]:
+def pids() -> list[int]:
     if PORTABLE:
         import psutil
 
-        return psutil.pids()
+        return _ask_psutil(psutil.pids) or []
     return [int(name) for name in os.listdir("/proc") if name.isdigit()]
+
+
+def works_unseen_in(pid: int, folder: str) -> bool:
+    """Whether a process works in this folder with no terminal, and with an environment that cannot be read."""
+    import psutil
+
+    process = _ask_psutil(lambda: psutil.Process(pid))
+    if not process or _ask_psutil(process.environ) or _ask_psutil(process.terminal):
+        return False
+    return f"{_ask_psutil(process.cwd)}/".startswith(f"{os.path.realpath(folder)}/")
 
 
 def _carries(pid: int, marker: str) -> bool:
     if PORTABLE:
         import psutil
 
-        with suppress(psutil.Error, OSError):
-            return marker in psutil.Process(pid).environ()
-    else:
-        with suppress(OSError), open(f"/proc/{pid}/environ", "rb") as file:
-            return f"\0{marker}=".encode() in b"\0" + file.read()
+        return bool(_ask_psutil(lambda: marker in psutil.Process(pid).environ()))
+    with suppress(OSError), open(f"/proc/{pid}/environ", "rb") as file:
+        return f"\0{marker}=".encode() in b"\0" + file.read()
     return False
 
 
@@ -143,15 +158,30 @@ def _from_proc(pid: int) -> Process | None:
 def _from_psutil(pid: int) -> Process | None:
     import psutil
 
-    try:
-        process = psutil.Process(pid)
-        with process.oneshot():
-            if process.status() == psutil.STATUS_ZOMBIE:
-                return None
-            cpu = 0.0
-            with suppress(psutil.AccessDenied):  # another user's
-                cpu = sum(process.cpu_times()[:4])
-            # The hash is of a start time that stays the same when the clock is set, as `create_time` does not.
-            return Process(pid, float(hash(process) % 2**53), process.ppid(), os.getsid(pid), cpu)
-    except (psutil.Error, OSError):
-        return None
+    process = psutil.Process(pid)
+    with process.oneshot():
+        if process.status() == psutil.STATUS_ZOMBIE:
+            return None
+        cpu = sum((_ask_psutil(process.cpu_times) or ())[:2])
+        # The public `create_time` moves when the clock is set. Only this private pair has a start time that does not.
+        _, start_time = process._ident  # type: ignore[attr-defined]
+        # Records on disk hold the start time in this form.
+        started = float(hash((pid, start_time)) % 2**53)
+        return Process(pid, started, process.ppid(), os.getsid(pid), cpu)
+
+
+def _ask_psutil(call: Callable[[], T]) -> T | None:
+    """None if the process is gone or is another user's, or if psutil keeps failing.
+
+    On macOS a call fails now and then for no lasting reason. One such failure must not make a live process look dead.
+    """
+    import psutil
+
+    for tries in range(_PSUTIL_TRIES):
+        try:
+            return call()
+        except (psutil.Error, ProcessLookupError, PermissionError):
+            break
+        except (OSError, RuntimeError, SystemError):
+            time.sleep(0.001 * tries)
+    return None

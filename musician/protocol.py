@@ -15,13 +15,29 @@ NO_CHANGE = "[no change]"
 
 
 def connect(path: str | os.PathLike[str], *, patience: float = 30, mode: str = "rw") -> sqlite3.Connection:
-    """Open the database the way that every part of Conductor must."""
+    """Open the database the way that every part of Conductor must. `mode` is "rw" or "ro"."""
+    if mode == "rw":
+        return _open(path, patience, "rw")
+    try:
+        return _open(path, patience, "ro", "PRAGMA schema_version")
+    except sqlite3.OperationalError as error:
+        if is_busy(error):
+            raise
+        # Apple's SQLite cannot open a WAL database read-only while it has no -wal file. This is only the second choice,
+        # because closing a connection that may write can checkpoint, and so change a database that is being refused.
+        return _open(path, patience, "rw", "PRAGMA query_only = ON")
+
+
+def _open(path: str | os.PathLike[str], patience: float, mode: str, *pragmas: str) -> sqlite3.Connection:
     escaped = os.path.abspath(path).replace("%", "%25").replace("?", "%3f").replace("#", "%23")
     db = sqlite3.connect(f"file:{escaped}?mode={mode}", uri=True, timeout=patience, isolation_level=None)
     try:
         # Many SQLite versions can lose a commit to a checkpoint that races a writer. Only the daemon checkpoints.
         db.execute("PRAGMA wal_autocheckpoint = 0")
         db.execute(f"PRAGMA journal_size_limit = {WAL_LIMIT}")
+        db.execute("PRAGMA fullfsync = ON")  # on macOS a plain fsync leaves the data in the drive's cache
+        for pragma in pragmas:
+            db.execute(pragma).fetchall()
     except sqlite3.Error:
         db.close()
         raise

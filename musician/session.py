@@ -10,11 +10,13 @@ from contextlib import suppress
 from musician import processes
 from musician.clock import AwakeClock
 from musician.ledger import Ledger
+from musician.lineage import Lineage
 from musician.signs import OUTPUT_LIMIT, Output, Stall
 from musician.spec import ERRORS, OUTPUT, PROMPT, STOP, Exit, How, Record, Spec, is_full, marker
 
 SIGNALS = {STOP, signal.SIGTERM, signal.SIGINT, signal.SIGHUP, signal.SIGCHLD}
 _CANNOT_START = 127
+_CLOSE_WATCH = 0.05  # seconds between looks at a quiet command, to catch processes that live only briefly
 _SET_NAME, _SET_CHILD_SUBREAPER = 15, 36
 
 if not processes.PORTABLE:
@@ -50,12 +52,18 @@ class _Session:
         for descriptor in (1, 2):
             os.dup2(self._outputs[-1].descriptor, descriptor)
         self._wakeups = self._catch_signals()
-        if not processes.PORTABLE:
+        self._lineage: Lineage | None = None
+        if processes.PORTABLE:
+            is_shared = spec.workspace == spec.env.get("CONDUCTOR_ROOT")
+            self._lineage = Lineage(None if is_shared else spec.workspace)
+        else:
             _prctl(_SET_NAME, b"musician", 0, 0, 0)
             _prctl(_SET_CHILD_SUBREAPER, 1, 0, 0, 0)  # orphans become our children, wherever they detached to
 
     def run(self) -> Exit:
         self._start()
+        for output in self._outputs:
+            output.keep_copying()
         self._watch()
         # A command that had ended by itself before we were asked to stop has finished its work.
         self._reap()
@@ -64,6 +72,7 @@ class _Session:
         processes.end_all(self._survivors, self.spec.grace)
         self._reap()
         for output in self._outputs:
+            output.copy()
             with suppress(OSError):
                 output.trim()
         status = self._status if self._status is None or self._status >= 0 else 128 - self._status
@@ -96,7 +105,8 @@ class _Session:
                 env,
                 file_actions=[
                     (os.POSIX_SPAWN_OPEN, 0, source, os.O_RDONLY, 0),
-                    (os.POSIX_SPAWN_DUP2, self._outputs[0].descriptor, 1),
+                    (os.POSIX_SPAWN_DUP2, self._outputs[0].pipe, 1),
+                    (os.POSIX_SPAWN_DUP2, self._outputs[-1].pipe, 2),
                 ],
                 setpgroup=0,  # so that its `kill 0` spares this process
                 setsigdef=(signal.SIGPIPE, signal.SIGXFSZ, signal.SIGQUIT),
@@ -124,6 +134,10 @@ class _Session:
             if writing:
                 stall.saw_work(worked)
             pause = min(self._clock.tick, 0.1 if writing else 1)  # a flood is noticed sooner
+            if self._lineage:
+                self._lineage.look()
+                if stall.is_quiet(worked):
+                    pause = min(pause, _CLOSE_WATCH)
             if self._outputs[0].final:
                 lingered += now - before
                 if lingered > spec.grace:
@@ -151,11 +165,16 @@ class _Session:
         return True
 
     def _survivors(self) -> list[processes.Process]:
+        has_children = self._reap()
+        if self._lineage:
+            self._lineage.look()
+            return processes.family(marker(self.spec.session_id), os.getpid(), self._lineage.includes)
         # A subreaper with no child has no descendant, which spares most sessions a look at every process.
-        if not self._reap() and not processes.PORTABLE:
-            return []
-        return processes.family(marker(self.spec.session_id), os.getpid())
+        return processes.family(marker(self.spec.session_id), os.getpid()) if has_children else []
 
     def _cpu_used(self) -> float:
+        living = sum(process.cpu for process in self._survivors())
+        if self._lineage:
+            return living + self._lineage.cpu_of_ended
         own = os.times()
-        return own.children_user + own.children_system + sum(process.cpu for process in self._survivors())
+        return living + own.children_user + own.children_system

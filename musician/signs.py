@@ -3,6 +3,8 @@
 import math
 import os
 import re
+import select
+import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -13,11 +15,15 @@ OUTPUT_LIMIT = 1_000_000_000
 # A program that waits on a dead connection still uses a percent or two of a core.
 BUSY_SHARE = 0.05
 _READ_LIMIT = 4_000_000
+_PIPE_SIZE = 1 << 20  # the most that a pipe can hold
 _NOT_WORK = {".conductor", ".git"}
 
 
 class Output:
-    """Follows one of a command's log files."""
+    """Copies one of a command's streams to its log file, and follows that.
+
+    The command writes to a pipe. If it had the file itself, `echo > /dev/stderr` would open that anew and empty it.
+    """
 
     def __init__(self, path: str, spec: Spec) -> None:
         self.descriptor = os.open(path, os.O_RDWR | os.O_CREAT | os.O_APPEND, 0o600)
@@ -25,6 +31,23 @@ class Output:
         self.final = False
         self._final_line, self._idle_line = spec.final_line, spec.idle_line
         self._partial = b""
+        self._reader, self.pipe = os.pipe()
+        os.set_blocking(self._reader, False)
+        self._copying = threading.Lock()
+
+    def keep_copying(self) -> None:
+        """On a thread, so that the command is never held up while its session waits for something else."""
+
+        def copy_for_ever() -> None:
+            while select.select([self._reader], [], []):
+                self.copy()
+
+        threading.Thread(target=copy_for_ever, daemon=True).start()
+
+    def copy(self) -> None:
+        """Empties the pipe into the log. What a full disk has no room for is dropped."""
+        with self._copying, suppress(OSError):
+            os.write(self.descriptor, os.read(self._reader, _PIPE_SIZE))
 
     def shows_work(self) -> bool:
         seen, self.size = self.size, os.fstat(self.descriptor).st_size
@@ -58,6 +81,9 @@ class Stall:
 
     def saw_work(self, now: float) -> None:
         self._sign_at, self._sign_on_wall = now, time.time()
+
+    def is_quiet(self, now: float) -> bool:
+        return now - self._sign_at >= self._spec.stall_after / 4
 
     def has_stalled(self, now: float) -> bool:
         limit = self._spec.stall_after

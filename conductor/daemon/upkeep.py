@@ -5,6 +5,7 @@ import shutil
 import sqlite3
 import time
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -47,11 +48,15 @@ async def back_up(files: RunFiles) -> None:
 
 
 def shortage(folders: Iterable[Path]) -> str | None:
+    """What the machine is short of. A figure that cannot be read holds nothing up."""
     for folder in folders:
-        disk = shutil.disk_usage(next(path for path in (folder, *folder.parents) if os.path.exists(path)))
-        if disk.free < min(LOW_DISK, LOW_SHARE * disk.total):
-            return f"low disk: {disk.free / 1e6:.1f} MB is left for {folder}. Nothing new starts until there is room."
-    memory = psutil.virtual_memory()
-    if memory.available < min(LOW_MEMORY, LOW_SHARE * memory.total):
-        return f"low memory: {memory.available / 1e6:.0f} MB is left. Nothing new starts until there is more."
+        with suppress(OSError):
+            disk = shutil.disk_usage(next(path for path in (folder, *folder.parents) if os.path.exists(path)))
+            if disk.free < min(LOW_DISK, LOW_SHARE * disk.total):
+                left = f"{disk.free / 1e6:.1f} MB is left for {folder}"
+                return f"low disk: {left}. Nothing new starts until there is room."
+    with suppress(Exception):  # psutil raises RuntimeError and others on a macOS that is newer than itself
+        memory = psutil.virtual_memory()
+        if memory.available < min(LOW_MEMORY, LOW_SHARE * memory.total):
+            return f"low memory: {memory.available / 1e6:.0f} MB is left. Nothing new starts until there is more."
     return None

@@ -51,10 +51,15 @@ class RunFiles(Value):
 
     @cached_property
     def worktrees(self) -> Path:
-        import platformdirs
+        """The path has no space, which would break many a Makefile. So macOS uses the same folder as Linux."""
+        import platformdirs.unix
 
         label = self.db.parent.name if self.at_home else self.db.stem
-        return platformdirs.user_state_path("conductor").resolve() / f"{label}-{zlib.crc32(bytes(self.db)):08x}"
+        name = f"{label}-{zlib.crc32(bytes(self.db)):08x}"
+        # A run that 0.1.0 began keeps its folder, which on macOS is under `Application Support`.
+        if (earlier := platformdirs.user_state_path("conductor") / name).exists():
+            return earlier.parent.resolve() / name
+        return platformdirs.unix.Unix("conductor").user_state_path.resolve() / name.replace(" ", "-")
 
     def create(self) -> None:
         top = self.folder.parent if self.at_home else self.folder
