@@ -1,51 +1,45 @@
-"""The daemon's own log: a JSON object a line, in a file beside the database."""
+"""The daemon's own log: a JSON object a line, in a file of the run's."""
 
-import logging
-import os
+import json
+import logging.handlers
 import sys
-from contextlib import suppress
+from contextlib import closing, suppress
+from contextvars import ContextVar
+from datetime import UTC, datetime
+from functools import partialmethod
 from pathlib import Path
 
-# structlog loads rich, if it can, for tracebacks that this log never has. That is a tenth of a daemon's start-up.
-_hides_rich = sys.modules.setdefault("rich", None) is None  # type: ignore[arg-type]
-import structlog  # noqa: E402
-
-if _hides_rich:
-    del sys.modules["rich"]
-
-log = structlog.get_logger()
 LIMIT = 10_000_000  # bytes, after which the log moves to daemon.log.1
-
-
-class _LogFile:
-    """A log that cannot be written, as on a full disk, must not stop the run."""
-
-    def __init__(self, path: Path, echo: bool) -> None:
-        self._path, self._echo = path, echo
-
-    def write(self, line: str) -> None:
-        with suppress(OSError):
-            with open(self._path, "ab", buffering=0) as file:
-                file.write(line.encode() + b"\n")
-                full = file.tell() > LIMIT
-            if full:
-                os.replace(self._path, f"{self._path}.1")
-            if self._echo:
-                print(line, file=sys.stderr)
-
-    debug = info = warning = error = write
+# A context variable, because one program may steer several runs at once, each with a log of its own.
+_destination: ContextVar[tuple[Path | None, bool]] = ContextVar("destination", default=(None, False))
 
 
 def log_to(path: Path, *, debug: bool) -> None:
     """With `debug` it says more, and to standard error as well."""
-    structlog.configure(
-        processors=[
-            structlog.processors.add_log_level,
-            structlog.processors.TimeStamper(fmt="iso"),
-            structlog.processors.format_exc_info,
-            structlog.processors.JSONRenderer(),
-        ],
-        wrapper_class=structlog.make_filtering_bound_logger(logging.DEBUG if debug else logging.INFO),
-        logger_factory=lambda *_: _LogFile(path, debug),
-        cache_logger_on_first_use=True,
-    )
+    _destination.set((path, debug))
+
+
+class _File(logging.handlers.RotatingFileHandler):
+    def handleError(self, record: logging.LogRecord) -> None:
+        """A log that cannot be written, as on a full disk, must not stop the run or fill the terminal."""
+
+
+class _Log:
+    def _write(self, level: str, event: str, /, **facts: object) -> None:
+        path, debug = _destination.get()
+        if path is None or (level == "debug" and not debug):
+            return
+        now = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
+        line = json.dumps({**facts, "event": event, "level": level, "timestamp": now}, default=repr)
+        with suppress(OSError), closing(_File(path, maxBytes=LIMIT, backupCount=1)) as file:
+            file.emit(logging.makeLogRecord({"msg": line}))
+            if debug:
+                print(line, file=sys.stderr)
+
+    debug = partialmethod(_write, "debug")
+    info = partialmethod(_write, "info")
+    warning = partialmethod(_write, "warning")
+    error = partialmethod(_write, "error")
+
+
+log = _Log()

@@ -126,7 +126,10 @@ def works_unseen_in(pid: int, folder: str) -> bool:
     import psutil
 
     process = _ask_psutil(lambda: psutil.Process(pid))
-    if not process or _ask_psutil(process.environ) or _ask_psutil(process.terminal):
+    if not process:
+        return False
+    environment, terminal = _ask_psutil(process.environ), _ask_psutil(process.terminal)
+    if environment or terminal:
         return False
     return f"{_ask_psutil(process.cwd)}/".startswith(f"{os.path.realpath(folder)}/")
 

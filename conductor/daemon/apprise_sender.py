@@ -3,16 +3,23 @@
 import json
 import os
 import sys
+from collections.abc import Mapping
+from typing import Any
+
+import apprise
 
 
-def main() -> int:
-    import apprise
-
-    notice = json.load(sys.stdin)
+def send(url: str, notice: Mapping[str, Any]) -> bool:
+    service = apprise.Apprise.instantiate(url)
+    if not service:
+        return False
+    # By default Apprise sends a message whole, and a service refuses one that is past its limit.
+    if service.overflow_mode == apprise.OverflowMode.UPSTREAM:
+        service.overflow_mode = apprise.OverflowMode.SPLIT
     title = f"Conductor, {notice['run']}: {notice['event'].replace('_', ' ')}"
-    sender = apprise.Apprise()
-    return 0 if sender.add(os.environ["CONDUCTOR_URL"]) and sender.notify(notice["message"], title) else 1
+    # Unless it is declared as text, a service that takes HTML reads `<module>` as a tag, and refuses the message.
+    return bool(apprise.Apprise(service).notify(notice["message"], title, body_format=apprise.NotifyFormat.TEXT))
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(0 if send(os.environ["CONDUCTOR_URL"], json.load(sys.stdin)) else 1)

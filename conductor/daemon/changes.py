@@ -11,15 +11,22 @@ import anyio
 from musician.processes import PORTABLE
 from musician.protocol import connect
 
-_POLL = 0.025
+_POLL, _AFTER_FAILURE = 0.025, 1  # seconds
 # Seconds. A shorter first one answers an error sooner, but makes a busy daemon look after each page that is written.
 _FIRST_RECHECK, _LAST_RECHECK = 0.008, 0.6
 _IN_MODIFY = 2
 
 
 async def watch(path: Path, cursor: Callable[[], int], wake: Callable[[], None]) -> None:
-    """Calls `wake` whenever there is an event past the cursor. Should it miss one, the next pulse does not."""
-    # Straight on the loop: in WAL mode a read takes microseconds and, with no patience, never waits.
+    """Calls `wake` whenever there is an event past the cursor. The daemon's regular pulse catches any it misses."""
+    while True:
+        with suppress(sqlite3.Error, OSError):
+            await _watch(path, cursor, wake)
+        await anyio.sleep(_AFTER_FAILURE)
+
+
+async def _watch(path: Path, cursor: Callable[[], int], wake: Callable[[], None]) -> None:
+    # It reads on the event loop itself: in WAL mode a read takes microseconds and, with no busy timeout, never waits.
     with closing(connect(path)) as db:
         db.execute("PRAGMA busy_timeout = 0")
 

@@ -67,7 +67,6 @@ async def _conduct(engagement: Engagement) -> Finish:
 
             try:
                 async with Database(files.db) as db:
-                    assert isinstance(db, Database)
                     daemon = Daemon(db, files, host, engine, engagement.reread, notify, engagement.on_turn)
                     if not opening:  # signals belong to the program that stands in
                         daemon._stop_on_signals = anyio.sleep_forever  # type: ignore[method-assign]
@@ -95,7 +94,7 @@ def _host(engagement: Engagement, local: LocalHost) -> Host:
 
 
 async def _halt(error: BaseException, plan: Plan, files: RunFiles, host: Host) -> Finish:
-    log.error("the database cannot be used", exc_info=error)
+    log.error("the database cannot be used", error=repr(error))
     await salvage.end_sessions(files, host, plan.settings.grace)
     cure = "Make room, and run" if "full" in str(error) or upkeep.shortage([files.folder]) else "Run"
     why = f"the database {files.db} cannot be used: {error}. {cure} the same `conductor start` to recover and go on."

@@ -6,6 +6,7 @@ import time
 from contextlib import closing
 from pathlib import Path
 
+from conductor.refusal import Refusal
 from conductor.store import schema
 from conductor.store.files import RunFiles
 from musician.protocol import connect
@@ -14,13 +15,14 @@ KEPT = 3
 
 
 def back_up(files: RunFiles) -> None:
-    """Raises sqlite3.DatabaseError if the copy shows the database to be damaged; it then displaces no sound backup."""
+    """Raises sqlite3.DatabaseError if the copy shows the database to be damaged; the older backups are then kept."""
     files.backups.mkdir(exist_ok=True)
     draft = files.backups / "draft"
     for leftover in schema.companions(draft):
         leftover.unlink(missing_ok=True)
     try:
         with closing(connect(files.db)) as source, closing(sqlite3.connect(draft)) as copy:
+            copy.execute("PRAGMA fullfsync = ON")
             source.backup(copy)
             _check(copy)
         newest = next((int(backup.stem) for backup in _newest_first(files)), 0)
@@ -42,7 +44,10 @@ def damage(path: Path) -> str | None:
         schema.version_of(path)
         with closing(connect(path, mode="ro")) as db:
             _check(db)
-    except (schema.Damaged, sqlite3.DatabaseError):
+    except (schema.Damaged, sqlite3.DatabaseError) as error:
+        # A lock or a failed read is no damage, and no reason to put an older backup in the database's place.
+        if isinstance(error, sqlite3.OperationalError) and error.sqlite_errorcode != sqlite3.SQLITE_ERROR:
+            raise Refusal(f"Cannot read {path}: {error}. Nothing was changed; run the command again.") from error
         return "damaged"
     return None
 

@@ -83,7 +83,7 @@ def _migrate(db: sqlite3.Connection, version: int) -> None:
 
 
 def companions(path: Path) -> list[Path]:
-    """The files of one database. It comes last: a log that outlived it would be replayed into its successor."""
+    """The files of one database, in the order to move or delete them: a new database would replay a log left behind."""
     return [path.with_name(path.name + suffix) for suffix in ("-wal", "-shm", "")]
 
 
