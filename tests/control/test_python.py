@@ -131,3 +131,13 @@ def test_start_uses_the_last_flags_from_any_folder_and_refuses_a_second_daemon(p
     """
     assert python(project, script) == "4\n"
     assert project.wait_lines("ran") == ["mine"]
+
+
+def test_each_stand_in_writes_to_its_own_runs_log(project):
+    project.plan(STUCK)
+    for name in ("one", "two"):
+        project.start("--set", f"name={name}", expect=1)
+    python(project, "Run.open('one').skip('a'); Run.open('two').pause()")
+    one, two = ((project.root / f".conductor/{name}/daemon.log").read_text() for name in ("one", "two"))
+    assert ("its work is kept" in one, "paused" in one) == (True, False)
+    assert ("its work is kept" in two, "paused" in two) == (False, True)
