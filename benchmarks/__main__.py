@@ -1,18 +1,38 @@
 """Runs the workloads that are named, or all, and prints their figures. docs/benchmarks.md says what they mean."""
 
+import argparse
 import importlib
 import os
 import platform
 import sqlite3
-import sys
+from pathlib import Path
+
+from benchmarks.turns import in_turns
+from tests.harness import BIN
 
 WORKLOADS = ("throughput", "reactions", "landing", "crowd", "scale", "reading", "status", "cluster")
+# `reading` imports Conductor instead of running it, and the nodes of `cluster` have only one copy.
+COMPARABLE = tuple(name for name in WORKLOADS if name not in ("reading", "cluster"))
 
-if unknown := set(sys.argv[1:]) - set(WORKLOADS):
-    sys.exit(f"There is no workload {', '.join(sorted(unknown))}. Choose from: {', '.join(WORKLOADS)}")
+parser = argparse.ArgumentParser(prog="scripts/bench")
+parser.add_argument("--beside", type=Path, help="the bin folder of another installed copy, to measure in turns")
+parser.add_argument("workloads", nargs="*")
+arguments = parser.parse_args()
+possible = COMPARABLE if arguments.beside else WORKLOADS
+if unknown := set(arguments.workloads) - set(possible):
+    parser.error(f"cannot measure {', '.join(sorted(unknown))}. Choose from: {', '.join(possible)}")
+
 print(f"{os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}, {platform.system()} {platform.machine()}, ", end="")
 print(f"Python {platform.python_version()}, SQLite {sqlite3.sqlite_version}", flush=True)
-for name in sys.argv[1:] or WORKLOADS:
-    print(f"\n{name}", flush=True)
-    for label, figure in importlib.import_module(f"benchmarks.{name}").measure().items():
-        print(f"  {label:<64} {figure:10.2f}", flush=True)
+for name in arguments.workloads or possible:
+    measure = importlib.import_module(f"benchmarks.{name}").measure
+    if not arguments.beside:
+        print(f"\n{name}", flush=True)
+        for label, figure in measure().items():
+            print(f"  {label:<64} {figure:10.2f}", flush=True)
+        continue
+    print(f"\n{name:<66} {'this tree':>10} {'the other':>10} {'ratio':>7}", flush=True)
+    ours, theirs = in_turns(measure, [BIN, arguments.beside.resolve()])
+    for label, figure in ours.items():
+        ratio = f"{figure / theirs[label]:.2f}" if theirs[label] else ""
+        print(f"  {label:<64} {figure:10.2f} {theirs[label]:10.2f} {ratio:>7}", flush=True)

@@ -5,11 +5,11 @@ Each figure is the median of whole commands, start-up included, and the two size
 """
 
 import statistics
-import tempfile
 import time
 from contextlib import ExitStack
-from pathlib import Path
 
+from benchmarks import turns
+from benchmarks.timing import scratch
 from tests.harness import Project
 
 SIZES = (10, 10_000)
@@ -27,12 +27,12 @@ def _launch(project: Project, size: int) -> None:
 
 def measure() -> dict[str, float]:
     with ExitStack() as stack:
-        projects = {size: Project(Path(stack.enter_context(tempfile.TemporaryDirectory()))) for size in SIZES}
+        projects = {size: stack.enter_context(scratch()) for size in SIZES}
         for size, project in projects.items():
-            stack.callback(project.close)
             _launch(project, size)
         seconds: dict[int, list[float]] = {size: [] for size in SIZES}
         for _ in range(ROUNDS):
+            turns.hand_over()
             for size, project in projects.items():
                 began = time.perf_counter()
                 said = project.conductor("status").stdout

@@ -6,13 +6,21 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
+from benchmarks import turns
 from tests.harness import Project
 
 
 @contextmanager
 def scratch():
+    """A project for one measurement, which runs the copy of Conductor whose turn it is."""
+    turns.hand_over()
     with tempfile.TemporaryDirectory(prefix="conductor-bench-") as folder:
         project = Project(Path(folder))
+        if copy := turns.current_copy():
+            for command in ("conductor", "musician", "repetiteur"):
+                link = Path(folder, "bin", command)
+                link.unlink()
+                link.symlink_to(copy / command)
         try:
             yield project
         finally:
