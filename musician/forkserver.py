@@ -12,7 +12,7 @@ import sys
 
 from musician import processes
 from musician.session import SIGNALS, supervise
-from musician.spec import Spec
+from musician.spec import Spec, marker
 
 
 def serve() -> None:
@@ -34,7 +34,9 @@ def _become_session(line: bytes) -> None:
         nothing = os.open(os.devnull, os.O_RDWR)
         for descriptor in (0, 1, 2):
             os.dup2(nothing, descriptor)
-        supervise(Spec(**json.loads(line)))
+        spec = Spec(**json.loads(line))
+        processes.mark_descendants(marker(spec.session_id))
+        supervise(spec)
     except Exception as error:
         print(f"musician: the session failed: {error!r}", file=sys.stderr, flush=True)
     finally:

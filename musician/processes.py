@@ -1,6 +1,7 @@
 """Finding, identifying and ending processes: through /proc on Linux, and through psutil elsewhere."""
 
 import os
+import resource
 import signal
 import sys
 import time
@@ -16,6 +17,7 @@ T = TypeVar("T")
 PORTABLE = sys.platform != "linux" or bool(os.environ.get("CONDUCTOR_PORTABLE"))
 KILL_PATIENCE = 30  # seconds; only a process stuck in the kernel outlasts SIGKILL
 _PSUTIL_TRIES = 4
+_RLIMIT_LOCKS = 10  # Linux has not enforced this limit since version 2.4, but every child still inherits it
 
 
 class Identity(NamedTuple):
@@ -67,10 +69,17 @@ def send(target: Identity | Process, *signals: int) -> None:
                 os.kill(target.pid, number)
 
 
+def mark_descendants(marker: str) -> None:
+    """On Linux, puts the marker in an unused resource limit too, where it survives a cleared environment."""
+    if not PORTABLE:
+        with suppress(ValueError, OSError):
+            resource.setrlimit(_RLIMIT_LOCKS, (_as_number(marker), resource.RLIM_INFINITY))
+
+
 def family(marker: str, leader: int | None, also: Callable[[Process], bool] = lambda _: False) -> list[Process]:
     """Every process that a session started, apart from the caller.
 
-    Those are the ones with its marker in their environment, those in its leader's process session, those that `also`
+    Those are the ones that carry its marker, those in its leader's process session, those that `also`
     picks, and all of their descendants.
     """
     everyone = [process for pid in pids() if (process := look_up(pid))]
@@ -139,9 +148,17 @@ def _carries(pid: int, marker: str) -> bool:
         import psutil
 
         return bool(_ask_psutil(lambda: marker in psutil.Process(pid).environ()))
+    with suppress(OSError), open(f"/proc/{pid}/limits", "rb") as file:
+        if b" %d " % _as_number(marker) in file.read():
+            return True
     with suppress(OSError), open(f"/proc/{pid}/environ", "rb") as file:
         return f"\0{marker}=".encode() in b"\0" + file.read()
     return False
+
+
+def _as_number(marker: str) -> int:
+    """One far above any real limit. The modulus is a prime, so that every letter counts."""
+    return 2**61 + int.from_bytes(marker.encode()) % (2**61 - 1)
 
 
 def _from_proc(pid: int) -> Process | None:
