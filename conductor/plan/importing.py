@@ -8,7 +8,7 @@ from typing import Any
 from conductor.plan.consistency import check_tasks
 from conductor.plan.files import default_name, read_text, relative, shown
 from conductor.plan.formats import FORMATS, Entry, Reading, Source, format_named, paragraphs
-from conductor.plan.formats.detection import detect, plan_file_in
+from conductor.plan.formats.detection import NoReaderError, detect, plan_file_in
 from conductor.plan.formats.markdown import Fence, OutlineError, outline_of
 from conductor.plan.keys import short_title, tasks_from
 from conductor.plan.layers import Layers
@@ -17,14 +17,16 @@ from conductor.plan.model import Plan
 from conductor.plan.ordering import group_by_section, has_cycle, keep_order, settle_needs
 from conductor.plan.problems import Location, PlanError, Problems, Prose, quoted
 from conductor.plan.syntax import FENCE_CURE, MAX_TASKS, Document
+from conductor.words import some
 
+_OF_FOLDERS = ("ccpm", "lattice", "gsd", "backlog")
 _MOST_AROUND_A_FENCE = 200  # characters; a file with more is prose that quotes a plan
 
 
 def imported_plan(path: Path, text: str, root: Path, options: Options) -> Plan:
-    if path.is_dir() and options.format not in ("ccpm", "lattice") and (file := plan_file_in(path)):
+    if path.is_dir() and options.format not in _OF_FOLDERS and (file := plan_file_in(path)):
         path, text = file, read_text(file)
-    source = Source(path, root, text, options.tag)
+    source = Source(path, root, text, options.tag, options.format is not None)
     try:
         name = _format_of(source, options)
         reading = format_named(name).read(source)
@@ -37,6 +39,8 @@ def imported_plan(path: Path, text: str, root: Path, options: Options) -> Plan:
     if options.group and not any(entry.section for entry in reading.entries):
         raise source.error("has no sections to make tasks of; drop --group")
     _refuse_repeats(reading, source)
+    if reading.for_a_person:
+        reading.notes.append(f"For a person, so given to no agent: {some(reading.for_a_person)}.")
     settle_needs(reading)
     members = group_by_section(reading) if options.group else {entry.id: [entry] for entry in reading.entries}
     if reading.in_order and not has_cycle(reading.entries):
@@ -57,15 +61,18 @@ def _format_of(source: Source, options: Options) -> str:
         raise PlanError(f"--format: unknown format {quoted(options.format)}{cure}")
     if options.group not in (None, "phase"):
         raise PlanError(f"--group: cannot group by {quoted(options.group)}; use --group phase")
-    name = options.format or detect(source)
-    if name is None or name == "prose":
-        raise _no_reader(source, options)
+    try:
+        name = options.format or detect(source)
+    except NoReaderError as error:
+        raise _no_reader(source, options, str(error)) from None
+    if name == "prose":
+        raise _no_reader(source, options, "")
     if options.tag and name != "taskmaster":
         raise source.error(f"is a {name} plan, and only Task Master has tags; drop --tag")
     return name
 
 
-def _no_reader(source: Source, options: Options) -> PlanError:
+def _no_reader(source: Source, options: Options, reason: str) -> PlanError:
     if source.path.is_dir():
         return source.error("is a folder with no plan in it; name the plan's file")
     if not re.search(r"\w", source.text):
@@ -77,6 +84,8 @@ def _no_reader(source: Source, options: Options) -> PlanError:
     settings = layers.settings(default_name(source.path, source.root), (), prose=True)
     problems.refuse()
     cause = "has no tasks in a known format; write them as checkboxes (- [ ] ...), or name an agent as its copyist"
+    if reason:
+        cause = f"{reason}. Name an agent as its copyist, or run every checkbox as it is with --format checklist"
     return Prose(str(source.error(cause)), source.path, source.text, settings)
 
 
@@ -124,6 +133,8 @@ def _plan(name: str, reading: Reading, source: Source, options: Options) -> Plan
         documents=tuple(relative(file, root) for file in reading.documents if file.is_relative_to(root)),
         left_out=tuple((task, entries[index].left_out) for index, task in tasks.items() if entries[index].left_out),
         tag=reading.tag,
+        statuses=reading.statuses,
+        for_a_person=tuple(reading.for_a_person),
     )
 
 

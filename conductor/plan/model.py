@@ -231,6 +231,8 @@ class Plan(Value):
     documents: tuple[str, ...] = ()  # the files beside them that musicians should see
     left_out: tuple[tuple[Task, str], ...] = ()  # in the file but not to be run, each with the reason
     tag: str | None = None  # the Task Master tag that was read
+    statuses: tuple[str, ...] = ()  # a Backlog.md project's words for an open task and a finished one
+    for_a_person: tuple[str, ...] = ()  # open steps in the file that go to no agent
     origins: Mapping[str, tuple[tuple[str, str], ...]] = field(default_factory=dict)  # (file, id there) to tick
     # The ids that a task's words give in other Unicode forms, by which an older run may know it.
     aliases: Mapping[str, tuple[str, ...]] = field(default_factory=dict)

@@ -28,11 +28,13 @@ def is_native(path: Path, text: str) -> bool:
 
 
 def _is_foreign_json(text: str) -> bool:
-    """Ralph's and Task Master's files are JSON too, and the latter also has a list of `tasks`."""
+    """Other tools' plans are JSON too, and Task Master's also has a list of `tasks`."""
     try:
         data = json.loads(text)
     except (ValueError, RecursionError):
         return False
+    if _has_features(data):
+        return True
     if not isinstance(data, dict):
         return False
     if not isinstance(data.get("tasks"), list):
@@ -41,6 +43,13 @@ def _is_foreign_json(text: str) -> bool:
     keys = {key for task in data["tasks"] if isinstance(task, dict) for key in task}
     theirs = {"status", "dependencies", "details", "subtasks", "testStrategy"}
     return bool(keys & theirs) and not keys & {"prompt", "run", "external"}
+
+
+def _has_features(data: object) -> bool:
+    lists = [each for each in (data.values() if isinstance(data, dict) else [data]) if isinstance(each, list)]
+    return any(
+        isinstance(entry, dict) and {"description", "passes"} <= entry.keys() for each in lists for entry in each
+    )
 
 
 def native_plan(path: Path, text: str, root: Path, options: Options) -> Plan:

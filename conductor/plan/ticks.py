@@ -39,7 +39,7 @@ def tick(plan: Plan, task_id: str, read: Read, done: bool = True) -> dict[str, b
 
 
 def _marked(plan: Plan, path: str, data: bytes, ids: frozenset[str], done: bool) -> bytes:
-    text = format_named(plan.format).tick(decode(data, path), Mark(ids, done, plan.tag))
+    text = format_named(plan.format).tick(decode(data, path), Mark(ids, done, plan.tag, plan.statuses))
     encoding = encoding_of(data)
     start = BOM if data.startswith(BOM.encode(encoding)) else ""
     return (start + text).encode(encoding)

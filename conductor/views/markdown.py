@@ -103,9 +103,9 @@ class _Report:
         place = f" on {_code(facts['branch'])}" if facts["branch"] and done else ""
         checked = "" if not done else f", **{unverified:,} unverified**" if unverified else ", all verified"
         lines = [f"**Landed:** {done:,} of {counted(facts['total'], 'task')}{place}{checked}."]
-        lines.append(
-            f"**Needs you:** {counted(len(facts['questions']), 'question') if facts['questions'] else 'no question'}."
-        )
+        asked = counted(len(facts["questions"]), "question") if facts["questions"] else "no question"
+        manual = f"; {counted(len(facts['for_a_person']), 'step')} for a person" if facts["for_a_person"] else ""
+        lines.append(f"**Needs you:** {asked}{manual}.")
         lines.append(f"**Cost:** {spending(facts['cost_usd'], facts['tokens']) or 'none reported'}.")
         if facts["state"] != "finished":
             lines.append(
@@ -133,6 +133,8 @@ class _Report:
             yield _block(f"{question['command']}\n# or: {', '.join(question['choices'][1:])}", "sh")
         rest = [[_whose(q["task_id"]), _text(q["question"]), _cell(q["command"])] for q in asked[whole:] if whole]
         yield from self._table("### More questions", ("Task", "Question", "To answer"), rest)
+        steps = [[_text(step)] for step in self._facts["for_a_person"]]
+        yield from self._table("## Steps for a person", ("In the plan, and given to no agent",), steps)
 
     def _landed(self) -> Iterator[str]:
         facts, cells = self._facts, []

@@ -8,6 +8,7 @@ import pytest
 
 from conductor.store import schema
 from tests.harness import agent
+from tests.plan.samples import FIXTURES, PATHS
 
 WORK = 'echo "$CONDUCTOR_TASK_ID" >> "$OUT/launches"; echo done > "$CONDUCTOR_TASK_ID.txt"'
 
@@ -36,3 +37,18 @@ def test_files_that_an_older_version_guessed_become_mentions(tmp_path, format, k
         db.executescript("".join(script.read_text() for script in schema.MIGRATIONS[3:]))
         [row] = db.execute("SELECT definition, source FROM definitions")
     assert list(map(json.loads, row)) == [{"id": "a", key: ["tests/check.sh"]}] * 2
+
+
+def test_a_track_lands_with_its_ticks_and_the_report_lists_what_a_person_must_do(project):
+    path = PATHS["gemini-track"]
+    project.init_git({path: (FIXTURES / "gemini-track" / path).read_text()})
+    project.start(*flags(name="plan"), plan=path)
+    assert len(project.lines("launches")) == 2
+    assert [line.strip()[:22] for line in project.landed(path).splitlines() if "[ ]" in line] == [
+        "- [ ] Task: Conductor ",
+        "- [ ] Hold a plate to ",
+    ]
+    step = "User Manual Verification 'Phase 2: Shelving'"
+    assert json.loads(project.conductor("report", "--json").stdout)["for_a_person"] == [step]
+    report = project.conductor("report").stdout
+    assert "1 step for a person" in report and step in report

@@ -20,6 +20,13 @@ PATHS = {
     "ralph": "prd.json",
     "beads": ".beads/issues.jsonl",
     "openspec": "openspec/changes/add-fines/tasks.md",
+    "gsd": ".planning/phases/02-holds",
+    "gsd-roadmap": ".planning/ROADMAP.md",
+    "bmad": "docs/stories/1.2.story.md",
+    "backlog": "backlog/tasks",
+    "features": "feature_list.json",
+    "cursor": ".cursor/plans/search_1a2b3c4d.plan.md",
+    "gemini-track": "conductor/tracks/gifts_20260105/plan.md",
     "checklist": "TODO.md",
 }
 

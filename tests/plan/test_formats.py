@@ -190,7 +190,9 @@ RETYPED = {
 }
 
 
-@pytest.mark.parametrize("format", ["speckit", "kiro", "superpowers", "openspec", "checklist"])
+@pytest.mark.parametrize(
+    "format", ["speckit", "kiro", "superpowers", "openspec", "gsd-roadmap", "bmad", "gemini-track", "checklist"]
+)
 @pytest.mark.parametrize("change", RETYPED)
 def test_markdown_typed_another_way_gives_the_same_tasks(format, change):
     clean = sample(format)

@@ -46,7 +46,7 @@ def test_the_reference_has_each_key_with_its_default_and_meaning(model):
 
 
 def test_the_table_of_formats_has_each_reader():
-    assert re.findall(r"(?m)^\| `(\w+)`", (DOCS / "formats.md").read_text()) == list(FORMATS)
+    assert re.findall(r"(?m)^\| `(\w[\w-]*)`", (DOCS / "formats.md").read_text()) == list(FORMATS)
 
 
 @pytest.mark.parametrize(

@@ -8,11 +8,12 @@ from conductor.plan.ticks import tick
 from tests.plan.samples import PATHS, land_tick, load, reload, sample, write
 
 MARKS = re.compile(
-    r'\[.\]|"(pending|in-progress|done|open|closed)"|true|false|"closed_at":"[^"]*",|open|closed|Blocked'
+    r'\[.\]|"(pending|in-progress|completed|done|open|closed)"|true|false|"closed_at":"[^"]*",|open|closed|Blocked'
+    r"|(?<=\| )(Complete|Not started)|Waiting|Shelved|pending|in_progress|completed"
 )
 
 
-@pytest.mark.parametrize("format", PATHS)
+@pytest.mark.parametrize("format", [format for format in PATHS if format != "gsd"])  # which has no place for a tick
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be"])
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
 def test_each_tick_finishes_its_task_and_changes_nothing_else(format, encoding, newline):

@@ -24,6 +24,13 @@ FORMATS = (
     "ralph",
     "beads",
     "openspec",
+    "gsd",
+    "gsd-roadmap",
+    "bmad",
+    "backlog",
+    "features",
+    "cursor",
+    "gemini-track",
     "checklist",
 )
 
@@ -33,9 +40,14 @@ class Source(Value):
     root: Path
     text: str  # empty for a folder
     tag: str | None = None
+    is_format_named: bool = False  # by `--format`, and not found from the file
+
+    @property
+    def shown(self) -> str:
+        return shown(self.path)
 
     def error(self, message: str, line: int = 0) -> PlanError:
-        return PlanError(located(shown(self.path), line, message))
+        return PlanError(located(self.shown, line, message))
 
 
 @dataclass
@@ -73,7 +85,9 @@ class Reading:
     in_order: bool = False
     name: str = ""
     tag: str | None = None
+    statuses: tuple[str, ...] = ()  # see `Plan.statuses`
     notes: list[str] = field(default_factory=list)
+    for_a_person: list[str] = field(default_factory=list)  # open steps that go to no agent
     documents: list[Path] = field(default_factory=list)
 
 
@@ -83,6 +97,7 @@ class Mark(Value):
     ids: frozenset[str]
     done: bool
     tag: str | None = None
+    statuses: tuple[str, ...] = ()
 
 
 class Format(Protocol):
@@ -91,7 +106,7 @@ class Format(Protocol):
 
 
 def format_named(name: str) -> Format:
-    return cast(Format, import_module(f"{__name__}.{name}"))
+    return cast(Format, import_module(f"{__name__}.{name.replace('-', '_')}"))
 
 
 def number_repeats(entries: list[Entry]) -> list[str]:

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
-from conductor.plan.files import shown
 from conductor.plan.formats import Entry, Mark, Reading, Source, paragraphs
 from conductor.plan.formats.mentions import is_test_first, named_files
 from conductor.plan.formats.records import Record, labelled, number, with_values, words
@@ -21,7 +20,7 @@ _CLOSED_AT = re.compile(r'"closed_at":\s*"[^"]*",\s*|,\s*"closed_at":\s*"[^"]*"(
 def read(source: Source) -> Reading:
     if source.text.count("}\n") > MAX_TASKS:
         raise source.error(TOO_MANY_TASKS)
-    issues = list(_issues(source.text.split("\n"), shown(source.path)))
+    issues = list(_issues(source.text.split("\n"), source.shown))
     lines = {words(issue["id"]): (line, issue) for line, issue in issues}
     tracker = _Tracker({name: issue for name, (_, issue) in lines.items()})
     entries = [tracker.entry(name, lines[name][0]) for name in tracker.tasks]
@@ -111,5 +110,5 @@ class _Tracker:
 
 
 def _describe(issue: Record) -> str:
-    more = labelled(issue, design="Design", acceptance_criteria="Acceptance criteria", notes="Notes")
+    more = labelled(issue, {"design": "Design", "acceptance_criteria": "Acceptance criteria", "notes": "Notes"})
     return paragraphs(words(issue.get("title")), words(issue.get("description")), more)

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from conductor.plan.formats import Entry, Mark, Reading, Source, paragraphs
-from conductor.plan.formats.front_matter import FRONT_MATTER, Page, markdown_files, read_pages
+from conductor.plan.formats.front_matter import FRONT_MATTER, STATUS_KEY, Page, markdown_files, read_pages, with_status
 from conductor.plan.formats.mentions import is_test_first, named_files, spans_of, stated_needs
 from conductor.plan.formats.records import ids, words
 from conductor.words import some
@@ -14,7 +14,6 @@ TURNS = ".conductor/turns"
 
 _FILE = re.compile(r"([A-Za-z]{0,9}-?\d{1,9})(-(?!analysis$|progress$|summary$).+)?")
 _DONE = re.compile(r"\W*(closed|completed?|done)\b", re.IGNORECASE)
-_STATUS_KEY = re.compile(r"^status:[ \t]*([^\r\n]*)", re.MULTILINE)
 _STATUS_LINE = re.compile(r"^\*\*Status(?:\*\*:|:\*\*)[ \t]*([^\r\n(]*[^\s(])", re.MULTILINE)
 _PARALLEL_LINE = re.compile(r"^\*\*Parallel[*:]+(.*)", re.MULTILINE)
 _DEPENDENCIES = re.compile(r"^#+ Dependencies\s*\n((?:(?!#).*\n?)*)", re.MULTILINE)
@@ -62,17 +61,13 @@ def read(source: Source) -> Reading:
 
 def tick(text: str, mark: Mark) -> str:
     status = "closed" if mark.done else "open"
-    newline = "\r\n" if "\r\n" in text else "\n"
     front = FRONT_MATTER.match(text)
-    if found := (front and _STATUS_KEY.search(text, *front.span(1))) or _STATUS_LINE.search(text):
-        return (
-            text if bool(_DONE.match(found[1])) == mark.done else text[: found.start(1)] + status + text[found.end(1) :]
-        )
-    if not mark.done:
+    found = (front and STATUS_KEY.search(text, *front.span(1))) or _STATUS_LINE.search(text)
+    if bool(found and _DONE.match(found[1])) == mark.done:
         return text
-    if front:
-        return f"{text[: front.end(1)]}status: closed{newline}{text[front.end(1) :]}"
-    return newline.join(("---", "status: closed", "---", text))
+    if found and found.re is _STATUS_LINE:
+        return text[: found.start(1)] + status + text[found.end(1) :]
+    return with_status(text, status)
 
 
 def _needs_text(page: Page) -> str:

@@ -1,20 +1,21 @@
-"""Any Markdown with checkboxes. The outermost ones are the tasks."""
+"""Any Markdown whose checkboxes are its plan. The outermost ones are the tasks."""
 
-import re
-
-from conductor.plan.formats import Mark, Reading, Source
+from conductor.plan.formats import Mark, Reading, Source, paragraphs
 from conductor.plan.formats.boxes import box_reading, tick_boxes
-from conductor.plan.formats.markdown import Outline, outline_of
+from conductor.plan.formats.criteria import Survey
+from conductor.plan.formats.markdown import Outline, outline_of, trail
+from conductor.words import some
 
-_CRITERIA = re.compile(r"criteria|definition of done", re.IGNORECASE)
+CRITERION = "a criterion"
 
 
 def read(source: Source) -> Reading:
     outline = outline_of(source.text)
-    reading = _read(outline)
-    waiting = [box for box in outline.outermost if not box.done]
-    if criteria := [box for box in waiting if box.heading and _CRITERIA.search(box.heading.text)]:
-        reading.notes.append(f"From line {criteria[0].line + 1}, {len(criteria)} criteria are run as tasks too.")
+    reading, survey = _read(outline), Survey(outline)
+    if not source.is_format_named:
+        _hand_criteria_to_tasks(reading, outline, survey)
+    if bare := [step.text for step in survey.steps_without_work()]:
+        reading.notes.append(f"These steps have no checkbox of work, so nothing runs for them: {some(bare)}.")
     return reading
 
 
@@ -25,3 +26,23 @@ def tick(text: str, mark: Mark) -> str:
 
 def _read(outline: Outline) -> Reading:
     return box_reading(outline, [(box, None, box.text) for box in outline.outermost])
+
+
+def _hand_criteria_to_tasks(reading: Reading, outline: Outline, survey: Survey) -> None:
+    """Those of a section go to its tasks. Those of the plan, or of a section with no task, go into the goal."""
+    boxes = list(zip(reading.entries, outline.outermost, strict=True))
+    tasks = [(entry, trail(box.heading)) for entry, box in boxes if not survey.is_criterion(box)]
+    with_tasks = {heading.line for _, headings in tasks for heading in headings}
+    criteria: dict[int | None, list[str]] = {}
+    for entry, box in boxes:
+        if survey.is_criterion(box):
+            entry.left_out, scope = CRITERION, survey.scope_of(box)
+            criteria.setdefault(scope.line if scope and scope.line in with_tasks else None, []).append(entry.text)
+    texts = {line: "\n".join(f"- {text}" for text in each) for line, each in criteria.items()}
+    if None in texts:
+        reading.header = paragraphs(reading.header, "When the whole plan is done, these must hold:", texts[None])
+    for entry, headings in tasks:
+        for heading in (each for each in headings if each.line in texts):
+            entry.text = paragraphs(
+                entry.text, f'When all of "{heading.text}" is done, these must hold:', texts[heading.line]
+            )

@@ -11,6 +11,7 @@ from conductor.plan.syntax import parse
 from conductor.value import Value
 
 FRONT_MATTER = re.compile(r"\s*+---[ \t]*\r?\n(?=\s*+[\w-]+:)(.*?\n)---[ \t]*(?=\r?\n|\Z)", re.DOTALL)
+STATUS_KEY = re.compile(r"""^status:[ \t]*+["']?([^\r\n"#]*[^\s"'#]|)""", re.MULTILINE)
 
 
 class Page(Value):
@@ -26,14 +27,29 @@ def split_front_matter(text: str) -> tuple[str, str]:
 
 def page_of(path: Path, text: str) -> Page:
     front, body = split_front_matter(text)
-    keys = _keys(front)
+    return Page(path, keys_of(front), body.strip())
+
+
+def keys_of(text: str) -> dict[str, Any]:
+    keys = _keys(text)
     if keys is None:
         # Agents write `name: Step 1: parse`, and these tools read line by line, so one such key spoils no other.
         keys = {}
-        for block in re.split(r"\n(?=[\w-]+:)", front):
+        for block in re.split(r"\n(?=[\w-]+:)", text):
             key, _, value = block.partition(":")
             keys |= _keys(block) or {key: value.strip()}
-    return Page(path, keys, body.strip())
+    return keys
+
+
+def with_status(text: str, status: str) -> str:
+    """The text with this `status` in its front matter, and nothing else changed."""
+    newline = "\r\n" if "\r\n" in text else "\n"
+    if not (front := FRONT_MATTER.match(text)):
+        return newline.join(("---", f"status: {status}", "---", text))
+    if found := STATUS_KEY.search(text, *front.span(1)):
+        gap = " " if found[0] == "status:" else ""
+        return text[: found.start(1)] + gap + status + text[found.end(1) :]
+    return f"{text[: front.end(1)]}status: {status}{newline}{text[front.end(1) :]}"
 
 
 def _keys(text: str) -> dict[str, Any] | None:

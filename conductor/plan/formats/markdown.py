@@ -2,10 +2,10 @@
 
 import re
 import textwrap
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock, html_block, list_block
@@ -41,14 +41,16 @@ class OutlineError(PlanError):
         self.line = line
 
 
-@dataclass
+@dataclass(eq=False)
 class Heading:
     line: int
     level: int
     text: str
     parent: "Heading | None"
     body: int  # the line after it
+    end: int  # the next heading that is not under it
     intro_end: int = 0  # the next heading or checkbox
+    children: list["Heading"] = field(default_factory=list)
 
 
 @dataclass
@@ -112,8 +114,11 @@ class Outline:
             elif token.type == "heading_open" and enclosing[-1] is None:
                 level = int(token.tag[1])
                 while heading and heading.level >= level:
-                    heading = heading.parent
-                heading = Heading(line, level, " ".join(tokens[index + 1].content.split()), heading, end)
+                    heading.end, heading = line, heading.parent
+                words = " ".join(tokens[index + 1].content.split())
+                heading = Heading(line, level, words, heading, end, len(self.lines))
+                if heading.parent:
+                    heading.parent.children.append(heading)
                 self.headings.append(heading)
             elif token.type == "list_item_open":
                 enclosing.append(self._box(line, end, heading, enclosing[-1]) or enclosing[-1])
@@ -141,7 +146,11 @@ class Outline:
             parent.children.append(box)
         return box
 
-    @property
+    def boxes_under(self, heading: Heading) -> list[Box]:
+        start, end = (bisect_left(self.boxes, line, key=lambda box: box.line) for line in (heading.line, heading.end))
+        return self.boxes[start:end]
+
+    @cached_property
     def outermost(self) -> list[Box]:
         return [box for box in self.boxes if box.parent is None]
 
@@ -199,9 +208,14 @@ def outline_of(text: str) -> Outline:
     return Outline(with_newlines(text))
 
 
+def split_lines(text: str) -> list[str]:
+    """Each line and then its end, so that line `n` is at `2 * n`, and joining them gives the text again."""
+    return re.split(r"(\r\n|\r|\n)", text)
+
+
 def with_boxes(text: str, boxes: Iterable[Box], done: bool, sign: str = "x") -> str:
     """The text with these boxes ticked or cleared, and nothing else changed."""
-    pieces = re.split(r"(\r\n|\r|\n)", text)
+    pieces = split_lines(text)
     for box in boxes:
         line = pieces[2 * box.line]
         if box.done != done and (found := _BOX.match(line)):

@@ -34,7 +34,7 @@ def tick(text: str, mark: Mark) -> str:
 
 def _entry(story: Record) -> Entry:
     title = words(story.get("title"))
-    more = labelled(story, acceptanceCriteria="Acceptance criteria", notes="Notes")
+    more = labelled(story, {"acceptanceCriteria": "Acceptance criteria", "notes": "Notes"})
     text = paragraphs(title, words(story.get("description")), more)
     entry = Entry(words(story["id"]), title, text, words(story.get("passes")).lower() == "true")
     entry.needs, entry.priority = ids(story.get("dependsOn")), number(story.get("priority"), 0)

@@ -5,7 +5,6 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from conductor.plan.files import shown
 from conductor.plan.formats import Source, paragraphs
 from conductor.plan.problems import Location, Problems
 from conductor.plan.syntax import Document
@@ -13,9 +12,11 @@ from conductor.plan.syntax.json import parse_json, spans
 
 Record = dict[str, Any]
 
+_PRIORITIES = {"critical": 0, "high": 1, "medium": 2, "low": 3}
+
 
 def json_of(source: Source) -> Document:
-    return parse_json(source.text, shown(source.path), Problems())
+    return parse_json(source.text, source.shown, Problems())
 
 
 def records(document: Document, location: Location) -> list[Record]:
@@ -52,7 +53,12 @@ def number(value: object, default: float) -> float:
     return found if math.isfinite(found) else default
 
 
-def labelled(record: Record, **labels: str) -> str:
+def priority(value: object, default: float) -> float:
+    """From a number, or a word such as "high". Lower comes first."""
+    return _PRIORITIES.get(words(value).lower(), number(value, default))
+
+
+def labelled(record: Record, labels: Mapping[str, str]) -> str:
     """The fields that are filled in, each under its label."""
     return paragraphs(*(f"{label}:\n{words(record[key])}" for key, label in labels.items() if words(record.get(key))))
 

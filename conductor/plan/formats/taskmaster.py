@@ -81,7 +81,9 @@ def _subtasks(task: Record) -> list[tuple[int, Record]]:
 
 
 def _describe(task: Record, heading: str) -> str:
-    details = labelled(task, details="Details", testStrategy="How to test it", acceptanceCriteria="Acceptance criteria")
+    details = labelled(
+        task, {"details": "Details", "testStrategy": "How to test it", "acceptanceCriteria": "Acceptance criteria"}
+    )
     return paragraphs(heading, words(task.get("description")), details)
 
 

@@ -32,11 +32,14 @@ class Document(Value):
     def _lines(self) -> Mapping[Location, int]:
         return self.find_lines()
 
-    def report(self, location: Location, message: str) -> None:
-        """Notes a problem at the line of a value, or of the nearest thing around it."""
+    def line_of(self, location: Location) -> int:
+        """The line of a value, or of the nearest thing around it."""
         while location and location not in self._lines:
             location = location[:-1]
-        self.problems.add(self.source, self._lines.get(location, 0), message)
+        return self._lines.get(location, 0)
+
+    def report(self, location: Location, message: str) -> None:
+        self.problems.add(self.source, self.line_of(location), message)
 
 
 def typed_twice(key: str, first_line: int) -> str:

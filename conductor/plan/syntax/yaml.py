@@ -29,7 +29,7 @@ _CURES = {
     "\t": "indent with spaces, not tabs",
     **dict.fromkeys(NO_BREAK_SPACES, "replace the no-break space on this line or the one above with a plain one"),
 }
-_WORDS = ("prompt", "title", "goal", "mandatory", "fix", "match", "commit_message", "accept", "text")
+_WORDS = ("prompt", "title", "goal", "mandatory", "fix", "match", "commit_message", "accept", "text", "content")
 _COMMANDS = ("run", "check", "setup", "command", "task_pool", "post_accept", "notify")
 # "#12" is seldom meant as a comment, and "# 12" seldom as anything else.
 _TIGHT_COMMENT = re.compile(r"(?:[ \t]++|[ \t]*+\n( *+))(#[^\s#].*)")

@@ -32,6 +32,7 @@ class Report(Overview):
     check: list[str]
     landed: list[Landed]
     tests: list[ChangedTest]
+    for_a_person: list[str]  # steps of the plan that went to no agent
     next: dict[str, str]  # commands, by label
     git_problem: str | None
     revisions: list[RevisionRow]
@@ -45,7 +46,7 @@ def gather(files: RunFiles) -> Report:
     with moment_of(files) as now:
         db, commands = now.db, now.commands
         run, checks = overview(now, most=None), present.own_checks(db)
-        settings, memory = (fact(db, key) or {} for key in ("settings", "memory"))
+        settings, memory, plan = (fact(db, key) or {} for key in ("settings", "memory", "plan"))
         timeline, revisions = history.milestones(db), history.revisions(db)
         by_agent, by_task = history.cost_by_agent(db), history.cost_by_task(db)
     check = settings.get("check", [])
@@ -71,6 +72,7 @@ def gather(files: RunFiles) -> Report:
             for commit, stat in stats.items()
             for path, fate in stat["tests"].items()
         ],
+        "for_a_person": plan.get("for_a_person", []),
         "next": next_steps,
         "git_problem": git_problem,
         "revisions": revisions,
