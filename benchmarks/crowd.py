@@ -7,6 +7,7 @@ import psutil
 
 from benchmarks.timing import commands, scratch
 from tests.harness import wait_for
+from tests.records import records
 
 MIB, IDLE_FOR = 2**20, 60
 
@@ -49,7 +50,7 @@ def crowded():
         time.sleep(20)
         fcntl.flock(gate, fcntl.LOCK_UN)
         assert daemon.wait() == 0
-        said = "".join(log.read_text() for log in (daemon.log, *project.db.parent.rglob("*.log")))
+        said = "".join(log.read_text() for log in (daemon.log, *records(project).rglob("*.log")))
         return {
             "256 sessions: until all are working, s": took,
             "256 sessions: failures of any kind, with stale_after 5 s": len(project.sql("SELECT * FROM failures")),

@@ -28,6 +28,7 @@ from conductor.sessions.host import Leash
 from conductor.sessions.jobs import Job, lay_out, outcome_of
 from conductor.sessions.local import LocalHost
 from conductor.store.files import RunFiles
+from conductor.store.relocation import settle
 from conductor.workspace.files import throwaway_copy
 from musician.states import CONDUCTOR
 
@@ -49,7 +50,7 @@ class StoredCopy:
 
     def write(self, root: Path, name: str) -> None:
         files = RunFiles.named(root, name)
-        files.create()
+        settle(files)
         draft = files.folder / "copy.new"
         draft.write_text(json.dumps(asdict(self)))
         draft.rename(files.folder / "copy.json")

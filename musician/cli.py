@@ -5,12 +5,16 @@ import os
 import sqlite3
 import sys
 import time
+from collections.abc import Callable
 from contextlib import closing
 
-from musician.protocol import NO_CHANGE, Part, connect
+from musician.denials import CONFINED, DENIED, looks_denied
+from musician.following import Following
+from musician.protocol import NO_CHANGE, Part
 from musician.states import AWAITING_ANSWER, REVIEWED, State
 
 _LONGEST_WAIT = 24 * 3600
+_REMIND_EVERY = 60  # seconds. Gemini CLI ends a command that has been silent for five minutes
 _VARIABLES = {"db": "CONDUCTOR_DB", "task": "CONDUCTOR_TASK_ID", "session": "CONDUCTOR_SESSION_ID"}
 
 
@@ -23,8 +27,10 @@ def main() -> int:
     if args.action == "done" and args.no_change and not args.text.strip():
         parser.error('say why nothing had to change: musician done --no-change "REASON"')
     try:
-        with closing(connect(args.db)) as db:
-            problem = _act(Part(db, args.task, args.session), args)
+        with closing(Following(args.db)) as database:
+            if args.db == _variable("CONDUCTOR_DB"):  # any other may be mistyped, which is said at once
+                database.wait_for_file()
+            problem = _act(lambda: Part(database.connection(), args.task, args.session), args)
     except sqlite3.Error as error:
         problem = f"{args.db}: {error}"
     if problem:
@@ -32,8 +38,14 @@ def main() -> int:
     return 1 if problem else 0
 
 
-def _act(part: Part, args: argparse.Namespace) -> str | None:
+def _variable(name: str) -> str | None:
+    """In GitHub Actions, Gemini CLI hands on only the variables that have its prefix."""
+    return os.environ.get(name) or os.environ.get(f"GEMINI_CLI_{name}")
+
+
+def _act(current_part: Callable[[], Part], args: argparse.Namespace) -> str | None:
     """Returns what went wrong, if anything did."""
+    part = current_part()
     if args.action == "claim":
         if part.claim() or part.state() is State.WORKING:
             return None
@@ -43,19 +55,25 @@ def _act(part: Part, args: argparse.Namespace) -> str | None:
     text = os.fsencode(args.text).decode(errors="replace")
     if args.action == "done" and args.no_change:
         text = f"{NO_CHANGE} {text}"
+    if args.action == "error" and _variable(CONFINED) and looks_denied(text):
+        text += f"\n\n{DENIED}."
     report = {"error": part.error, "review": part.review, "done": part.done, "handoff": part.handoff}[args.action]
     if not report(text):
         return _not_ours(part)
-    return _take_answer(part) if args.action in ("error", "review") and not args.no_wait else None
+    return _take_answer(current_part) if args.action in ("error", "review") and not args.no_wait else None
 
 
-def _take_answer(part: Part) -> str | None:
-    began = time.monotonic()
-    while (state := part.state()) in AWAITING_ANSWER:
+def _take_answer(current_part: Callable[[], Part]) -> str | None:
+    began, reminders = time.monotonic(), 0
+    while (state := current_part().state()) in AWAITING_ANSWER:
         waited = time.monotonic() - began
+        if waited // _REMIND_EVERY > reminders:
+            reminders += 1
+            print("musician: waiting for the answer", file=sys.stderr, flush=True)
         if waited > _LONGEST_WAIT:
             return "no answer came in a day; run `conductor start` again to go on"
         time.sleep(min(0.005 + waited / 10, 0.5))
+    part = current_part()
     answer = part.newest_message()
     if (state is not State.FIX_PROPOSED and state not in REVIEWED) or not part.go_on():
         return _not_ours(part)
@@ -70,7 +88,7 @@ def _not_ours(part: Part) -> str:
 def _parser() -> argparse.ArgumentParser:
     common = argparse.ArgumentParser(add_help=False)
     for flag, variable in _VARIABLES.items():
-        common.add_argument(f"--{flag}", default=os.environ.get(variable), help=f"default: ${variable}")
+        common.add_argument(f"--{flag}", default=_variable(variable), help=f"default: ${variable}")
     parser = argparse.ArgumentParser(
         prog="musician",
         description="Report to Conductor from inside a task.",

@@ -5,8 +5,9 @@ import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
+from musician.following import Following
 from musician.processes import Identity
-from musician.protocol import Part, connect, is_busy, transaction
+from musician.protocol import Part, is_busy, transaction
 from musician.spec import LOCKED_OUT, Exit, Spec
 from musician.states import AWAITING_ANSWER
 
@@ -17,18 +18,22 @@ _TRIES_TO_ENTER = 3600
 class Ledger:
     def __init__(self, spec: Spec) -> None:
         self._spec = spec
-        self._db: sqlite3.Connection | None = None
+        self._database = Following(spec.db, _PATIENCE) if spec.db else None
 
     def enter(self, identity: Identity, given_up: Callable[[], bool]) -> bool:
         """Take the session's row and claim its task, both or neither. Without them the command must not run."""
-        if self._spec.db is None:
+        if not self._database:
             return True
         for _ in range(_TRIES_TO_ENTER):
             if given_up():
                 break
             try:
-                self._db = self._db or connect(self._spec.db, patience=_PATIENCE)
-                return self._enter(self._db, identity)
+                self._database.wait_for_file()
+                entered = self._enter(self._database.connection(), identity)
+                # A claim in a file that was deleted meanwhile may be missing from its successor.
+                if self._database.is_current():
+                    return entered
+                self._database.close()
             except sqlite3.Error as error:
                 if not is_busy(error):
                     raise
@@ -37,22 +42,23 @@ class Ledger:
 
     def heartbeat(self) -> bool:
         """Whether it got through. It never waits: SQLite counts only its own sleeps, which a crowd stretches."""
-        if not self._db:
+        if not self._database:
             return True
         try:
-            with _without_waiting(self._db), transaction(self._db):
-                self._db.execute("UPDATE sessions SET beats = beats + 1 WHERE session_id = ?", (self._spec.session_id,))
+            db = self._database.connection()
+            with _without_waiting(db), transaction(db):
+                db.execute("UPDATE sessions SET beats = beats + 1 WHERE session_id = ?", (self._spec.session_id,))
                 if self._spec.claim:
-                    Part(self._db, self._spec.task_id, self._spec.session_id).heartbeat()
+                    Part(db, self._spec.task_id, self._spec.session_id).heartbeat()
         except sqlite3.Error:
             self._note_locked_out()
             return False
         return True
 
     def awaits_answer(self) -> bool:
-        if self._db and self._spec.reports:
+        if self._database and self._spec.reports:
             with suppress(sqlite3.Error):
-                rows = self._db.execute(
+                rows = self._database.connection().execute(
                     "SELECT state FROM orchestration_tasks WHERE task_id = ?", (self._spec.task_id,)
                 )
                 return any(state in AWAITING_ANSWER for (state,) in rows.fetchall())
@@ -60,9 +66,9 @@ class Ledger:
 
     def leave(self, exit: Exit) -> None:
         """For those who read the database while no daemon is up. The daemon itself goes by the record on disk."""
-        if self._db:
+        if self._database:
             with suppress(sqlite3.Error):
-                self._db.execute(
+                self._database.connection().execute(
                     "UPDATE sessions SET outcome = ?, exit_status = ? WHERE session_id = ? AND ended_at IS NULL",
                     (exit.how, exit.status, self._spec.session_id),
                 )
@@ -72,6 +78,9 @@ class Ledger:
         db.execute("PRAGMA synchronous = FULL")
         try:
             with transaction(db):
+                own = "SELECT 1 FROM sessions WHERE session_id = ? AND pid = ? AND ended_at IS NULL"
+                if db.execute(own, (self._spec.session_id, identity.pid)).fetchall():
+                    return True  # made in the file that this one took the place of
                 # No row matches if a later daemon has voided it.
                 taken = db.execute(
                     """UPDATE sessions SET pid = ?, pid_started = ?, boot = ?

@@ -7,8 +7,9 @@ import sys
 import time
 from contextlib import suppress
 
-from musician import processes
+from musician import processes, scratch
 from musician.clock import AwakeClock
+from musician.launch import launch
 from musician.ledger import Ledger
 from musician.lineage import Lineage
 from musician.signs import OUTPUT_LIMIT, Output, Stall
@@ -71,12 +72,13 @@ class _Session:
         disk_full = is_full(self.spec.folder, self.spec.workspace)
         processes.end_all(self._survivors, self.spec.grace)
         self._reap()
+        scratch.remove(self.spec.folder)
         for output in self._outputs:
             output.copy()
             with suppress(OSError):
                 output.trim()
         status = self._status if self._status is None or self._status >= 0 else 128 - self._status
-        return Exit(how, status, round(self._clock.now(), 3), disk_full)
+        return Exit(how, status, round(self._clock.now(), 3), disk_full, self.spec.confined)
 
     def _catch_signals(self) -> int:
         def caught(number: int, _: object) -> None:
@@ -93,24 +95,14 @@ class _Session:
 
     def _start(self) -> None:
         spec = self.spec
-        folder = os.path.normpath(os.path.join(spec.workspace, spec.workdir))
-        env = {**os.environ, **spec.env, "PWD": folder, marker(spec.session_id): "1"}
-        os.environ["PATH"] = env.get("PATH", os.defpath)  # where the program is looked for
         source = os.path.join(spec.folder, PROMPT) if spec.converses else os.devnull
+        streams = [
+            (os.POSIX_SPAWN_OPEN, 0, source, os.O_RDONLY, 0),
+            (os.POSIX_SPAWN_DUP2, self._outputs[0].pipe, 1),
+            (os.POSIX_SPAWN_DUP2, self._outputs[-1].pipe, 2),
+        ]
         try:
-            os.chdir(folder)
-            self._command = os.posix_spawnp(
-                spec.argv[0],
-                spec.argv,
-                env,
-                file_actions=[
-                    (os.POSIX_SPAWN_OPEN, 0, source, os.O_RDONLY, 0),
-                    (os.POSIX_SPAWN_DUP2, self._outputs[0].pipe, 1),
-                    (os.POSIX_SPAWN_DUP2, self._outputs[-1].pipe, 2),
-                ],
-                setpgroup=0,  # so that its `kill 0` spares this process
-                setsigdef=(signal.SIGPIPE, signal.SIGXFSZ, signal.SIGQUIT),
-            )
+            self._command = launch(spec, streams)
         except (OSError, ValueError) as error:
             print(f"musician: cannot start {spec.argv[0]}: {error}", file=sys.stderr, flush=True)
             self._status = _CANNOT_START

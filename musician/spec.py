@@ -51,6 +51,13 @@ class Spec:
     grace: float = 5
     final_line: str | None = None
     idle_line: str | None = None
+    wrap: str | None = None  # a shell command to put in front
+    credentials: list[str] | None = None  # patterns for those that it inherits; None for all
+    confined: bool = False
+    # For a confined command:
+    only_reads: bool = False  # it may not write in its workspace
+    state: list[tuple[str, ...]] = field(default_factory=list)  # its agent's own folders, each a `Place`
+    writable: list[str] = field(default_factory=list)  # the plan's
 
 
 @dataclass(frozen=True)
@@ -59,6 +66,7 @@ class Exit:
     status: int | None = None  # 128 + N for signal N, as in a shell
     seconds: float = 0
     disk_full: bool = False
+    confined: bool = False
 
 
 @dataclass(frozen=True)

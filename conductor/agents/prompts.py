@@ -118,6 +118,11 @@ def _house_rules(task: Task, settings: Settings) -> list[str]:
         ]
     else:
         rules.append("Others may be working in this folder. Leave their files alone, and do not commit.")
+    if settings.confine:
+        rules.append(
+            "Writes outside this folder, $TMPDIR and tools' caches may be refused. Do not work around that. If the "
+            "task needs such a path, ask the operator to add it to `writable` in the plan."
+        )
     if task.check or settings.check:
         rules.append("Run the checks yourself before you finish. Never weaken, skip or delete a test to pass one.")
     return [

@@ -30,7 +30,7 @@ class Finding(Value):
 @click.argument("plan", required=False, type=click.Path(path_type=Path))
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 def doctor(plan: Path | None, as_json: bool) -> None:
-    """Check git, SQLite, the file system and the agents.
+    """Check git, SQLite, the file system, the fence and the agents.
 
     With a PLAN, checks the agents that it uses, as it sets them up. Calls no model. Exits 2 if it finds a problem; a
     warning does not count.
@@ -48,6 +48,7 @@ def doctor(plan: Path | None, as_json: bool) -> None:
         _sqlite(),
         _folder("project folder", root, "Start from another folder, or pass --db PATH."),
         _folder("state folder", Unix("conductor").user_state_path, "Point XDG_STATE_HOME at another folder."),
+        _fence(loaded),
         *_agents(loaded),
     ]
     healthy = all(finding.status != "problem" for finding in findings)
@@ -108,6 +109,19 @@ def _folder(name: str, folder: Path, cure: str) -> Finding:
     if free < _LITTLE_SPACE:
         return Finding(name, "warning", f"{folder} has only {free // 10**6} MB free. Free some space.")
     return Finding(name, "ok", f"{folder}, {free // 10**9} GB free")
+
+
+def _fence(plan: "Plan | None") -> Finding:
+    from conductor.sessions import confinement
+    from musician import fence
+
+    if why := fence.obstacle():
+        if plan and not confinement.fenced(plan):
+            return Finding("fence", "ok", f"{why}, but this plan confines nothing")
+        return Finding(
+            "fence", "problem" if plan else "warning", f"No session can be confined: {why}. {confinement.cure()}"
+        )
+    return Finding("fence", "ok", (plan and confinement.summary(plan)) or "sessions can be confined")
 
 
 def _agents(plan: "Plan | None") -> list[Finding]:

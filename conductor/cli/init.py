@@ -23,7 +23,7 @@ goal: The project is better tested.
 
 # Must pass before a task's work lands.
 {check}
-
+{confine}
 tasks:
   - id: first
     prompt: Find one important function that has no test, and add a test for it.
@@ -32,6 +32,11 @@ tasks:
   #   needs: [first]
   #   prompt: What to do, in as many words as it takes.
   #   check: a command that passes only once this task is done
+"""
+_UNCONFINED = """
+# Agents cannot be confined here: {why}.
+# If this machine is a sandbox already, as a container is, turn the fence off.
+# confine: false
 """
 
 
@@ -48,16 +53,20 @@ def init(path: Path, as_json: bool) -> None:
     """
     from conductor.plan.loading import project_root
     from conductor.plan.model import BUILT_IN_AGENTS
+    from conductor.sessions.confinement import cure
     from conductor.workspace.project import suggest_commands
+    from musician import fence
 
     if path.suffix.lower() not in (".yaml", ".yml"):
         raise Refusal(f"The plan is written as YAML, so {path} will not do. Give a name that ends in .yaml.")
     commands = suggest_commands(project_root(Path.cwd()))
     agents = [name for name in BUILT_IN_AGENTS if shutil.which(name)]
+    why = fence.obstacle()
     text = _TEMPLATE.format(
         agent=f"agent: [{', '.join(agents)}]" if agents else "# agent: [claude, codex]",
         setup=_setting("setup", commands.setup, example="npm ci"),
         check=_setting("check", commands.check, example="npm test"),
+        confine=_UNCONFINED.format(why=why) if why else "",
     )
     try:
         with path.open("x", encoding="utf-8") as file:
@@ -73,6 +82,8 @@ def init(path: Path, as_json: bool) -> None:
     click.echo(f"  agent  {', '.join(agents) or 'none found: `conductor doctor` says how to install one'}")
     click.echo(f"  setup  {commands.setup or 'none found'}")
     click.echo(f"  check  {commands.check or 'none found: add one, or work lands unverified'}")
+    if why:
+        click.echo(f"Agents cannot be confined here: {why}. {cure()}")
     click.echo(f"Put in your goal and tasks, then run: conductor start {shlex.quote(str(path))}")
 
 

@@ -70,18 +70,20 @@ def start(
     from conductor.daemon import lifetime, salvage
     from conductor.daemon.turn.mail import Effects, Opening
     from conductor.log import log_to
+    from conductor.sessions import confinement
+    from conductor.store.relocation import settle
     from conductor.views.terminal.progress import Progress
 
     gc.freeze()  # modules and the plan are here to stay; from now on, garbage must not pile up
     gc.set_threshold(5000)
-    notices = []
-    files.create()
+    notices = [line] if (line := confinement.summary(plan)) else []
+    settle(files)
     if fresh:
         with files.lock():
             stop_sessions(files)
             if old := salvage.set_aside(plan, files):
                 notices.append(f"the earlier run is now named {old}")
-        files.create()
+        settle(files)
     report_ready = _detach() if detach else None
     signal.signal(signal.SIGHUP, signal.SIG_IGN)
     with files.lock(), Progress(files, as_json=as_json, live=not (detach or debug)) as progress:
@@ -109,8 +111,11 @@ def _refuse_early(plan: "Plan", files: RunFiles, redo: str | None, fresh: bool, 
 
     from conductor.daemon import branch
     from conductor.daemon.notify import is_url
+    from conductor.sessions import confinement
     from conductor.store import backup, plans, run, schema, sessions
+    from conductor.store.relocation import settle
     from conductor.workspace.git import require_git
+    from conductor.workspace.installs import shared_install
     from conductor.workspace.repository import Repository
 
     settings = plan.settings
@@ -121,7 +126,10 @@ def _refuse_early(plan: "Plan", files: RunFiles, redo: str | None, fresh: bool, 
         )
     if any(map(is_url, settings.notify)) and not find_spec("apprise"):
         raise Refusal(f"`notify` has a URL, which needs Apprise: {sys.executable} -m pip install apprise")
+    confinement.require(plan, files)
     if settings.workspace == "worktree":
+        if not settings.wrap and (problem := shared_install(settings.setup, os.environ)):
+            raise Refusal(problem)
         if not is_work_tree(plan.root):
             raise Refusal(
                 f"`workspace: worktree` needs a git repository. Run `git init` in {plan.root}, or use `shared`."
@@ -143,6 +151,7 @@ def _refuse_early(plan: "Plan", files: RunFiles, redo: str | None, fresh: bool, 
     if files.db.exists() and not fresh:
         with suppress(schema.Damaged, sqlite3.Error):  # the daemon recovers it
             schema.version_of(files.db)
+            settle(files)
             with closing(connect(files.db, mode="ro")) as connection:
                 earlier, command = plans.stored(connection), run.get(connection, "command", [])
                 if "--ray" in command and not ray and sessions.live(connection):

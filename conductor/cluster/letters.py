@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from conductor.sessions.confinement import Bounds
 from conductor.value import Value
 from conductor.workspace.snapshots import Snapshot
 from musician.spec import ERRORS, OUTPUT, Exit, Spec
@@ -56,6 +57,7 @@ class Order(Value):
     setup_argv: Sequence[str]
     setup_workdir: str
     setup_timeout: float
+    setup_bounds: Bounds
     is_agent: bool
     mends_setup: bool  # it runs even if `setup` fails, since its own work may be the cause
     lease: float

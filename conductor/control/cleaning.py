@@ -46,7 +46,6 @@ def clean(files: RunFiles, discard: bool, confirm: Callable[[Cleaned], bool]) ->
     require_operator(files)
     if files.is_owned():
         raise Refusal("The run's daemon is up, so nothing was deleted. End it first with `conductor stop`.")
-    files.create()
     bring_up_to_date(files)
     with files.lock():
         sweep = _survey(files, discard)
@@ -134,14 +133,16 @@ def _logs(sweep: _Sweep, db: sqlite3.Connection, files: RunFiles, discard: bool)
 def _namesakes(files: RunFiles) -> list[RunFiles]:
     """Runs whose name could be this one's with a time added. Only a run's own database tells whether it is."""
     name = f"{escape(label_of(files))}-????????-*[0-9+]"
-    paths = matching(files.folder.parent, f"{name}/{files.db.name}" if files.at_home else name)
+    paths = (
+        matching(files.db.parents[1], f"{name}/{files.db.name}") if files.at_home else matching(files.db.parent, name)
+    )
     return [RunFiles(path) for path in sorted(paths)]
 
 
 def _whole_run(sweep: _Sweep, files: RunFiles) -> None:
-    sweep.doomed.append(
-        (f"set-aside run {files.db}", partial(_delete_all, [*schema.companions(files.db), files.folder]))
-    )
+    database = [files.db.parent] if files.at_home else schema.companions(files.db)
+    paths = [*database, *files.pointers, files.folder]
+    sweep.doomed.append((f"set-aside run {files.db}", partial(_delete_all, paths)))
 
 
 def _delete_all(paths: Iterable[Path]) -> None:

@@ -4,7 +4,7 @@ import os
 import sqlite3
 import time
 from collections.abc import Callable, Mapping
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
 from typing import Any
 
@@ -20,12 +20,16 @@ from conductor.policy.course import ENDINGS
 from conductor.refusal import Refusal
 from conductor.sessions.host import Host
 from conductor.sessions.local import LocalHost
-from conductor.store import schema
+from conductor.store import backup, schema
 from conductor.store.database import Database
 from conductor.store.files import RunFiles
+from conductor.store.relocation import move_old_records
+from conductor.store.sweeping import put_back_from
 from conductor.value import Value
 from conductor.workspace.git import without_repository
 from musician.states import CONDUCTOR
+
+_PUT_BACK = "the database was deleted, as by `git clean`, and has been put back whole"
 
 
 class Engagement(Value):
@@ -65,14 +69,31 @@ async def _conduct(engagement: Engagement) -> Finish:
                 for number in range(len(engine.plan.settings.notify)):
                     notifications.start_soon(notifier.send, engine.plan, number, notice)
 
-            try:
+            async def attend(opening: Opening | None) -> Finish | None:
+                """None if the run must go on in a new file, since its database was swept away."""
                 async with Database(files.db) as db:
                     daemon = Daemon(db, files, host, engine, engagement.reread, notify, engagement.on_turn)
                     if not opening:  # signals belong to the program that stands in
                         daemon._stop_on_signals = anyio.sleep_forever  # type: ignore[method-assign]
-                    finish = await daemon.run(opening or Opening())
-                    if opening:
-                        await upkeep.back_up(files)
+                    try:
+                        finish = await daemon.run(opening or Opening())
+                        await db.read(put_back_from, files)
+                        return finish
+                    except* sqlite3.Error:
+                        if not await db.read(put_back_from, files):
+                            raise
+                return None
+
+            try:
+                backup.note_changes(files)
+                while not (ending := await attend(opening)):
+                    # It goes on as after a kill: with the plan as it stands, and the sessions that are alive.
+                    engine = Engine(engine.plan, files, host=host.name, attending=opening is not None)
+                    opening = opening and Opening(opening.command, notices=[_PUT_BACK])
+                finish = ending
+                await _back_up_finally(files)
+                with suppress(OSError):  # the next command tries again
+                    move_old_records(files)
             except* sqlite3.Error as errors:
                 finish = await _halt(errors.exceptions[0], plan, files, host)
                 about = {"run": plan.settings.name, "task_id": CONDUCTOR, "timestamp": schema.timestamp(time.time())}
@@ -83,6 +104,13 @@ async def _conduct(engagement: Engagement) -> Finish:
         if failure:
             raise failure
         return finish
+
+
+async def _back_up_finally(files: RunFiles) -> None:
+    try:
+        await anyio.to_thread.run_sync(backup.back_up_finally, files)
+    except (OSError, sqlite3.OperationalError) as error:
+        log.warning("no backup could be taken", error=str(error))
 
 
 def _host(engagement: Engagement, local: LocalHost) -> Host:

@@ -1,10 +1,8 @@
 """What becomes of an earlier run that cannot simply go on: its database is lost, or --fresh sets it aside."""
 
-import shutil
 import sqlite3
 import time
 from contextlib import closing, suppress
-from pathlib import Path
 
 import anyio
 
@@ -62,7 +60,7 @@ def set_aside(plan: Plan, files: RunFiles) -> str | None:
     if not has_branch and not files.db.exists() and not files.backups.exists():
         return None
     suffix = time.strftime("%Y%m%d-%H%M%S", time.gmtime())
-    while files.folder.with_name(f"{files.folder.name}-{suffix}").exists() or Path(f"{files.db}-{suffix}").exists():
+    while files.with_suffix(suffix).is_taken():
         suffix += "+"
     if files.db.exists():  # before the renaming, so that no crash leaves it under its new name without this mark
         with suppress(schema.Damaged, sqlite3.Error), closing(schema.open_database(files.db, migrate=True)) as db:
@@ -73,12 +71,5 @@ def set_aside(plan: Plan, files: RunFiles) -> str | None:
             if "." not in path.name:
                 worktrees.remove(path)  # which saves its work under the old run's refs
         repository.rename(f"{plan.settings.name}-{suffix}")
-    if files.at_home:
-        files.folder.rename(files.folder.with_name(f"{files.folder.name}-{suffix}"))
-    else:
-        old = RunFiles(Path(f"{files.db}-{suffix}"))
-        files.folder.rename(old.folder)
-        for file, kept in zip(schema.companions(files.db), schema.companions(old.db), strict=True):
-            if file.exists():
-                shutil.move(file, kept)
+    files.rename(files.with_suffix(suffix))
     return f"{plan.settings.name}-{suffix}"

@@ -5,6 +5,7 @@ import signal
 from conductor.agents.adapter import Trouble
 from conductor.policy.evidence import clip, excerpt
 from conductor.policy.facts import Failure, FailureType, Outcome, TaskFacts
+from musician.denials import DENIED, looks_denied
 from musician.states import State
 
 TRANSIENT = {"ConnectionTimeout", "RateLimitExceeded", "ServiceUnavailable", "TemporaryFailure", "ResourceLocked"}
@@ -67,6 +68,8 @@ def of_outcome(outcome: Outcome, command: str | None = None) -> Failure | None:
 
     def failure(name: str, kind: FailureType, message: str) -> Failure:
         told = reading.words if session.built_in and reading.words else outcome.output
+        if exit.confined and looks_denied(told):
+            message = f"{message}. {DENIED}"
         return Failure(name, kind, message, excerpt(told), session.id, output=outcome.output)
 
     if trouble := trouble_of(outcome):

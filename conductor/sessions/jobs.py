@@ -16,6 +16,7 @@ from conductor.agents.events import end_of
 from conductor.agents.registry import adapter_for, adapter_of
 from conductor.plan.model import Plan, Task
 from conductor.policy.facts import Outcome, Session, timeout_of
+from conductor.sessions.confinement import Bounds, bounds_of
 from conductor.value import Value
 from conductor.workspace.git import no_push_env
 from musician.spec import ERRORS, OUTPUT, PROMPT, Exit, Spec, marker
@@ -26,6 +27,17 @@ _OUTPUT_READ = 256_000
 _ONE_BY_ONE = """n=0; for command; do
   n=$((n + 1)); sh -c "$command" || { status=$?; printf '\\nconductor: command %s failed\\n' $n; exit $status; }
 done"""
+
+# Nobody is there to edit a message, page through a log or type a password.
+UNATTENDED = {
+    "GIT_EDITOR": "true",
+    "GIT_SEQUENCE_EDITOR": "true",
+    "GIT_PAGER": "cat",
+    "GIT_TERMINAL_PROMPT": "0",
+    "GCM_INTERACTIVE": "never",
+}
+# These may open a window. The user's own commands keep them, since in CI they are scripts that hold a token.
+_NO_ASKPASS = {"GIT_ASKPASS": "", "SSH_ASKPASS_REQUIRE": "never"}
 
 
 class Job(Value):
@@ -68,16 +80,21 @@ def lay_out(job: Job, session: Session, folder: Path, plan: Plan, db: Path | Non
         "CONDUCTOR_ROOT": str(plan.root),
         "CONDUCTOR_SLOT": str(session.slot),
         **({run_marker(db): "1"} if db else {}),
+        **UNATTENDED,
         **job.env,
     }
     if job.guidance:
         (folder / "fix.md").write_text(job.guidance + "\n", encoding="utf-8", errors="replace")
         env["CONDUCTOR_FIX"] = str(folder / "fix.md")
     argv, adapter = list(job.command), None
+    is_users_hook = job.role == "hook" and not job.agent
+    bounds = Bounds() if is_users_hook else bounds_of(plan, job.agent, job.workspace, read_only=job.read_only)
     if job.agent:
+        env |= _NO_ASKPASS
         agent = settings.agent_named(job.agent)
         adapter = adapter_for(agent)
-        call = Call(folder, job.read_only, job.conversation, job.schema, tuple(job.writable))
+        writable, variables = (*job.writable, *bounds.for_own_sandbox), (*env, "TMPDIR", marker(session.id))
+        call = Call(folder, job.read_only, job.conversation, job.schema, writable, variables)
         invocation = adapter.invocation(agent, call)
         argv += invocation.argv
         env |= {**invocation.env, **agent.env}
@@ -101,6 +118,12 @@ def lay_out(job: Job, session: Session, folder: Path, plan: Plan, db: Path | Non
         grace=settings.grace,
         final_line=adapter.final_line if adapter else None,
         idle_line=adapter.idle_line if adapter else None,
+        wrap=bounds.wrap,
+        credentials=bounds.credentials,
+        confined=bounds.confined,
+        only_reads=job.read_only and adapter is not None and adapter.reads_only,  # any other has a throwaway copy
+        state=[*bounds.state],
+        writable=[*bounds.writable],
     )
 
 

@@ -20,7 +20,7 @@ from conductor.agents.registry import adapter_for
 from conductor.plan.model import Agent
 from conductor.sessions.host import Leash
 from conductor.sessions.jobs import Job, run_marker
-from musician import processes
+from musician import processes, scratch
 from musician.processes import Identity
 from musician.spec import STOP, Exit, Record, Spec, is_full, marker
 
@@ -88,12 +88,14 @@ async def _see_through(folder: Path, spawned: Identity | None, leash: Leash) -> 
     if record and record.exit:
         return record.exit
     if record and record.identity.boot != processes.boot():
+        await anyio.to_thread.run_sync(scratch.remove, folder)
         return Exit("rebooted")
     # The number of its process session can be trusted only if we saw it end: by now it might be another's.
     leader = seen_alive.pid if seen_alive else None
     await anyio.to_thread.run_sync(
         processes.end_all, lambda: processes.family(marker(folder.name), leader), leash.grace
     )
+    await anyio.to_thread.run_sync(scratch.remove, folder)
     return Exit("vanished", disk_full=is_full(folder))
 
 

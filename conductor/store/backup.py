@@ -12,11 +12,12 @@ from conductor.store.files import RunFiles
 from musician.protocol import connect
 
 KEPT = 3
+_FINAL = "final"  # a file beside the backups: the newest was taken once all work had ended
 
 
 def back_up(files: RunFiles) -> None:
     """Raises sqlite3.DatabaseError if the copy shows the database to be damaged; the older backups are then kept."""
-    files.backups.mkdir(exist_ok=True)
+    files.backups.mkdir(parents=True, exist_ok=True)
     draft = files.backups / "draft"
     for leftover in schema.companions(draft):
         leftover.unlink(missing_ok=True)
@@ -32,6 +33,22 @@ def back_up(files: RunFiles) -> None:
     for old in _newest_first(files)[KEPT:]:
         for file in schema.companions(old):
             file.unlink(missing_ok=True)
+
+
+def back_up_finally(files: RunFiles) -> None:
+    back_up(files)
+    (files.backups / _FINAL).touch()
+
+
+def note_changes(files: RunFiles) -> None:
+    """From now on, the newest backup may lack something."""
+    (files.backups / _FINAL).unlink(missing_ok=True)
+
+
+def final(files: RunFiles) -> Path | None:
+    """The newest backup, if no daemon has run since it was taken."""
+    newest = next(iter(_newest_first(files)), None)
+    return newest if newest and (files.backups / _FINAL).exists() and not damage(newest) else None
 
 
 def damage(path: Path) -> str | None:

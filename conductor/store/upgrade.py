@@ -1,4 +1,4 @@
-"""Brings a run that an older version stored up to this one, for any command that opens it."""
+"""Brings a run that was moved, swept away or stored by an older version into shape, for any command that opens it."""
 
 import time
 from contextlib import closing, suppress
@@ -6,6 +6,8 @@ from contextlib import closing, suppress
 from conductor.refusal import Refusal
 from conductor.store import schema
 from conductor.store.files import Owned, RunFiles
+from conductor.store.relocation import settle
+from conductor.store.sweeping import put_back
 from musician.protocol import connect
 from musician.states import CONDUCTOR
 
@@ -17,10 +19,13 @@ class OlderDaemon(Refusal):
 
 
 def bring_up_to_date(files: RunFiles) -> None:
+    if not files.db.exists():
+        put_back(files)
+    schema.version_of(files.db)  # a file that is no run's database must be left alone
+    settle(files)
     deadline = time.monotonic() + _PATIENCE
     while schema.version_of(files.db) < len(schema.MIGRATIONS):
         if not files.is_owned():
-            files.create()
             with suppress(Owned), files.lock():
                 schema.open_database(files.db, migrate=True).close()
         elif _daemon_is_up(files) or time.monotonic() > deadline:

@@ -9,6 +9,7 @@ from contextlib import suppress
 import pytest
 
 from tests.harness import Project, agent, is_alive, until_released, wait_for
+from tests.records import records
 
 COUNT = 'echo "$CONDUCTOR_TASK_ID" >> "$OUT/launches"'
 TASKS = [
@@ -31,23 +32,23 @@ def test_the_same_start_recovers_and_runs_no_landed_task_again(repo, damage, bac
     DAMAGE[damage](repo.db)
     remains = [repo.db.read_bytes()] if repo.db.exists() else []
     if backups == "with none":
-        shutil.rmtree(repo.db.parent / "backups")
+        shutil.rmtree(records(repo) / "backups")
     repo.release()
 
     said = repo.start().stdout
 
     assert (repo.lines("launches"), repo.landings()) == (["a", "b", "b"], ["a", "b"])
     assert ("was restored" if backups == "with backups" else "rebuilt from the plan") in said
-    assert [kept.read_bytes() for kept in repo.db.parent.glob("damaged-*.db")] == remains
+    assert [kept.read_bytes() for kept in records(repo).glob("damaged-*.db")] == remains
 
 
 def test_the_branch_outranks_an_old_backup_and_a_damaged_one_is_passed_over(repo):
     repo.plan(*TASKS, workspace="worktree", corrections=0)
     repo.start(expect=1)
-    older = set((repo.db.parent / "backups").glob("*.db"))
+    older = set((records(repo) / "backups").glob("*.db"))
     repo.release()
     repo.start()
-    for path in {repo.db, *(repo.db.parent / "backups").glob("*.db")} - older:
+    for path in {repo.db, *(records(repo) / "backups").glob("*.db")} - older:
         DAMAGE["garbage"](path)
     assert "was restored" in repo.start().stdout
     assert repo.lines("launches") == ["a", "b", "b"] and repo.task("b") == "complete"
@@ -68,7 +69,7 @@ def test_a_landed_task_that_a_pool_still_lists_does_not_run_again(repo):
     repo.plan(task_pool=pool, workspace="worktree")
     repo.start(expect=3)
     repo.db.unlink()
-    shutil.rmtree(repo.db.parent / "backups")
+    shutil.rmtree(records(repo) / "backups")
     (repo.out / "asked").unlink()
     repo.release()
     assert "1 landed task" in repo.start(expect=3).stdout
@@ -79,7 +80,7 @@ def test_with_no_branch_it_names_the_tasks_that_will_run_again(project):
     project.plan({"id": "plain", "run": COUNT}, {"id": "pay", "run": COUNT, "once": True, "needs": "plain"})
     project.start()
     project.db.unlink()
-    shutil.rmtree(project.db.parent / "backups")
+    shutil.rmtree(records(project) / "backups")
     assert "again: plain" in project.start(expect=1).stdout
     assert project.lines("launches") == ["plain", "pay", "plain"] and project.question("pay")
 
@@ -96,20 +97,16 @@ def test_a_database_that_is_deleted_halts_its_daemon_and_leaves_no_process(repo)
     assert (repo.lines("launches"), repo.landings()) == (["a", "b", "b"], ["a", "b"])
 
 
-@pytest.mark.parametrize("daemon_up", [True, False])
-def test_git_clean_in_mid_run_leaves_no_second_writer_and_no_once_task_repeats(repo, daemon_up):
+def test_git_clean_after_a_kill_leaves_no_second_writer_and_no_once_task_repeats(repo):
     once = {"id": "mail", "run": COUNT, "once": True}
     repo.plan(once, {"id": "b", "run": f'echo $$ >> "$OUT/pids"; {until_released()}'}, workspace="worktree")
     daemon = repo.launch()
     repo.wait_state("mail", "complete")
     (first,) = repo.wait_lines("pids")
-    if not daemon_up:
-        repo.kill(daemon)
+    repo.kill(daemon)
+    shutil.rmtree(records(repo) / "backups", ignore_errors=True)  # as before the first is taken
     with repo.frozen():  # git gives up on a folder that gains a file while it is being emptied
         repo.git("clean", "-fdx", "--exclude", "plan.yaml")
-    if daemon_up:
-        repo.finish(daemon, 3)
-        assert not is_alive(first)
 
     daemon = repo.launch()
     repo.wait_lines("pids", 2)

@@ -6,6 +6,7 @@ import sqlite3
 import pytest
 
 from tests.harness import agent, answers, is_alive, until_released
+from tests.records import records
 
 COUNT = 'echo x >> "$OUT/launches"'
 WORKS_ONCE_READY = agent("case $CONDUCTOR_TASK_ID in prepare) touch ready;; *) test -e ready;; esac")
@@ -277,7 +278,7 @@ def test_a_critical_error_halts_the_run_and_the_next_start_goes_on(project, alar
     assert "the index is wrong" in project.start(expect=3).stderr
     assert not project.processes()
     assert project.task("busy") == "exit_requested" and not project.failures("busy")
-    assert list((project.db.parent / "backups").glob("*.db"))
+    assert list((records(project) / "backups").glob("*.db"))
     project.release()
     project.start()
 

@@ -10,6 +10,7 @@ import pytest
 
 from musician import processes
 from tests.harness import agent, is_alive, until_released, wait_for
+from tests.records import records
 
 # Notes its pid, and whether any earlier session of the task was still alive when it began.
 ALONE = """for old in $(cat "$OUT/pids" 2>/dev/null); do
@@ -97,7 +98,7 @@ def test_an_unrelated_process_with_a_recorded_pid_is_untouched(either):
     for pid in (musician, command):
         os.kill(pid, signal.SIGKILL)
     stranger = either.spawn("sleep", "600")
-    record = next(either.db.parent.glob("sessions/*/record.json"))
+    record = next(records(either).glob("sessions/*/record.json"))
     record.write_text(record.read_text().replace(f"[{musician},", f"[{stranger.pid},"))
     either.sql("UPDATE sessions SET pid = ?", stranger.pid)
     either.start()
@@ -155,7 +156,7 @@ def test_a_reboot_spends_no_count(project):
     project.kill(daemon)
     os.kill(project.sessions("a", column="pid")[0], signal.SIGKILL)
     project.close()
-    record = next(project.db.parent.glob("sessions/*/record.json"))
+    record = next(records(project).glob("sessions/*/record.json"))
     record.write_text(record.read_text().replace(project.sessions("a", column="boot")[0], "an earlier boot"))
     project.start()
     assert not project.failures("a")
@@ -213,7 +214,7 @@ def test_time_when_the_database_was_locked_counts_against_nobody(project):
     project.wait_state("a", "working")
     with closing(sqlite3.connect(project.db, timeout=60, isolation_level=None)) as db:
         db.execute("BEGIN IMMEDIATE")
-        wait_for(lambda: "keeps the database locked" in (project.db.parent / "daemon.log").read_text())
+        wait_for(lambda: "keeps the database locked" in (records(project) / "daemon.log").read_text())
     project.release()
     project.finish(daemon)
     assert not project.failures("a")

@@ -8,6 +8,7 @@ import subprocess
 import pytest
 
 from tests.harness import is_alive, until_released, wait_for
+from tests.records import records
 
 NOTE = 'echo "$CONDUCTOR_TASK_ID" >> "$OUT/ran"'
 # Fails if another task holds the same lock.
@@ -152,7 +153,7 @@ def test_json_is_one_object_a_line_and_the_daemon_keeps_a_structured_log(project
     project.plan({"id": "a", "run": "true"})
     events = [json.loads(line) for line in project.start("--json").stdout.splitlines()]
     assert {"working", "complete"} <= {event["event"] for event in events if event.get("task_id") == "a"}
-    logged = [json.loads(line) for line in (project.db.parent / "daemon.log").read_text().splitlines()]
+    logged = [json.loads(line) for line in (records(project) / "daemon.log").read_text().splitlines()]
     assert any(line["event"] == "session ended" and line["task"] == "a" for line in logged)
 
 

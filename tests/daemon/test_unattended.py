@@ -7,6 +7,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from tests.harness import agent, until_released, wait_for
+from tests.records import records
 
 NOTIFY = 'cat >> "$OUT/notices"'
 
@@ -54,7 +55,7 @@ def test_a_pools_run_is_backed_up_as_it_goes_and_keeps_only_the_logs_that_are_ne
     daemon = project.launch()
     project.wait_state("new", "complete")
     project.wait_state("stuck", "skipped")
-    folder = project.db.parent / "sessions"
+    folder = records(project) / "sessions"
     folders = {task["id"]: folder / project.sessions(task["id"])[0] for task in tasks}
     first_ask, open_ask = project.sessions("task-00", "hook")
 
@@ -69,7 +70,7 @@ def test_a_pools_run_is_backed_up_as_it_goes_and_keeps_only_the_logs_that_are_ne
     assert folders["new"].exists() and folders["stuck"].exists() and (folder / open_ask).exists()
     assert project.sessions("task-00", "hook") == [open_ask] and project.sessions("old", column="log_path") == [None]
     assert "has been deleted" in project.conductor("logs", "old").stdout
-    assert list((project.db.parent / "backups").glob("*.db"))
+    assert list((records(project) / "backups").glob("*.db"))
     project.conductor("stop")
     project.finish(daemon, 130)
 
@@ -144,4 +145,8 @@ def test_an_apprise_notification_arrives_and_its_address_is_kept_nowhere(project
     assert path == "/s3cret" and "conductor answer" in body
     project.conductor("answer", "a", "abort")
     assert "s3cret" not in project.finish(daemon, 3)
-    assert not [path for path in project.db.parent.rglob("*") if path.is_file() and b"s3cret" in path.read_bytes()]
+    assert not [
+        path
+        for path in (*project.db.parent.iterdir(), *records(project).rglob("*"))
+        if path.is_file() and b"s3cret" in path.read_bytes()
+    ]

@@ -6,6 +6,7 @@ import shutil
 import psutil
 
 from tests.harness import until_released, wait_for
+from tests.records import records
 
 COUNT = 'echo "$CONDUCTOR_TASK_ID" >> "$OUT/launches"'
 
@@ -20,7 +21,7 @@ def test_a_session_that_a_killed_daemon_was_spawning_leaves_the_task_to_its_succ
     spawner.suspend()
     project.sql("INSERT INTO requests (action, task_id) VALUES ('skip', 'first')")
     (late,) = wait_for(lambda: project.column("SELECT session_id FROM sessions"))
-    folder = project.db.parent / "sessions" / late
+    folder = records(project) / "sessions" / late
     wait_for(folder.exists)
     beats = project.task("task-00", "beats")
     wait_for(lambda: project.task("task-00", "beats") > beats + 1)  # by then it has asked the spawner

@@ -26,6 +26,7 @@ from conductor.cluster.letters import BUNDLE, COPIES, Fault, Gone, Greeting, Lay
 from conductor.plan.model import Agent, Plan
 from conductor.policy.facts import Failure
 from conductor.refusal import Refusal
+from conductor.sessions.confinement import bounds_of
 from conductor.sessions.host import Host, Leash
 from conductor.sessions.jobs import Job, shell
 from conductor.store import plans
@@ -201,6 +202,7 @@ class ClusterHost:
             setup_argv=shell(*settings.setup),
             setup_workdir=settings.workdir,
             setup_timeout=settings.timeout,
+            setup_bounds=bounds_of(self._plan, None, job.workspace),
             is_agent=bool(job.agent),
             mends_setup=job.role == "hook" or bool(job.agent and job.guidance),
             lease=min(max(settings.stale_after / 4, _LEASE[0]), _LEASE[1]),

@@ -17,7 +17,9 @@ from conductor.folders import is_work_tree
 from conductor.plan.model import Agent, Plan, Settings, Task
 from conductor.policy import agents
 from conductor.refusal import Refusal
+from conductor.sessions import confinement
 from conductor.workspace.git import git, require_git
+from musician import fence
 
 PATIENCE = 180  # seconds, for every node to examine its agents
 _CONNECT_PATIENCE = 20  # seconds. Ray itself tries for minutes
@@ -44,6 +46,8 @@ def look_around(wanted: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
     """Runs on a node."""
     asked = {name: Agent.model_validate(keys) for name, keys in wanted.items()}
     found: dict[str, Any] = {"agents": {name: adapter_for(agent).health(agent) for name, agent in asked.items()}}
+    if why := fence.obstacle():
+        found["fence"] = why
     try:
         require_git()
     except Refusal as refusal:
@@ -61,6 +65,8 @@ def problems_of(node: Mapping[str, Any], plan: Plan) -> Iterator[str]:
     else:
         if "git" in node:
             yield f"{name}: {node['git']}"
+        if "fence" in node and (names := confinement.fenced(plan)):
+            yield f"{name} cannot confine {', '.join(names)}: {node['fence']}. {confinement.cure()}"
         troubles = {agent: health.trouble for agent, health in node["agents"].items() if not health.version}
         chains = {
             agents.for_task(task, plan.settings)

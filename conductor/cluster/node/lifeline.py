@@ -11,7 +11,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from conductor.folders import matching
-from musician import processes
+from musician import processes, scratch
 from musician.processes import Identity
 from musician.spec import RECORD, STOP, Exit, Record, Spec, marker
 
@@ -36,6 +36,8 @@ def tie(folder: Path, grace: float, lock: int) -> None:
 def clear_up() -> None:
     folder = Path(sys.argv[1])
     end_sessions(folder, float(sys.argv[2]))
+    for session in (folder, folder / "setup"):
+        scratch.remove(session)
     shutil.rmtree(folder, ignore_errors=True)
 
 

@@ -18,6 +18,7 @@ from conductor.cluster.letters import CHUNK, Greeting, Inquiry, News, Order, Set
 from conductor.cluster.node import lease, lifeline
 from conductor.cluster.node.rows import NodeRows
 from conductor.cluster.node.work import NodeWork, commits_in
+from conductor.sessions.jobs import UNATTENDED
 from conductor.workspace.git import no_push_env
 from conductor.workspace.repository import Repository
 from musician import processes
@@ -151,6 +152,7 @@ class NodeSession:
         folder, own = self._folder / "setup", self._spec
         folder.mkdir(exist_ok=True)
         env = {name: value for name, value in own.env.items() if name == "PATH" or name.startswith("CONDUCTOR_")}
+        env |= UNATTENDED
         env.pop("CONDUCTOR_FIX", None)
         spec = Spec(
             own.session_id,
@@ -163,6 +165,10 @@ class NodeSession:
             env=env | {"CONDUCTOR_ROLE": "setup"},
             timeout=order.setup_timeout,
             grace=own.grace,
+            wrap=own.wrap,
+            credentials=order.setup_bounds.credentials,
+            confined=order.setup_bounds.confined,
+            writable=own.writable,
         )
         self._spawn(spec)
         exit = self._outlive(spec)

@@ -41,7 +41,7 @@ class Commands(Value):
         if not files.at_home or not inside or (root and not files.db.is_relative_to(root)):
             selector = ["--db", str(files.db)]
         else:
-            selector = ["--run", label] if len(matching(files.folder.parent, f"*/{DATABASE}")) > 1 else []
+            selector = ["--run", label] if len(matching(files.db.parents[1], f"*/{DATABASE}")) > 1 else []
         return Commands(
             name,
             root,

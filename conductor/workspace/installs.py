@@ -1,0 +1,71 @@
+"""Finds a `setup` that would install a workspace into a Python environment which is not the workspace's own."""
+
+import re
+import shlex
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from pathlib import PurePath
+
+_CURE = (
+    "Give each workspace its own: `setup: python3 -m venv .venv && .venv/bin/pip install -e .`, "
+    "and run the check with .venv/bin/python."
+)
+_BETWEEN_COMMANDS = re.compile(r"&&|\|\||[;|\n()]")
+# From here on, a bare `pip` is no longer the one that Conductor can see.
+_SWITCH = re.compile(r"\b(activate|deactivate|PATH=|VIRTUAL_ENV=|unset\s+VIRTUAL_ENV)")
+_PYTHON = re.compile(r"(pip|python)[\d.]*")
+_ELSEWHERE = ("--target", "-t", "--prefix", "--root", "--python", "-p", "--dry-run")
+_TAKE_A_PATH = ("-r", "--requirement", "-c", "--constraint", "-f", "--find-links", "--cache-dir")
+
+
+def shared_install(setup: Sequence[str], environ: Mapping[str, str]) -> str | None:
+    """Says what is wrong, and the cure. It reads the commands, since to run them would already do the harm."""
+    for script in setup:
+        for command in _BETWEEN_COMMANDS.split(script):
+            if _SWITCH.search(command):
+                break
+            if _installs_here(_words(command), environ):
+                where = environ.get("VIRTUAL_ENV") or environ.get("CONDA_PREFIX") or "your own Python"
+                return (
+                    f"`setup` runs `{command.strip()}`, which installs into {where}. That would then import this "
+                    f"project from a task's workspace, for you and for every other task. {_CURE}"
+                )
+    return None
+
+
+def _words(command: str) -> list[str]:
+    try:
+        words = shlex.split(command, comments=True)
+    except ValueError:
+        return []
+    while words and (re.match(r"\w+=", words[0]) or words[0] in ("env", "exec", "then", "do", "time")):
+        del words[0]
+    return words
+
+
+def _installs_here(words: list[str], environ: Mapping[str, str]) -> bool:
+    if not words or any(word.partition("=")[0] in _ELSEWHERE for word in words):
+        return False
+    program, is_active = PurePath(words[0]), bool(environ.get("VIRTUAL_ENV") or environ.get("CONDA_PREFIX"))
+    if words[:2] == ["poetry", "install"]:
+        return bool(environ.get("VIRTUAL_ENV")) and "--no-root" not in words
+    if words[:2] == ["uv", "sync"]:
+        return is_active and "--active" in words
+    if words[:3] == ["uv", "pip", "install"]:
+        return (is_active or "--system" in words) and _names_the_project(words)
+    is_workspaces_own = "/" in words[0] and not words[0].startswith(("/", "~", "$HOME", "$VIRTUAL_ENV"))
+    if is_workspaces_own or not _PYTHON.fullmatch(program.name):
+        return False
+    if words[1:2] == ["setup.py"]:
+        return "develop" in words or "install" in words
+    is_pip = program.name.startswith("pip") or words[1:3] == ["-m", "pip"]
+    return is_pip and "install" in words and _names_the_project(words)
+
+
+def _names_the_project(words: list[str]) -> bool:
+    for before, word in pairwise(words):
+        path = re.sub(r"^(--editable=|-e(?=\.))", "", word)
+        is_local = before in ("-e", "--editable") and ":" not in word and not word.startswith(("/", "~"))
+        if is_local or (before not in _TAKE_A_PATH and re.fullmatch(r"(\.|\$PWD)/?(\[.*\])?", path)):
+            return True
+    return False
