@@ -174,10 +174,11 @@ def test_an_old_run_can_be_moved_or_copied_before_this_version_first_sees_it(pro
     go_to(project, new)
     project.release()
     project.release("finish")
-    project.start()
+    project.start(expect=1 if how == "cp" else 0)
 
-    assert sorted(project.landings()) == ["alive", "checking", "owed", "unsaved"]
-    if how == "cp":
+    if how == "cp":  # two tasks' work was only in the original's workspaces
+        assert sorted(project.landings()) == ["alive", "owed"]
         assert contents(old, workspaces) == before
     else:
+        assert sorted(project.landings()) == ["alive", "checking", "owed", "unsaved"]
         assert "hours of work" in project.lines("found")
