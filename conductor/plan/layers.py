@@ -16,7 +16,8 @@ from conductor.plan.files import default_name, read_text, relative, shown
 from conductor.plan.keys import sound_part
 from conductor.plan.model import BUILT_IN_AGENTS, ROLES, Agent, Alternative, Plan, Settings, Task
 from conductor.plan.problems import PlanError, Problems, quoted
-from conductor.plan.syntax import Document, parse
+from conductor.plan.syntax import Document
+from conductor.plan.syntax.parsing import parse
 from conductor.plan.values import safe_name
 
 _SHELL_GROUP = re.compile(r"\[\[? [^,]* \]$|\{ .*; *\}$")

@@ -13,8 +13,9 @@ from conductor.plan.loading import Options
 from conductor.plan.model import Plan
 from conductor.plan.problems import Location, PlanError, Problems
 from conductor.plan.spelling import with_needs_as_spelt
-from conductor.plan.syntax import error_at, parse
+from conductor.plan.syntax import error_at
 from conductor.plan.syntax.json import refuse_huge_json
+from conductor.plan.syntax.parsing import parse
 
 
 def is_native(path: Path, text: str) -> bool:

@@ -10,7 +10,8 @@ from conductor.plan.formats.front_matter import FRONT_MATTER, page_of
 from conductor.plan.formats.mentions import is_test_first, named_files
 from conductor.plan.formats.records import ids, words
 from conductor.plan.problems import Problems
-from conductor.plan.syntax import error_at, parse
+from conductor.plan.syntax import error_at
+from conductor.plan.syntax.parsing import parse
 
 _TODOS = re.compile(r"^todos:.*(?:\n(?![\w-]++:).*)*+", re.MULTILINE)
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from conductor.plan.files import MAX_BYTES, read_text, shown
 from conductor.plan.problems import PlanError, Problems
-from conductor.plan.syntax import parse
+from conductor.plan.syntax.parsing import parse
 from conductor.value import Value
 
 FRONT_MATTER = re.compile(r"\s*+---[ \t]*\r?\n(?=\s*+[\w-]+:)(.*?\n)---[ \t]*(?=\r?\n|\Z)", re.DOTALL)

@@ -77,20 +77,5 @@ def too_deep(data: object) -> bool:
     return bool(level)
 
 
-def parse(text: str, suffix: str, source: str, problems: Problems) -> Document:
-    """Raises PlanError for text that cannot be parsed. Lesser problems go to `problems`."""
-    if suffix == ".json":
-        from conductor.plan.syntax.json import parse_json
-
-        return parse_json(text, source, problems)
-    if suffix == ".toml":
-        from conductor.plan.syntax.toml import parse_toml
-
-        return parse_toml(text, source, problems)
-    from conductor.plan.syntax.yaml import parse_yaml
-
-    return parse_yaml(text, source, problems)
-
-
 def error_at(source: str, line: int, message: str) -> PlanError:
     return PlanError(f"{source}:{line}: {message}")
