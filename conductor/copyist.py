@@ -17,8 +17,8 @@ from conductor.agents import prompts
 from conductor.agents.answers import Copy, WrongAnswer, parse_answer, schema_of
 from conductor.agents.registry import adapter_for
 from conductor.plan.copyist import plan_from_copy
-from conductor.plan.loading import Options
 from conductor.plan.model import Plan
+from conductor.plan.options import Options
 from conductor.plan.problems import PlanError, Prose
 from conductor.policy import agents, classify, messages
 from conductor.policy.facts import Outcome, Session

@@ -8,8 +8,9 @@ from pathlib import Path
 
 from conductor.copyist import StoredCopy, digest_of
 from conductor.plan.files import default_name, read_text
-from conductor.plan.loading import Options, load_plan
+from conductor.plan.loading import load_plan
 from conductor.plan.model import Plan
+from conductor.plan.options import Options
 from conductor.plan.problems import PlanError, Prose
 from conductor.plan.spelling import spelt_as_before
 from conductor.plan.values import safe_name

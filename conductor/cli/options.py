@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from conductor.plan.loading import Options, load_plan
+from conductor.plan.loading import load_plan
+from conductor.plan.options import Options
 from conductor.plan.problems import Prose
 from conductor.project import current_project
 from conductor.refusal import Refusal

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from conductor.cli.options import plan_options, read_plan
-from conductor.plan.loading import Options
+from conductor.plan.options import Options
 
 
 @click.command(short_help="Show what a plan would run, and start nothing.")

@@ -17,7 +17,7 @@ import click
 from conductor.cli.options import db_option, plan_options, read_plan
 from conductor.control.caller import require_operator
 from conductor.folders import is_work_tree
-from conductor.plan.loading import Options
+from conductor.plan.options import Options
 from conductor.refusal import Refusal
 from conductor.store.files import RunFiles
 from musician.protocol import connect

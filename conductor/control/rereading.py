@@ -6,8 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from conductor.plan.files import default_name
-from conductor.plan.loading import Options, load_plan
+from conductor.plan.loading import load_plan
 from conductor.plan.model import Plan
+from conductor.plan.options import Options
 from conductor.plan.problems import PlanError, Prose
 from conductor.plan.spelling import spelt_as_before
 from conductor.plan.values import safe_name

@@ -9,7 +9,7 @@ from functools import partial
 from conductor.control.rereading import reread
 from conductor.daemon import lifetime
 from conductor.log import log_to
-from conductor.plan.loading import Options
+from conductor.plan.options import Options
 from conductor.policy.actions import Finish
 from conductor.policy.course import ENDINGS
 from conductor.refusal import Refusal

@@ -10,8 +10,8 @@ from conductor.plan.files import shown
 from conductor.plan.formats.records import words
 from conductor.plan.keys import SYNONYMS, tasks_from
 from conductor.plan.layers import Layers
-from conductor.plan.loading import Options
 from conductor.plan.model import Plan
+from conductor.plan.options import Options
 from conductor.plan.problems import PlanError, Problems, quoted
 from conductor.plan.syntax import Document
 

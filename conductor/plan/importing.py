@@ -12,8 +12,8 @@ from conductor.plan.formats.detection import NoReaderError, detect, plan_file_in
 from conductor.plan.formats.markdown import Fence, OutlineError, outline_of
 from conductor.plan.keys import short_title, tasks_from
 from conductor.plan.layers import Layers
-from conductor.plan.loading import Options
 from conductor.plan.model import Plan
+from conductor.plan.options import Options
 from conductor.plan.ordering import group_by_section, has_cycle, keep_order, settle_needs
 from conductor.plan.problems import Location, PlanError, Problems, Prose, quoted
 from conductor.plan.syntax import FENCE_CURE, MAX_TASKS, Document

@@ -8,19 +8,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from conductor.folders import is_work_tree
-from conductor.value import Value
+from conductor.plan.options import Options
 
 if TYPE_CHECKING:
     from conductor.plan.model import Plan
-
-
-class Options(Value):
-    """The flags that decide how a plan is read."""
-
-    overrides: tuple[str, ...] = ()  # the key=value words of `--set`
-    format: str | None = None
-    tag: str | None = None
-    group: str | None = None
 
 
 _NO_FLAGS = Options()

@@ -9,8 +9,8 @@ from conductor.plan.consistency import check_tasks
 from conductor.plan.files import shown
 from conductor.plan.keys import tasks_from
 from conductor.plan.layers import Layers
-from conductor.plan.loading import Options
 from conductor.plan.model import Plan
+from conductor.plan.options import Options
 from conductor.plan.problems import Location, PlanError, Problems
 from conductor.plan.spelling import with_needs_as_spelt
 from conductor.plan.syntax import error_at

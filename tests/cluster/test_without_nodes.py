@@ -9,7 +9,8 @@ import pytest
 from conductor.cluster.home import preflight, rows
 from conductor.cluster.letters import Gone, News, Report, Unreachable
 from conductor.cluster.node.work import commits_in
-from conductor.plan.loading import Options, load_plan
+from conductor.plan.loading import load_plan
+from conductor.plan.options import Options
 from conductor.store import schema
 from musician.protocol import connect
 from tests.cluster.nodes import free_port

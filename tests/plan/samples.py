@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from conductor.plan.loading import Options, load_plan
+from conductor.plan.loading import load_plan
+from conductor.plan.options import Options
 from conductor.plan.problems import PlanError
 from conductor.plan.ticks import tick
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from conductor.plan.copyist import plan_from_copy
-from conductor.plan.loading import Options
+from conductor.plan.options import Options
 from conductor.plan.problems import Prose
 from conductor.plan.spelling import spelt_as_before
 from tests.plan.samples import by_id, land_tick, load, refusal, reload, write

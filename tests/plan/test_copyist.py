@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from conductor.plan.copyist import plan_from_copy
-from conductor.plan.loading import Options
+from conductor.plan.options import Options
 from conductor.plan.problems import PlanError
 
 

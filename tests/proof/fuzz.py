@@ -23,8 +23,8 @@ from conductor.agents.adapter import Reading, Usage
 from conductor.agents.answers import Advice, Copy, Replan, Review, WrongAnswer, parse_answer
 from conductor.agents.registry import adapter_of
 from conductor.plan.copyist import plan_from_copy
-from conductor.plan.loading import Options
 from conductor.plan.model import BUILT_IN_AGENTS, Settings, Task
+from conductor.plan.options import Options
 from conductor.plan.problems import PlanError
 from conductor.plan.revision import proposed_revision
 from conductor.policy import classify
