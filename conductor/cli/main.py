@@ -6,6 +6,7 @@ import sys
 
 import click
 
+from conductor.installation import DISTRIBUTION
 from conductor.refusal import Refusal, as_refusals, require_storable
 from conductor.views.text import plain
 
@@ -33,7 +34,7 @@ class _Commands(click.Group):
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(package_name="conductor")
+@click.version_option(package_name=DISTRIBUTION)
 def conductor() -> None:
     """Start a plan, walk away, and come back to a verified branch or to one precise question.
 

@@ -17,6 +17,7 @@ import click
 from conductor.cli.options import db_option, plan_options, read_plan
 from conductor.control.caller import require_operator
 from conductor.folders import is_work_tree
+from conductor.installation import command_to_add
 from conductor.plan.options import Options
 from conductor.refusal import Refusal
 from conductor.store.files import RunFiles
@@ -125,7 +126,7 @@ def _refuse_early(plan: "Plan", files: RunFiles, redo: str | None, fresh: bool, 
             "gemini and opencode is on the PATH. Install one, or name your own under `agents`."
         )
     if any(map(is_url, settings.notify)) and not find_spec("apprise"):
-        raise Refusal(f"`notify` has a URL, which needs Apprise: {sys.executable} -m pip install apprise")
+        raise Refusal(f"`notify` has a URL, which needs Apprise: {command_to_add('apprise')}")
     confinement.require(plan, files)
     if settings.workspace == "worktree":
         if not settings.wrap and (problem := shared_install(settings.setup, os.environ)):

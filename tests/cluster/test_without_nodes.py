@@ -9,6 +9,7 @@ import pytest
 from conductor.cluster.home import preflight, rows
 from conductor.cluster.letters import Gone, News, Report, Unreachable
 from conductor.cluster.node.work import commits_in
+from conductor.installation import DISTRIBUTION
 from conductor.plan.loading import load_plan
 from conductor.plan.options import Options
 from conductor.store import schema
@@ -67,7 +68,7 @@ def test_a_node_is_told_what_it_lacks(repo, monkeypatch):
     def problems(**found):
         return list(preflight.problems_of({"name": "far", "python": sys.executable, "resources": {}, **found}, plan))
 
-    assert problems(version=version("conductor"), **preflight.look_around({})) == []
+    assert problems(version=version(DISTRIBUTION), **preflight.look_around({})) == []
     assert "node far has Conductor 0.0.1. Install" in problems(version="0.0.1")[0]
     assert "node far lacks Conductor" in problems(broken="PackageNotFoundError: conductor")[0]
     monkeypatch.setenv("PATH", str(repo.out))

@@ -26,6 +26,7 @@ from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 from conductor.cluster.letters import Fault, Gone, Unreachable
 from conductor.cluster.node.lease import live_nodes
 from conductor.cluster.node.session import NodeSession
+from conductor.installation import DISTRIBUTION
 
 _SURVEY_PATIENCE = 150  # seconds: an agent may take a minute over each of its two questions
 
@@ -97,7 +98,7 @@ def _look_around(agents: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
 
     found: dict[str, Any] = {"python": sys.executable}
     try:
-        found["version"] = version("conductor")
+        found["version"] = version(DISTRIBUTION)
         from conductor.cluster.home.preflight import look_around
 
         return found | look_around(agents)

@@ -3,7 +3,6 @@
 import re
 import shutil
 import socket
-import sys
 from collections.abc import Iterator, Mapping
 from contextlib import closing
 from importlib.metadata import version
@@ -14,6 +13,7 @@ from conductor.agents.registry import adapter_for
 from conductor.cluster.home.link import Link
 from conductor.cluster.letters import Fault, Unreachable
 from conductor.folders import is_work_tree
+from conductor.installation import DISTRIBUTION, command_to_add
 from conductor.plan.model import Agent, Plan, Settings, Task
 from conductor.policy import agents
 from conductor.refusal import Refusal
@@ -28,7 +28,7 @@ _CONNECT_PATIENCE = 20  # seconds. Ray itself tries for minutes
 def check_cluster(address: str, plan: Plan) -> None:
     _refuse("This plan cannot run on a cluster", list(_unfit(plan)))
     if not find_spec("ray"):
-        raise Refusal(f"--ray needs Ray, here and on each node: {sys.executable} -m pip install 'ray>=2.61'")
+        raise Refusal(f"--ray needs Ray, here and on each node: {command_to_add('ray>=2.61')}")
     _knock(address)
     wanted = {name: agent.model_dump() for name, agent in musicians_of(plan).items() if agent.type}
     with closing(Link(address, "conductor")) as link:
@@ -56,7 +56,7 @@ def look_around(wanted: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
 
 
 def problems_of(node: Mapping[str, Any], plan: Plan) -> Iterator[str]:
-    name, ours = f"node {node['name']}", version("conductor")
+    name, ours = f"node {node['name']}", version(DISTRIBUTION)
     cure = f"Install Conductor {ours} there, with its extra `ray`, for {node['python']}"
     if node.get("version", ours) != ours:
         yield f"{name} has Conductor {node['version']}. {cure}"
