@@ -44,6 +44,8 @@ class Engagement(Value):
 
 
 def conduct(engagement: Engagement) -> Finish:
+    if engagement.opening:
+        upkeep.allow_open_files(engagement.plan.settings.jobs)
     return anyio.run(_conduct, engagement)
 
 
@@ -95,11 +97,11 @@ async def _conduct(engagement: Engagement) -> Finish:
                 with suppress(OSError):  # the next command tries again
                     move_old_records(files)
             except* sqlite3.Error as errors:
-                finish = await _halt(errors.exceptions[0], plan, files, host)
+                finish = await _halt(_first(errors), plan, files, host)
                 about = {"run": plan.settings.name, "task_id": CONDUCTOR, "timestamp": schema.timestamp(time.time())}
                 notify({"event": "halted", **about, "message": finish.why, "exit_code": finish.status})
-            except* Refusal as refusals:
-                failure = refusals.exceptions[0]
+            except* (Refusal, OSError) as errors:  # out of its group, so that the command can put it in words
+                failure = _first(errors)
             await notifier.close()
         if failure:
             raise failure
@@ -111,6 +113,10 @@ async def _back_up_finally(files: RunFiles) -> None:
         await anyio.to_thread.run_sync(backup.back_up_finally, files)
     except (OSError, sqlite3.OperationalError) as error:
         log.warning("no backup could be taken", error=str(error))
+
+
+def _first(error: BaseException) -> BaseException:
+    return _first(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error
 
 
 def _host(engagement: Engagement, local: LocalHost) -> Host:

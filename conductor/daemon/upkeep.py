@@ -1,6 +1,7 @@
 """Duties beside the run: backups, old logs, and an eye on the machine's room."""
 
 import os
+import resource
 import shutil
 import sqlite3
 import time
@@ -13,6 +14,7 @@ import anyio
 import psutil
 
 from conductor.log import log
+from conductor.refusal import Refusal
 from conductor.store import backup, sessions
 from conductor.store.files import RunFiles
 
@@ -23,6 +25,7 @@ LOW_DISK, LOW_MEMORY = 500_000_000, 200_000_000  # bytes, or LOW_SHARE of the wh
 LOW_SHARE = 0.05
 KEPT_SESSIONS = 2000  # in a run with a task pool, which has no end
 _SHORTEST_PAUSE = 5
+_FEWEST_FILES, _FILES_A_JOB = 64, 8  # a job's git command takes six for its pipes
 
 
 async def keep_up(context: "Context") -> None:
@@ -45,6 +48,18 @@ async def back_up(files: RunFiles) -> None:
         await anyio.to_thread.run_sync(backup.back_up, files)
     except (OSError, sqlite3.OperationalError) as error:
         log.warning("no backup could be taken", error=str(error))
+
+
+def allow_open_files(jobs: int) -> None:
+    """Raises this process's limit as far as the run may need it. On macOS it starts at only 256."""
+    limit, ceiling = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = _FEWEST_FILES + _FILES_A_JOB * jobs
+    possible = wanted if ceiling == resource.RLIM_INFINITY else min(wanted, ceiling)
+    if possible < _FEWEST_FILES:
+        raise Refusal(f"A run needs more than {ceiling} open files. Start it where `ulimit -n` allows {wanted}.")
+    if limit != resource.RLIM_INFINITY and limit < possible:
+        with suppress(ValueError, OSError):  # macOS has a further ceiling, which it does not report here
+            resource.setrlimit(resource.RLIMIT_NOFILE, (possible, ceiling))
 
 
 def shortage(folders: Iterable[Path]) -> str | None:
