@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from conductor.sessions.confinement import Bounds
+from conductor.store.relayed import Report, Row
 from conductor.value import Value
 from conductor.workspace.snapshots import Snapshot
 from musician.spec import ERRORS, OUTPUT, Exit, Spec
@@ -66,28 +67,6 @@ class Order(Value):
 class SetupFailure(Value):
     exit: Exit
     output: str
-
-
-class Row(Value):
-    """The task as home has it, with every report up to `relayed` taken in."""
-
-    relayed: int
-    state: str
-    owner: str | None
-    retry_count: int
-    message_id: int | None  # Conductor's newest
-    message: str | None
-
-
-class Report(Value):
-    """One write of a musician: a message, or a state."""
-
-    number: int
-    state: str | None
-    last_error: str | None
-    retry_count: int | None
-    message_type: str | None
-    message: str | None
 
 
 class Inquiry(Value):

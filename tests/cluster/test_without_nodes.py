@@ -6,13 +6,14 @@ from importlib.metadata import version
 
 import pytest
 
-from conductor.cluster.home import preflight, rows
-from conductor.cluster.letters import Gone, News, Report, Unreachable
+from conductor.cluster.home import preflight
+from conductor.cluster.letters import Gone, Unreachable
 from conductor.cluster.node.work import commits_in
 from conductor.installation import DISTRIBUTION
 from conductor.plan.loading import load_plan
 from conductor.plan.options import Options
-from conductor.store import schema
+from conductor.store import relayed, schema
+from conductor.store.relayed import Report
 from musician.protocol import connect
 from tests.cluster.nodes import free_port
 from tests.harness import agent
@@ -107,7 +108,7 @@ def db(tmp_path):
 
 def news(state, message_type):
     reports = [Report(1, state, None, 0, None, None), Report(2, None, None, None, message_type, "Words")]
-    return News(pid=1, beats=1, reports=reports, work=None, logs={}, exit=None)
+    return 1, 1, reports  # with its pid and its count of heartbeats
 
 
 def seen(db):
@@ -116,14 +117,14 @@ def seen(db):
 
 
 def test_news_that_arrives_twice_counts_once(db):
-    rows.take(db, "a", "new", news("needs_review", "review_request"))
+    relayed.take(db, "a", "new", *news("needs_review", "review_request"))
     db.execute("UPDATE orchestration_tasks SET state = 'review_approved', stamp = 2 WHERE task_id = 'a'")
-    rows.take(db, "a", "new", news("needs_review", "review_request"))
+    relayed.take(db, "a", "new", *news("needs_review", "review_request"))
     assert seen(db) == ("review_approved", 1, 1)
 
 
 def test_a_node_that_comes_back_cannot_report_on_a_task_that_has_moved_on(db):
-    rows.take(db, "a", "old", news("complete", "completion"))
+    relayed.take(db, "a", "old", *news("complete", "completion"))
     assert seen(db) == ("working", 0, 0)
-    rows.take(db, "a", "new", news("complete", "completion"))
+    relayed.take(db, "a", "new", *news("complete", "completion"))
     assert seen(db) == ("verifying", 1, 1)

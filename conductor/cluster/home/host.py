@@ -16,11 +16,11 @@ import anyio
 from anyio import to_thread
 
 from conductor.agents.adapter import Health
-from conductor.cluster.home import preflight, rows
+from conductor.cluster.home import preflight
 from conductor.cluster.home.actor import Actor, insist
 from conductor.cluster.home.link import Link
 from conductor.cluster.home.relay import Placement, Relay
-from conductor.cluster.home.rows import HomeRows, Seat
+from conductor.cluster.home.rows import HomeRows
 from conductor.cluster.home.work import HomeWork
 from conductor.cluster.letters import BUNDLE, COPIES, Fault, Gone, Greeting, Layout, Order, SetupFailure
 from conductor.plan.model import Agent, Plan
@@ -29,8 +29,9 @@ from conductor.refusal import Refusal
 from conductor.sessions.confinement import bounds_of
 from conductor.sessions.host import Host, Leash
 from conductor.sessions.jobs import Job, shell
-from conductor.store import plans
+from conductor.store import plans, relayed
 from conductor.store.files import RunFiles
+from conductor.store.relayed import Seat
 from conductor.workspace.repository import Repository
 from musician.spec import OUTPUT, Exit, Record, Spec
 
@@ -62,13 +63,13 @@ class ClusterHost:
         with self._attending(actor):
             await self._follow_amendments()
             # An agent's conversation and a task's ignored files are on the node that it last ran on.
-            seat = Seat() if job.role == "check" else await self._rows.do(rows.last_seat, spec.task_id)
+            seat = Seat() if job.role == "check" else await self._rows.do(relayed.last_seat, spec.task_id)
             if seat.is_taken and not seat.node_id:  # by a musician from before --ray was given
                 return await self._local.run(job, spec, leash)
             placed = await self._place_unless_ended(actor, job, spec, seat, leash)
             if isinstance(placed, Placement):
                 return await self._see_through(actor, folder, placed, leash)
-            await self._rows.do(rows.note_waiting, spec.session_id, None)
+            await self._rows.do(relayed.note_waiting, spec.session_id, None)
             await self._dismiss(actor)
             if isinstance(placed, Exit) or job.role == "musician":
                 return placed
@@ -149,7 +150,7 @@ class ClusterHost:
             wanted = preflight.describe(amounts)
             cure = f"See `ray status --address {self._address}`; add a node, or lower `resources`"
             return Failure("NeedsOperator", "recoverable", f"no node with {wanted} came free in time. {cure}")
-        await self._rows.do(rows.note_waiting, spec.session_id, f"setting up on node {greeting.node}")
+        await self._rows.do(relayed.note_waiting, spec.session_id, f"setting up on node {greeting.node}")
         order = self._order(job, spec, None if seat.is_taken else await self._send_work(actor, job, spec, greeting))
         failure: SetupFailure | None = await actor.call("prepare", order)
         if not failure:
@@ -186,7 +187,7 @@ class ClusterHost:
                 reason = f"no node has {wanted}{' free' if possible else ''}"
             if reason != said:
                 with suppress(sqlite3.Error):  # the daemon finds that out for itself
-                    await self._rows.do(rows.note_waiting, session_id, said := reason)
+                    await self._rows.do(relayed.note_waiting, session_id, said := reason)
 
     def _order(self, job: Job, spec: Spec, layout: Layout | None) -> Order:
         settings = self._plan.settings
@@ -211,13 +212,13 @@ class ClusterHost:
     async def _enter(self, spec: Spec, greeting: Greeting, order: Order) -> Placement | Exit:
         """The files come first, so that every row which a later daemon adopts has them."""
         folder, layout = Path(spec.folder), order.layout
-        identity = rows.identity_on(greeting.node_id, greeting.pid)
+        identity = relayed.identity_on(greeting.node_id, greeting.pid)
         received = "" if not layout else layout.snapshot.commit if layout.snapshot else layout.base
         placement = Placement(greeting.node, spec.workspace, spec.reports, order.lease, spec.grace, received)
         placement.write(folder)
         (folder / OUTPUT).touch(0o600)  # only what is written comes home, and no log would read as a deleted one
         Record(spec.task_id, identity).write(spec.folder)
-        if await self._rows.do(rows.enter, spec, identity, greeting.node):
+        if await self._rows.do(relayed.enter, spec, identity, greeting.node):
             return placement
         Record(spec.task_id, identity, Exit("unclaimed")).write(spec.folder)
         return Exit("unclaimed")
@@ -232,7 +233,7 @@ class ClusterHost:
             replace(record, exit=exit).write(str(folder))
         await self._dismiss(actor)
         with suppress(sqlite3.Error):
-            await self._rows.do(rows.forget, actor.name)
+            await self._rows.do(relayed.forget, actor.name)
         assert exit
         return exit
 

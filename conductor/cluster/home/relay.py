@@ -11,14 +11,15 @@ import anyio
 from anyio import to_thread
 
 from conductor.cluster import bundles
-from conductor.cluster.home import rows
 from conductor.cluster.home.actor import Actor
 from conductor.cluster.home.rows import HomeRows
 from conductor.cluster.home.work import HomeWork
-from conductor.cluster.letters import CHUNK, Fault, Gone, Inquiry, News, Row, log_sizes
+from conductor.cluster.letters import CHUNK, Fault, Gone, Inquiry, News, log_sizes
 from conductor.log import log
 from conductor.refusal import Refusal
 from conductor.sessions.host import Leash
+from conductor.store import relayed
+from conductor.store.relayed import Row
 from musician.spec import OUTPUT, Exit, is_full
 from musician.states import AWAITING_ANSWER
 
@@ -84,7 +85,7 @@ class Relay:
         while True:
             row: Row | None = None
             if self.placement.is_musician:
-                row = await self._at_home(rows.row_of)
+                row = await self._at_home(relayed.row_of)
             wait = 0 if behind else _WAIT_FOR_ANSWER if row and row.state in AWAITING_ANSWER else _WAIT
             inquiry = Inquiry(row, self.placement.received, log_sizes(self.folder), wait)
             try:
@@ -110,7 +111,7 @@ class Relay:
             self.placement.received = work.snapshot.commit
             self.placement.write(self.folder)
         if news.reports or (news.pid, news.beats) != self._signs:
-            await self._at_home(rows.take, news)
+            await self._at_home(relayed.take, news.pid, news.beats, news.reports)
             self._signs = news.pid, news.beats
 
     async def _at_home(self, query: Callable[..., Any], *arguments: object) -> Any:

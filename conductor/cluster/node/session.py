@@ -16,9 +16,9 @@ import platformdirs
 from conductor.cluster import bundles
 from conductor.cluster.letters import CHUNK, Greeting, Inquiry, News, Order, SetupFailure, Work, log_sizes
 from conductor.cluster.node import lease, lifeline
-from conductor.cluster.node.rows import NodeRows
 from conductor.cluster.node.work import NodeWork, commits_in
 from conductor.sessions.jobs import UNATTENDED
+from conductor.store.on_node import NodeRows
 from conductor.workspace.git import no_push_env
 from conductor.workspace.repository import Repository
 from musician import processes

@@ -3,8 +3,8 @@
 from contextlib import closing
 from pathlib import Path
 
-from conductor.cluster.letters import Report, Row
 from conductor.store import schema
+from conductor.store.relayed import Report, Row
 from musician.protocol import connect, transaction
 from musician.spec import Spec
 from musician.states import CONDUCTOR
@@ -41,7 +41,7 @@ class NodeRows:
                 )
 
     def follow(self, row: Row) -> None:
-        """Takes home's word for the task, unless the musician has said more than home has heard."""
+        """Copies the task's row from home, unless the musician has made reports that home has not yet taken."""
         if row == self._row:
             return
         with closing(connect(self._path)) as db, transaction(db):
