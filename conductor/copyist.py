@@ -20,13 +20,14 @@ from conductor.plan.copyist import plan_from_copy
 from conductor.plan.model import Plan
 from conductor.plan.options import Options
 from conductor.plan.problems import PlanError, Prose
-from conductor.policy import agents, classify, messages
+from conductor.policy import agents, retry
 from conductor.policy.facts import Outcome, Session
-from conductor.policy.ladder import TRIES, backoff
+from conductor.policy.retry import Setback
 from conductor.refusal import Refusal
 from conductor.sessions.host import Leash
 from conductor.sessions.jobs import Job, lay_out, outcome_of
 from conductor.sessions.local import LocalHost
+from conductor.sessions.retrying import persist
 from conductor.store.files import RunFiles
 from conductor.store.relocation import settle
 from conductor.workspace.files import throwaway_copy
@@ -80,33 +81,31 @@ async def _ask(plan: Plan, options: Options, prose: Prose, copy: StoredCopy) -> 
         raise Refusal(
             f"{prose}\nThe Copyist could turn it into tasks, but has no agent: install one, or set `copyist`."
         )
-    prompt, why, tries = prompts.copyist(prose.text), "", 0
-    while chain and tries < TRIES:
+    prompt = prompts.copyist(prose.text)
+
+    async def attempt() -> Setback | None:
+        nonlocal prompt
         print(f"{plan.path.name} is prose, so {chain[0]} is turning it into tasks.", file=sys.stderr)
         outcome = await _run(plan, chain[0], prompt)
         copy.cost_usd += outcome.reading.usage.cost_usd or 0
         copy.tokens += outcome.reading.usage.tokens
-        failure = classify.of_outcome(outcome)
-        why = messages.account(failure) if failure else why
-        if failure and failure.type == "agent":
-            chain.pop(0)  # a person is waiting, so there is no resting here
-            continue
-        tries += 1
-        if failure and not classify.is_worth_retrying(failure, outcome):
-            break
-        if failure:
-            await anyio.sleep(backoff(plan.settings.backoff, tries - 1, "copyist") * (failure.type == "transient"))
-            continue
+        if setback := retry.of_helper(outcome):
+            if setback.kind == "blameless":
+                chain.pop(0)  # a person is waiting, so an agent in trouble is passed over and never waited for
+            return setback if chain else Setback("hopeless", setback.why)
         try:
             copy.answer = parse_answer(Copy, outcome.reading).model_dump()
             plan_from_copy(plan.path, plan.root, options, copy.answer)
-            return
         except (WrongAnswer, PlanError) as error:
-            why = str(error)
-            prompt = prompts.again(prompts.copyist(prose.text), why)
-    raise Refusal(
-        f"The Copyist could not turn {plan.path.name} into tasks.\n{why}\nTry again, or write it as a checklist."
-    )
+            prompt = prompts.again(prompts.copyist(prose.text), str(error))
+            return Setback("bad_answer", str(error))
+        return None
+
+    if failed := await persist(attempt, plan.settings.relaunches, plan.settings.backoff):
+        raise Refusal(
+            f"The Copyist could not turn {plan.path.name} into tasks.\n{failed.why}\n"
+            "Try again, or write it as a checklist."
+        )
 
 
 async def _run(plan: Plan, name: str, prompt: str) -> Outcome:

@@ -165,7 +165,8 @@ class Project:
         return [row[0] for row in self.sql(query, *values)]
 
     def task(self, task_id, column="state"):
-        return self.column(f"SELECT {column} FROM orchestration_tasks WHERE task_id = ?", task_id)[0]
+        table = "task_overview" if column in ("verified", "landing") else "orchestration_tasks"
+        return self.column(f"SELECT {column} FROM {table} WHERE task_id = ?", task_id)[0]
 
     def wait_state(self, task_id, *states):
         wait_for(lambda: self.task(task_id) in states, f"{task_id} to be {' or '.join(states)}")

@@ -12,12 +12,14 @@ from anyio.abc import TaskGroup
 from conductor.daemon.turn.mail import Errand, Mail
 from conductor.log import log
 from conductor.plan.model import Plan
-from conductor.policy import classify
+from conductor.policy import classify, retry
 from conductor.policy.events import Ended
-from conductor.policy.facts import Failure, Outcome, Session, count_of
+from conductor.policy.facts import Failure, Outcome, Session
+from conductor.policy.retry import Setback
 from conductor.refusal import Refusal
 from conductor.sessions.host import Host, Leash
 from conductor.sessions.jobs import Job, lay_out, outcome_of
+from conductor.sessions.retrying import persist
 from conductor.store import sessions, tasks
 from conductor.store.database import Database
 from conductor.store.files import RunFiles
@@ -44,16 +46,14 @@ class Sessions:
         host: Host,
         group: TaskGroup,
         plan: Callable[[], Plan],
-        deliver: Callable[[Mail], Awaitable[bool]],
+        deliver: Callable[[Mail], Awaitable[None]],
     ) -> None:
-        self._db, self._files, self._host, self._group, self._plan, self._deliver = (
-            db,
-            files,
-            host,
-            group,
-            plan,
-            deliver,
-        )
+        self._db = db
+        self._files = files
+        self._host = host
+        self._group = group
+        self._plan = plan
+        self._deliver = deliver
         self._live: dict[str, _Live] = {}
         self.spawned: set[str] = set()
 
@@ -89,20 +89,27 @@ class Sessions:
             outcome = await self._read(session, record.exit)
         else:
             return None
-        return outcome if outcome and not _crashed(outcome) and not classify.was_interrupted(outcome) else None
+        return outcome if outcome and not retry.of_session(outcome) else None
+
+    async def run_once(self, errand: Errand, purpose: str, job: Job) -> Outcome:
+        """Takes the result of the session that was started for this purpose, if there is one."""
+        return await self.earlier(errand, purpose) or await self.run(errand, purpose, job)
 
     async def run(self, errand: Errand, purpose: str, job: Job) -> Outcome:
-        """For every role but the musician. A crash runs it again, up to `relaunches`."""
-        settings = self._plan().settings
-        relaunches = count_of("relaunches", errand.task.spec, settings) if errand.facts else settings.relaunches
-        while True:
-            outcome = await self._run_once(errand, purpose, job)
+        """For every role but the musician. If it keeps crashing, the last crash is the outcome."""
+        outcome: Outcome
+
+        async def attempt() -> Outcome | Setback:
+            nonlocal outcome
+            outcome = await self._start(errand, purpose, job)
             if classify.was_interrupted(outcome) and outcome.exit.disk_full:
                 raise OSError(errno.ENOSPC, "the disk is full")
-            if not classify.was_interrupted(outcome) and (not _crashed(outcome) or (relaunches := relaunches - 1) < 0):
-                return outcome
+            return retry.of_session(outcome) or outcome
 
-    async def _run_once(self, errand: Errand, purpose: str, job: Job) -> Outcome:
+        await persist(attempt, errand.relaunches, errand.run.settings.backoff)
+        return outcome
+
+    async def _start(self, errand: Errand, purpose: str, job: Job) -> Outcome:
         agent = self._plan().settings.agent_named(job.agent) if job.agent else None
         adapter = (agent.type or "command") if agent else None
         draft = Session(
@@ -117,8 +124,7 @@ class Sessions:
         async def prepare() -> Job:
             return job
 
-        if errand.facts:
-            await self._end_others(errand.task_id)
+        await self._end_others(errand, job.role)
         await anyio.lowlevel.checkpoint()
         with anyio.CancelScope(shield=True):  # a row must not be left with nobody to attend it
             session = await self._db.transact(insert)
@@ -126,14 +132,19 @@ class Sessions:
         if not live:
             await anyio.sleep_forever()  # the task has moved on, so this errand is about to be cancelled
         assert live
-        await live.closed.wait()
+        try:
+            await live.closed.wait()
+        except anyio.get_cancelled_exc_class():
+            self.end(live.session.id)  # nobody wants its result any more
+            raise
         assert live.outcome
         return live.outcome
 
-    async def _end_others(self, task_id: str) -> None:
-        """Such as a check of a tree that is no longer the one to land."""
-        for live in [each for each in self._live.values() if each.session.task_id == task_id]:
-            if live.session.role != "musician":
+    async def _end_others(self, errand: Errand, role: str) -> None:
+        """A task has one session at a time beside its musician, and the run one check."""
+        for live in [each for each in self._live.values() if each.session.task_id == errand.task_id]:
+            other = live.session.role
+            if other != "musician" and (errand.facts or role == other == "check"):
                 await self._db.transact(sessions.end, live.session.id, "stopped")
                 self.end(live.session.id)
                 await live.closed.wait()
@@ -181,8 +192,3 @@ class Sessions:
         arguments = (session, exit, self.folder(session), self._plan())
         # An agent's log can be long. The end of a command's is read at once.
         return await anyio.to_thread.run_sync(outcome_of, *arguments) if session.adapter else outcome_of(*arguments)
-
-
-def _crashed(outcome: Outcome) -> bool:
-    failure = classify.of_outcome(outcome)
-    return failure is not None and failure.type == "crash"

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from conductor.plan.model import Plan
 from conductor.refusal import Refusal
-from conductor.store import plans, run, schedule, schema
+from conductor.store import landings, plans, run, schema
 from conductor.store.files import RunFiles
 from conductor.words import some
 from conductor.workspace.repository import Repository
@@ -27,7 +27,7 @@ def reconcile(plan: Plan, files: RunFiles) -> list[str]:
     if plan.settings.workspace != "worktree":
         return []
     with closing(schema.open_database(files.db, migrate=True)) as db:
-        earlier, prepared, landed = plans.stored(db), run.memory(db).prepared, schedule.landed(db)
+        earlier, prepared, landed = plans.stored(db), run.memory(db).prepared, landings.newest(db)
         known = plans.ids(db) | plan.done
     if not (earlier and prepared and earlier.settings.workspace == "worktree"):
         return []
@@ -37,7 +37,8 @@ def reconcile(plan: Plan, files: RunFiles) -> list[str]:
         if repository.contains([repository.base(), *landed.values()][-1], base):
             repository.update_refs({repository.branch_ref: base}, expecting="")
             return [f"{repository.branch} was merged and deleted, so it is cut again from {plan.settings.base}"]
-    on_branch, notices = repository.landings(), []  # by trailer, which a rebase keeps
+    on_branch = {landing.task_id for landing in repository.landings()}  # by trailer, which a rebase keeps
+    notices = []
     if gone := [task_id for task_id in landed if task_id not in on_branch]:
         notices.append(f"{repository.branch} no longer has the commit of {some(gone)}; --from TASK runs one again")
     if new := [task_id for task_id in plan.origins if task_id not in known]:

@@ -8,14 +8,12 @@ from functools import partial
 from typing import Any
 
 import anyio
-from anyio.abc import TaskGroup
 
 from conductor.daemon import changes, upkeep
 from conductor.daemon.attendance import Sessions
-from conductor.daemon.errands import dispatch, musicians
-from conductor.daemon.errands.context import Context
+from conductor.daemon.errands.dispatch import Dispatcher
 from conductor.daemon.turn.engine import Engine
-from conductor.daemon.turn.mail import Effects, Errand, Inputs, Mail, Opening
+from conductor.daemon.turn.mail import Effects, Errand, Inputs, Key, Mail, Opening
 from conductor.log import log
 from conductor.plan.model import Plan
 from conductor.policy.actions import Finish
@@ -41,7 +39,6 @@ class _Running:
 class _Letter:
     mail: Mail
     read: anyio.Event = field(default_factory=anyio.Event)
-    taken: bool = False
 
 
 class Daemon:
@@ -60,44 +57,36 @@ class Daemon:
         # Often enough to see a heartbeat go stale, and seldom enough to cost nothing.
         self._clock = AwakeClock(max(0.05, min(engine.plan.settings.stale_after / 10, 2)))
         self._inbox: list[_Letter] = []
-        self._errands: dict[tuple[str, str], _Running] = {}
+        self._errands: dict[Key, _Running] = {}
         self._woken, self._turned = anyio.Event(), anyio.Event()
         self._pulse_at = 0.0
         self._shortage: str | None = None
         self._folders = [files.folder] + ([files.worktrees] if engine.plan.settings.workspace == "worktree" else [])
 
     async def run(self, opening: Opening) -> Finish:
+        engine = self._engine
         async with anyio.create_task_group() as group:
-            context = self._context_in(group)
-            group.start_soon(self._stop_on_signals)
-            effects = await self._turn(context, group, opening)
-            group.start_soon(changes.watch, self._files.db, lambda: self._engine.cursor, self._wake)
-            group.start_soon(upkeep.keep_up, context)
+            self._group = group
+            self._sessions = Sessions(self._db, self._files, self._host, group, lambda: engine.plan, self._deliver)
+            repository = Repository(engine.plan.root, engine.plan.settings.name)
+            self._dispatcher = Dispatcher(
+                self._db, self._files, self._host, self._sessions, repository, self._next_turn, self._reread
+            )
+            if engine.attending:  # a command that stands in for the daemon leaves its caller's signals alone
+                group.start_soon(self._stop_on_signals)
+            effects = await self._turn(opening)
+            group.start_soon(changes.watch, self._files.db, lambda: engine.cursor, self._wake)
+            group.start_soon(upkeep.keep_up, self._db, self._files, engine)
             while not effects.finish:
                 until = min(self._pulse_at, effects.wake_at or self._pulse_at)
                 with anyio.move_on_after(until - self._clock.now()):
                     await self._woken.wait()
-                effects = await self._turn(context, group, None)
+                effects = await self._turn(None)
             group.cancel_scope.cancel()
         assert effects.finish
         return effects.finish
 
-    def _context_in(self, group: TaskGroup) -> Context:
-        plan = self._engine.plan
-        return Context(
-            self._db,
-            self._files,
-            self._host,
-            Sessions(self._db, self._files, self._host, group, lambda: self._engine.plan, self._deliver),
-            self._engine,
-            Repository(plan.root, plan.settings.name),
-            self._deliver,
-            lambda: self._turned.wait(),
-            self._reread,
-            anyio.CapacityLimiter(plan.settings.jobs),
-        )
-
-    async def _turn(self, context: Context, group: TaskGroup, opening: Opening | None) -> Effects:
+    async def _turn(self, opening: Opening | None) -> Effects:
         self._woken = anyio.Event()
         letters, self._inbox = self._inbox, []
         self._errands = {key: running for key, running in self._errands.items() if not running.done}
@@ -106,38 +95,43 @@ class Daemon:
             self._pulse_at = awake + self._clock.tick
             self._db.check_file()
             self._shortage = upkeep.shortage(self._folders)
-        mail, spawned = [letter.mail for letter in letters], set(context.sessions.spawned)
         inputs = Inputs(
-            time.time(), awake, mail, set(self._errands), dict(context.parked), spawned, pulse, self._shortage, opening
+            time.time(),
+            awake,
+            mail=[letter.mail for letter in letters],
+            errands=set(self._errands),
+            parked=dict(self._dispatcher.asker.parked),
+            spawned=set(self._sessions.spawned),
+            pulse=pulse,
+            shortage=self._shortage,
+            opening=opening,
         )
 
         effects = await self._db.transact(self._engine.turn, inputs)
 
-        self._set_off(effects, context, group)
-        for letter, taken in zip(letters, effects.taken, strict=True):
-            letter.taken = taken
+        self._set_off(effects)
+        for letter in letters:
             letter.read.set()
         self._turned.set()
         self._turned = anyio.Event()
         return effects
 
-    def _set_off(self, effects: Effects, context: Context, group: TaskGroup) -> None:
-        keep_work = partial(musicians.keep_work, context)
-        for session in effects.adopted:
-            context.sessions.attend(session, None, keep_work if session.role == "musician" else None)
-        for performance in effects.performances:
-            context.sessions.attend(performance.session, partial(musicians.prepare, context, performance), keep_work)
+    def _set_off(self, effects: Effects) -> None:
+        if effects.adopted or effects.performances:
+            musicians = self._dispatcher.musicians(self._engine.plan)
+            for session in effects.adopted:
+                self._sessions.attend(session, None, musicians.keep_work if session.role == "musician" else None)
+            for performance in effects.performances:
+                self._sessions.attend(performance.session, partial(musicians.prepare, performance), musicians.keep_work)
         for session_id in effects.ending:
-            context.sessions.end(session_id)
+            self._sessions.end(session_id)
         for running in self._errands.values():
-            errand = running.errand
-            if effects.stopping or effects.move_ids.get(errand.task_id, errand.move_id) != errand.move_id:
+            if not effects.still_wants(running.errand):
                 running.scope.cancel()
-        for errand in effects.errands:
-            if errand.key not in self._errands:  # or it is asked for again, once the one that runs is gone
-                self._errands[errand.key] = _Running(errand)
-                group.start_soon(self._run_errand, context, self._errands[errand.key])
-        context.check_slots.total_tokens = context.settings.jobs
+        for key, errand in effects.errands.items():
+            if key not in self._errands:  # otherwise it is asked for again, once the one that runs is gone
+                self._errands[key] = _Running(errand)
+                self._group.start_soon(self._run_errand, self._errands[key])
         for entry in effects.entries:
             level = log.debug if entry.event in _IN_PASSING else log.info
             level(entry.event, task=entry.task_id, detail=entry.detail[:2000])
@@ -145,13 +139,13 @@ class Daemon:
             self._notify(notice)
         self._on_turn(effects)
 
-    async def _run_errand(self, context: Context, running: _Running) -> None:
+    async def _run_errand(self, running: _Running) -> None:
         errand, result = running.errand, None
-        log.debug("errand started", errand=errand.kind, task=errand.task_id)
+        log.debug("errand started", errand=errand.name, task=errand.task_id)
         with running.scope:
-            result = await dispatch.carry_out(context, errand)
+            result = await self._dispatcher.carry_out(errand)
         running.done = True
-        self._post(Mail(errand.task_id, result, errand.move_id if errand.facts else None))
+        self._post(Mail(errand.task_id, result, errand))
 
     async def _stop_on_signals(self) -> None:
         with anyio.open_signal_receiver(signal.SIGINT, signal.SIGTERM) as signals:
@@ -163,10 +157,12 @@ class Daemon:
         self._wake()
         return self._inbox[-1]
 
-    async def _deliver(self, mail: Mail) -> bool:
-        letter = self._post(mail)
-        await letter.read.wait()
-        return letter.taken
+    async def _deliver(self, mail: Mail) -> None:
+        """Returns once what follows from it is committed."""
+        await self._post(mail).read.wait()
+
+    async def _next_turn(self) -> None:
+        await self._turned.wait()
 
     def _wake(self) -> None:
         self._woken.set()

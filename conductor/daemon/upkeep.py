@@ -19,7 +19,8 @@ from conductor.store import backup, sessions
 from conductor.store.files import RunFiles
 
 if TYPE_CHECKING:
-    from conductor.daemon.errands.context import Context
+    from conductor.daemon.turn.engine import Engine
+    from conductor.store.database import Database
 
 LOW_DISK, LOW_MEMORY = 500_000_000, 200_000_000  # bytes, or LOW_SHARE of the whole if that is less
 LOW_SHARE = 0.05
@@ -28,18 +29,18 @@ _SHORTEST_PAUSE = 5
 _FEWEST_FILES, _FILES_A_JOB = 64, 8  # a job's git command takes six for its pipes
 
 
-async def keep_up(context: "Context") -> None:
+async def keep_up(db: "Database", files: RunFiles, engine: "Engine") -> None:
     backed_up, pause = 0, _SHORTEST_PAUSE
     while True:
         await anyio.sleep(pause)
-        if (cursor := context.engine.cursor) != backed_up:
+        if (cursor := engine.cursor) != backed_up:
             began = time.monotonic()
-            await back_up(context.files)
+            await back_up(files)
             # However large the database, backups take a hundredth of the time.
             backed_up, pause = cursor, max(_SHORTEST_PAUSE, min(100 * int(time.monotonic() - began + 0.5), 600))
-        if context.settings.task_pool:
-            for session_id in await context.db.transact(sessions.prune, KEPT_SESSIONS):
-                await anyio.to_thread.run_sync(shutil.rmtree, context.files.sessions / session_id, True)
+        if engine.plan.settings.task_pool:
+            for session_id in await db.transact(sessions.prune, KEPT_SESSIONS):
+                await anyio.to_thread.run_sync(shutil.rmtree, files.sessions / session_id, True)
 
 
 async def back_up(files: RunFiles) -> None:

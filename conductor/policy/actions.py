@@ -4,141 +4,172 @@ All of them are committed before anything outside the database happens.
 """
 
 from collections.abc import Mapping
-from typing import Literal
 
 from conductor.plan.revision import Revision
+from conductor.policy.errands import Work
 from conductor.policy.events import Event, Request
-from conductor.policy.facts import Ending, Failure, Hold, Response
+from conductor.policy.facts import CheckResult, Ending, Failure, Hold, Response
 from conductor.value import Value
+from conductor.workspace.change import Trailer
 from musician.states import CONDUCTOR, State
 
-ErrandKind = Literal[
-    "offer", "correct", "review", "verify", "consult", "accept", "revert",  # for a task
-    "prepare", "examine", "gate", "pool", "amend",  # for the run
-]  # fmt: skip
 
-
-class Action(Value):
-    """Something for the daemon to write down, or to set off."""
-
-
-class Move(Action):
+class Move(Value):
     state: State
     why: str = ""
     release: bool = False  # the task no longer has an owner
     skip_reason: str | None = None
 
 
-class Release(Action):
+class Release(Value):
     """Take the task from its owner, and leave its state."""
 
 
-class Mark(Action):
+class Mark(Value):
     columns: Mapping[str, str | int | None]
 
 
-class Say(Action):
+class Say(Value):
     type: str
     text: str
     sender: str = CONDUCTOR
 
 
-class Record(Action):
+class Record(Value):
     failure: Failure
 
 
-class RecordFix(Action):
+class RecordFix(Value):
     """What was proposed for the newest failure."""
 
     fix: str
     response: Response | None = None  # in the place of the one that was chosen
 
 
-class FreshCounts(Action):
+class FreshCounts(Value):
     consultations: bool = False
 
 
-class FreshConversation(Action):
+class FreshConversation(Value):
     agent: str | None = None
 
 
-class End(Action):
+class End(Value):
     """End the task's musician."""
 
     reason: Ending
 
 
-class Ask(Action):
+class Ask(Value):
     subject: str
     text: str
     choices: tuple[str, ...]
 
 
-class Close(Action):
+class Close(Value):
     question: int
 
 
-class Revise(Action):
+class Revise(Value):
     revision: Revision
     apply: bool = True  # or keep it for the operator to approve
 
 
-class AddHold(Action):
+class AddHold(Value):
     hold: Hold
 
 
-class LiftHold(Action):
+class LiftHold(Value):
     hold: Hold
 
 
-class Remember(Action):
+class Remember(Value):
     memory: Mapping[str, object]
 
 
-class Cover(Action):
+class Enqueue(Value):
+    """Join the merge queue, unless already in it. For the run, that is the gate."""
+
+    request: Request | None = None  # to revert the task
+
+
+class RecordCheck(Value):
+    result: CheckResult
+
+
+class RecordLanding(Value):
+    """Write down the commit that the branch is about to move to."""
+
+    commit: str = ""  # empty if there is nothing to commit
+    tree: str = ""
+    note: Trailer = "unverified"
+    covers: bool = False  # the plan's check passed on it
+
+
+class ForgetLanding(Value):
+    """The branch did not move to the commit that was recorded."""
+
+
+class ConfirmLanding(Value):
+    """The branch holds the commit that was recorded."""
+
+    accept_due: bool = False
+
+
+class SettleAccept(Value):
+    """`post_accept` is no longer owed for the task."""
+
+
+class Cover(Value):
     """A check has passed on all that has landed so far."""
 
 
-class Note(Action):
+class Note(Value):
     event: str
     detail: str
 
 
-class Reply(Action):
+class Reply(Value):
     request: Request
     result: str
     refused: bool = False
 
 
-class Tell(Action):
+class Tell(Value):
     """Step another task."""
 
     task_id: str
-    event: Event
+    event: Event | None
 
 
-class TellDependants(Action):
+class TellDependants(Value):
     """Step every task that has started and needs this one, at any remove."""
 
     event: Event
 
 
-class Start(Action):
+class Start(Value):
     """Slow work, done outside the loop, whose result comes back as an event. It ends if the task moves on first."""
 
-    errand: ErrandKind
-    request: Request | None = None
+    work: Work
 
 
-class Launch(Action):
+class Launch(Value):
     task_id: str
     agent: str | None
 
 
-class Wake(Action):
+class Wake(Value):
     seconds: float
 
 
-class Finish(Action):
+class Finish(Value):
     status: int
     why: str
+
+
+Action = (
+    Move | Release | Mark | Say | Record | RecordFix | FreshCounts | FreshConversation | End | Ask | Close | Revise
+    | AddHold | LiftHold | Remember | Enqueue | RecordCheck | RecordLanding | ForgetLanding | ConfirmLanding
+    | SettleAccept | Cover | Note | Reply | Tell | TellDependants | Start | Launch | Wake | Finish
+)  # fmt: skip

@@ -7,7 +7,7 @@ from conductor.plan.model import Plan, Settings, Task
 from conductor.plan.problems import quoted
 from conductor.plan.revision import Revision, with_edit
 from conductor.policy import agents
-from conductor.policy.events import Event, Rewritten, Settled
+from conductor.policy.events import Rewritten, Settled, TaskEvent
 from conductor.refusal import Refusal
 from conductor.value import Value
 from conductor.words import counted, some
@@ -28,7 +28,7 @@ class Known(Value):
 
 class Amendment(Value):
     revision: Revision
-    events: tuple[tuple[str, Event], ...]  # for tasks, once the revision is applied
+    events: tuple[tuple[str, TaskEvent], ...]  # for tasks, once the revision is applied
     notices: tuple[str, ...] = ()
 
 
@@ -58,7 +58,7 @@ def amend(
             f"{plan.path.name} has changed:{lines}\nFiles are kept, conversations are not. Add --yes to go on."
         )
 
-    events: dict[str, Event] = {task_id: Rewritten("the goal changed", True) for task_id in running if new_goal}
+    events: dict[str, TaskEvent] = {task_id: Rewritten("the goal changed", True) for task_id in running if new_goal}
     if before:
         events |= {task_id: Rewritten("an agent can do it now", True) for task_id in _now_served(plan, known, before)}
     events |= {task.id: Rewritten("the plan changed", True) for task in changed if _restarts(task, known, redo)}
@@ -100,8 +100,8 @@ def _now_served(plan: Plan, known: Mapping[str, Known], before: Settings) -> lis
     ]
 
 
-def _news_of_ticks(plan: Plan, known: Mapping[str, Known], redo: Collection[str]) -> dict[str, Event]:
-    events: dict[str, Event] = {}
+def _news_of_ticks(plan: Plan, known: Mapping[str, Known], redo: Collection[str]) -> dict[str, TaskEvent]:
+    events: dict[str, TaskEvent] = {}
     for task in plan.tasks:
         old = known.get(task.id) or Known(None, State.PENDING)
         complete = old.state is State.COMPLETE

@@ -1,18 +1,21 @@
 """The course of the whole run: its preparation, its phases, the task pool, and when and how it ends."""
 
 from collections.abc import Collection, Sequence
+from typing import assert_never
 
 from conductor.plan.model import Task
 from conductor.plan.revision import Revision
-from conductor.policy import agents, limits, messages, operator, verification
+from conductor.policy import agents, errands, limits, messages, operator, verdicts, verification
 from conductor.policy.actions import (
     Action,
     AddHold,
     Close,
     Cover,
+    Enqueue,
     Finish,
     LiftHold,
     Note,
+    RecordCheck,
     Remember,
     Reply,
     Revise,
@@ -20,8 +23,8 @@ from conductor.policy.actions import (
     Wake,
 )
 from conductor.policy.admission import Admission
-from conductor.policy.events import Broke, Checked, CheckedOut, Event, Examined, Failed, Pooled, Prepared, Request
-from conductor.policy.facts import LANDING, RUN, Failure, Hold, Question, RunFacts
+from conductor.policy.events import Broke, Examined, Failed, Pooled, Prepared, Request, RunEvent
+from conductor.policy.facts import LANDING, RUN, CheckResult, Failure, Hold, Question, RunFacts
 from conductor.value import Value
 
 RUN_ACTIONS = ("pause", "resume", "stop", "amend")
@@ -49,8 +52,6 @@ def begin(run: RunFacts, questions: Sequence[Question], after_crash: bool) -> li
     fresh: dict[str, object] = {"gated": False, "examined": False, "pool_after": 0}
     if not after_crash:
         fresh |= {"starts": run.memory.starts + 1, "rounds": run.memory.rounds + 1, "corrections_since": run.now}
-    if run.shared:
-        fresh["green"] = None  # nothing tells whether its files have changed since
     return [*map(LiftHold, over), *lapsed, Remember(fresh)]
 
 
@@ -65,7 +66,7 @@ def advance_phase(run: RunFacts, lowest: float | None) -> list[Action]:
         return []
     onward = memory.phase is not None and lowest > memory.phase
     if onward and settings.check and settings.check_at == "phase" and not memory.gated:
-        return [Start("gate")] if is_open(run) and not run.hold(*ENDINGS) else []
+        return [Enqueue()] if is_open(run) and not run.hold(*ENDINGS) else []
     return [Remember({"phase": lowest, "gated": False})]
 
 
@@ -76,7 +77,7 @@ def steer(run: RunFacts, overview: Overview, admission: Admission) -> list[Actio
     if not run.attending:
         return [] if overview.live else [Finish(0, "")]
     if not is_open(run):
-        return [Start("examine" if run.memory.prepared else "prepare")]
+        return [Start(errands.Examine() if run.memory.prepared else _preparation(run))]
     pool = bool(run.settings.task_pool)
     wanting = admission.waiting or bool(overview.parked)
     starved = [*admission.starved, *overview.parked]
@@ -89,7 +90,7 @@ def steer(run: RunFacts, overview: Overview, admission: Admission) -> list[Actio
     actions = _timers(run, overview.questions)
     if pool and admission.free and not admission.waiting and not any(hold.scope == RUN for hold in run.holds):
         pause = run.memory.pool_after - run.now
-        actions.append(Start("pool") if pause <= 0 or pause > LONGEST_POOL_PAUSE else Wake(pause))
+        actions.append(Start(errands.Pool()) if pause <= 0 or pause > LONGEST_POOL_PAUSE else Wake(pause))
     if overview.moving or overview.at_work or admission.actions:
         return actions
     if wanting or pool:
@@ -98,8 +99,12 @@ def steer(run: RunFacts, overview: Overview, admission: Admission) -> list[Actio
     if overview.unsettled:
         return [Finish(1, "work remains: a question had no answer")]
     if run.settings.check and not run.memory.gated:
-        return [Start("gate")]
+        return [Enqueue()]
     return [Finish(0, "every task is finished")]
+
+
+def _preparation(run: RunFacts) -> errands.Prepare:
+    return errands.Prepare(verdicts.check_of(None, run.settings) if run.settings.check else None)
 
 
 def _end(reason: str, why: str, run: RunFacts, overview: Overview) -> list[Action]:
@@ -115,20 +120,16 @@ def _timers(run: RunFacts, questions: Sequence[Question]) -> list[Action]:
     return [Wake(wait) for wait in waits if wait > 0]
 
 
-def react(event: Event, run: RunFacts) -> list[Action]:
+def react(event: RunEvent, run: RunFacts) -> list[Action]:
     match event:
         case Request():
             return _request(event, run)
         case Prepared(check, warnings):
             notes = [Note("warning", warning) for warning in warnings]
-            return [Remember({"prepared": True}), *verification.remember_check(check, run), *notes]
+            tried = [RecordCheck(check)] if check else []
+            return [Remember({"prepared": True}), *tried, *verification.remember_check(check, run), *notes]
         case Examined(troubles):
             return [Remember({"examined": True}), *(agents.rest(name, trouble, run) for name, trouble in troubles)]
-        case CheckedOut(None):
-            return [LiftHold(hold) for hold in run.holds if hold.scope == LANDING]
-        case CheckedOut(where):
-            detail = f"landing waits: the run's branch is checked out in {where}. Switch to another branch there."
-            return [AddHold(Hold(LANDING, "checked_out", detail, run.now))]
         case Pooled(tasks):
             return _pooled(tasks, run)
         case Failed(failure):
@@ -139,13 +140,15 @@ def react(event: Event, run: RunFacts) -> list[Action]:
         case Broke(problem):
             return operator.halt(run, f"hard failure: {problem}")
         case _:
-            return []
+            assert_never(event)
 
 
-def gated(check: Checked, run: RunFacts, at_end: bool, taken: Collection[str]) -> list[Action]:
+def gated(check: CheckResult | None, run: RunFacts, at_end: bool, taken: Collection[str]) -> list[Action]:
     """The plan's check ran at the end of a phase, or of the run. `taken` holds the ids that tasks have."""
     memory = run.memory
     counted = Remember({"rounds": memory.rounds + 1})
+    if not check:
+        return [counted]
     if not check.failure:
         return [counted, Remember({"gated": True}), *verification.remember_check(check, run), Cover()]
     if memory.red and not at_end:
@@ -181,7 +184,7 @@ def _pooled(tasks: tuple[Task, ...], run: RunFacts) -> list[Action]:
 def _request(asked: Request, run: RunFacts) -> list[Action]:
     match asked.action:
         case "amend":
-            return [Start("amend", asked)]
+            return [Start(errands.Amend(asked))]
         case "pause":
             paused = AddHold(Hold(RUN, "pause", "paused by the operator; `conductor resume` goes on", run.now))
             return [paused, Reply(asked, "paused: running tasks go on, and nothing new starts")]

@@ -5,15 +5,31 @@ from typing import Literal
 from conductor.agents.adapter import Trouble
 from conductor.plan.model import Plan, Task
 from conductor.plan.revision import Revision
-from conductor.policy.facts import Failure, Outcome
+from conductor.policy.facts import CheckResult, Failure, Outcome
 from conductor.value import Value
+from conductor.workspace.change import Candidate, Change, Conflict, Landing
 
 
-class Event(Value):
-    """News for one task, or for the run."""
+class Failed(Value):
+    failure: Failure
 
 
-class Ended(Event):
+class Broke(Value):
+    """An errand failed again and again."""
+
+    problem: str
+
+
+class Request(Value):
+    action: str
+    argument: str = ""
+    id: int | None = None  # None for one that has no row
+
+
+# For a task
+
+
+class Ended(Value):
     """A session and all of its processes are gone."""
 
     outcome: Outcome
@@ -21,128 +37,146 @@ class Ended(Event):
     diff: str = ""  # what its workspace holds
 
 
-class Failed(Event):
-    failure: Failure
-
-
-class Offered(Event):
+class Offered(Value):
     """An external task's workspace is ready."""
 
     instruction_path: str
 
 
-class Advised(Event):
+class Advised(Value):
     root_cause: str = ""
     fix: str = ""
     applied: str = ""  # what a rule's command, or an agent, has already done about it
     escalate: bool = False
 
 
-class Approved(Event):
+class Approved(Value):
     feedback: str
 
 
-class Checked(Event):
-    """What the plan's check said of a tree."""
-
-    tree: str  # with a digest of the check, since the result holds for no other
-    failure: Failure | None
-    seconds: float | None = None  # None if it did not have to run
+class Landed(Value):
+    """The landing that was recorded for the task is on the branch."""
 
 
-class Cleared(Event):
-    """The work may land. This is committed before the branch moves."""
-
-    commit: str
-    verified: bool
-    plan_check: Checked | None
+class Reverted(Value):
+    request: Request
+    failure: Failure | None = None
+    built_on_it: tuple[str, ...] = ()
 
 
-class Landed(Event):
-    covers: bool = False  # the plan's check passed on it, and so on all that landed before
-
-
-class Consulted(Event):
+class Consulted(Value):
     words: str
     revision: Revision | None = None
     reasons_to_wait: tuple[str, ...] = ()
 
 
-class Accepted(Event):
+class Accepted(Value):
     """`post_accept` has run."""
 
     failure: Failure | None
 
 
-class Broke(Event):
-    """An errand failed again and again."""
-
-    problem: str
-
-
-class Outdated(Event):
+class Outdated(Value):
     """The plan moved on while the Repetiteur's revision was being made or approved."""
 
     problem: str
 
 
-class ClaimBlocked(Event):
+class ClaimBlocked(Value):
     claimant: str
 
 
-class Rewritten(Event):
+class Rewritten(Value):
     """A revision changed the task, or something that it stands on."""
 
     why: str
     by_operator: bool = False
 
 
-class Settled(Event):
+class Settled(Value):
     """The task was finished some other way: ticked, found on the branch, or taken out of the plan."""
 
     state: Literal["complete", "removed"]
     why: str
-    landing: str | None = None
-    note: str = "unverified"
+    found: Landing | None = None
 
 
-class Resumed(Event):
+class Resumed(Value):
     """`conductor start` was run."""
 
 
-class Request(Event):
-    action: str
-    argument: str = ""
-    id: int | None = None  # None for one that has no row
+# For an item of the merge queue
 
 
-class Reverted(Event):
-    request: Request
-    built_on_it: tuple[str, ...] = ()
-    failure: Failure | None = None
-    plan_check: Checked | None = None
+class Saved(Value):
+    change: Change
 
 
-class Prepared(Event):
-    plan_check: Checked | None
-    warnings: tuple[str, ...] = ()
+class Built(Value):
+    built: Candidate | Conflict
+    on_tip: bool
+    passes: tuple[CheckResult, ...] = ()  # of the plan's check, which that tree has had before
 
 
-class Examined(Event):
-    troubles: tuple[tuple[str, Trouble], ...]
+class Checked(Value):
+    result: CheckResult
 
 
-class Pooled(Event):
-    tasks: tuple[Task, ...]
+class Confirmed(Value):
+    """The branch's tip is still what the item was built on."""
 
 
-class CheckedOut(Event):
+class TipMoved(Value):
+    """The branch's tip is not what the item was built on."""
+
+
+class CheckedOut(Value):
     """Where the run's branch is checked out, which keeps work from landing; None once it no longer is."""
 
     where: str | None
 
 
-class Reread(Event):
+class Sealed(Value):
+    parent: str
+    commit: str  # empty if there is nothing to commit
+
+
+class Advanced(Value):
+    """The branch holds the commit that was recorded."""
+
+
+# For the run
+
+
+class Prepared(Value):
+    plan_result: CheckResult | None
+    warnings: tuple[str, ...] = ()
+
+
+class Examined(Value):
+    troubles: tuple[tuple[str, Trouble], ...]
+
+
+class Pooled(Value):
+    tasks: tuple[Task, ...]
+
+
+class Gated(Value):
+    """The plan's check has run at the end of a phase, or of the run."""
+
+    result: CheckResult | None  # None if the plan has lost its check meanwhile
+
+
+class Reread(Value):
     request: Request
     plan: Plan | None
     problem: str = ""
+
+
+TaskEvent = (
+    Failed | Broke | Request | Ended | Offered | Advised | Approved | Landed | Reverted | Consulted | Accepted
+    | Outdated | ClaimBlocked | Rewritten | Settled | Resumed
+)  # fmt: skip
+QueueEvent = Failed | Broke | Saved | Built | Checked | Approved | Confirmed | TipMoved | CheckedOut | Sealed | Advanced
+RunEvent = Failed | Broke | Request | Prepared | Examined | Pooled
+Event = TaskEvent | QueueEvent | RunEvent | Gated | Reread

@@ -84,6 +84,19 @@ class Outcome(Value):
     reading: Reading = field(default_factory=Reading)
 
 
+class CheckResult(Value):
+    owner: str | None  # the task whose own check it is; None for the plan's
+    commands: tuple[str, ...]
+    terms: str  # a digest of all that decides the result, apart from the tree
+    commit: str
+    tree: str
+    failure: Failure | None = None
+    seconds: float | None = None  # None if it did not have to run
+    session_id: str | None = None
+    fresh: bool = False  # its workspace held nothing from earlier
+    alone: bool = False  # no other check ran beside it
+
+
 class Question(Value):
     id: int
     subject: str
@@ -121,10 +134,13 @@ class TaskFacts(Value):
     skip_reason: str | None = None
     started: bool = False
     on_trial: bool = False
-    rerun: bool = False
+    rerun: bool = False  # it has landed before, with this very prompt
     forced: bool = False
-    landing: str | None = None  # its commit, once recorded; empty if it has none to land
+    recorded: str | None = None  # the commit that the branch may be moving to; empty if there is nothing to commit
+    landed: str = ""  # its newest commit that is not reverted
     accept_due: bool = False
+    accepts_next: bool = False  # no earlier landing still waits for `post_accept`
+    consultations: int = 0  # spent; only read while it is with the Repetiteur
     age: float = 0  # in this state
     silence: float = 0  # since its heartbeat was seen to change
     owner_died: bool = False  # by the pid that it gave
@@ -144,7 +160,6 @@ class Memory(Value):
     prepared: bool = False  # setup and the plan's check have passed on the base
     examined: bool = False  # the agents, since this daemon started
     phase: float | None = None  # the one that is open
-    green: str | None = None  # the `Checked.tree` of the plan's check's last pass
     red: bool = False  # the plan's check is expected to fail
     gated: bool = False  # the plan's check has had its say, and nothing has started since
     check_seconds: float | None = None  # what the plan's check usually takes

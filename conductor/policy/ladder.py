@@ -4,11 +4,10 @@ A response is chosen once, from the task's earlier failures, and recorded with t
 a little further, so a daemon may die at any point in between.
 """
 
-import zlib
 from dataclasses import replace
 
 from conductor.plan.model import FixRule
-from conductor.policy import agents, context_window, messages, operator, rules
+from conductor.policy import agents, context_window, errands, messages, operator, rules
 from conductor.policy.actions import (
     Action,
     End,
@@ -25,13 +24,12 @@ from conductor.policy.actions import (
 from conductor.policy.events import Advised
 from conductor.policy.facts import Failure, Response, RunFacts, TaskFacts, count_of
 from conductor.policy.history import repeats
+from conductor.policy.retry import LONGEST_BACKOFF, backoff
 from musician.states import CONDUCTOR, State
 
-TRIES = 3  # for a helper role to give an answer that can be used
 FREE_CONFLICTS = 3
 FREE_HANDOFFS = 10
 SAME_FAILURES = 3  # in a row, after which an agent starts afresh
-LONGEST_BACKOFF = 3600
 _BEYOND_CORRECTION = {
     "NeedsOperator": Response.ASK,
     "NoCapableAgent": Response.ASK,
@@ -109,12 +107,6 @@ def _delay(failure: Failure, response: Response, task: TaskFacts, run: RunFacts)
     return min(max(wait, failure.delay), LONGEST_BACKOFF)
 
 
-def backoff(first: float, earlier: int, seed: str) -> float:
-    """With up to a tenth more, so that tasks which failed together do not all return together."""
-    jitter = 1 + zlib.crc32(seed.encode()) / 2**32 / 10
-    return min(first * 2.0 ** min(earlier, 30) * jitter, LONGEST_BACKOFF)
-
-
 def carry_out(task: TaskFacts, failure: Failure, run: RunFacts) -> list[Action]:
     if task.age < failure.delay:
         return [Wake(failure.delay - task.age)]
@@ -132,8 +124,8 @@ def carry_out(task: TaskFacts, failure: Failure, run: RunFacts) -> list[Action]:
             if task.state is State.NEEDS_REVIEW and task.owner:
                 return [Say("rejection", text), Move(State.REVIEW_FAILED, failure.summary)]
             return _propose(task, "rejection", text, "sent back by the reviewer")
-        case Response.CORRECT if needs_errand(task, failure, run):
-            return [Start("correct")]
+        case Response.CORRECT if order := _search_for_fix(task, failure, run):
+            return [Start(order)]
         case Response.CORRECT | Response.RESOLVE:
             return correct(task, failure, Advised(), run)
         case Response.WAIT:
@@ -167,9 +159,10 @@ def menders(task: TaskFacts, failure: Failure, run: RunFacts) -> tuple[str, ...]
     return agents.built_in(task.spec.agent or run.settings.agent, run.settings)
 
 
-def needs_errand(task: TaskFacts, failure: Failure, run: RunFacts) -> bool:
-    rule = rule_for(failure, run)
-    return bool((rule and rule.run) or advisors(task, failure, run) or menders(task, failure, run))
+def _search_for_fix(task: TaskFacts, failure: Failure, run: RunFacts) -> errands.Correct | None:
+    """None if there is nobody to ask and nothing to run, so that the evidence is the fix."""
+    order = errands.Correct(rule_for(failure, run), advisors(task, failure, run), menders(task, failure, run))
+    return order if (order.rule and order.rule.run) or order.advisors or order.menders else None
 
 
 def correct(task: TaskFacts, failure: Failure, advice: Advised, run: RunFacts) -> list[Action]:

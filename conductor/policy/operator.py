@@ -93,7 +93,6 @@ def start_again(task: TaskFacts, why: str, *, consultations: bool) -> list[Actio
         *close_question(task),
         FreshCounts(consultations),
         *([Say("handoff", messages.fresh_start(why, task.failures))] if task.started else []),
-        *([Mark({"rerun": True})] if task.state is State.COMPLETE or task.landing else []),
         Move(State.PENDING, why, release=True),
     ]
 

@@ -1,13 +1,24 @@
 """What to believe of a task once the database has been restored or rebuilt. The branch outranks a backup."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
 from conductor.plan.model import Task
 from conductor.plan.revision import Revision
-from conductor.policy.events import Event, Failed, Rewritten, Settled
+from conductor.policy.events import Failed, Rewritten, Settled, TaskEvent
 from conductor.policy.facts import Failure, TaskFacts
+from conductor.value import Value
 from conductor.workspace.change import Landing
 from musician.states import FINISHED, State
+
+
+class Trace(Value):
+    """What is left of a task outside the database."""
+
+    has_branch: bool
+    landing: Landing | None  # its newest commit there
+    confirmed: bool  # the restored database has seen that commit land
+    work: str  # the digest of its work, as the plan's file has it now
+    had_session: bool
 
 
 def stand_ins(task_ids: Iterable[str]) -> Revision:
@@ -17,16 +28,16 @@ def stand_ins(task_ids: Iterable[str]) -> Revision:
     return Revision("pool", "tasks that were found only on the branch", tasks)
 
 
-def news_of(task: TaskFacts, landings: Mapping[str, Landing] | None, traced: bool) -> Event | None:
-    """`landings` is None where there is no branch. `traced` says that a session of the task left a folder behind."""
-    complete, landing = task.state is State.COMPLETE, (landings or {}).get(task.spec.id)
+def news_of(task: TaskFacts, trace: Trace) -> TaskEvent | None:
+    complete, landing = task.state is State.COMPLETE, trace.landing
     if landing and landing.note != "reverted":
-        known = complete and task.landing == landing.commit
-        return None if known else Settled("complete", "found on the branch", landing.commit, landing.note)
-    if complete and (landing or (task.landing and landings is not None)):
+        # What the database has seen land, it knows more about. And a trailer counts only for the work that it names.
+        if not trace.confirmed and (landing.work == trace.work or not (landing.work and trace.work)):
+            return Settled("complete", "found on the branch", landing)
+    elif complete and (landing or (task.landed and trace.has_branch)):
         return Rewritten("its commit was reverted, or taken off the branch")
     about_to_run = task.state in (State.PENDING, State.WATCHING, State.FIX_PROPOSED) and not task.musician
-    if traced and task.spec.once and about_to_run:
+    if trace.had_session and task.spec.once and about_to_run:
         return Failed(Failure("Interrupted", "recoverable", "it may have run, but the record of that was lost"))
     return None
 

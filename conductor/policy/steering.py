@@ -1,15 +1,16 @@
 """What the operator asks for, of one task, and what `conductor start` does for tasks that were stuck."""
 
-from conductor.policy import ladder, messages, operator, verification
+from conductor.policy import ladder, messages, operator
 from conductor.policy.actions import (
     Action,
+    ConfirmLanding,
+    Enqueue,
     FreshConversation,
     FreshCounts,
     Mark,
     Move,
     Reply,
     Say,
-    Start,
     TellDependants,
 )
 from conductor.policy.events import Request, Reverted, Rewritten
@@ -25,7 +26,8 @@ def request(task: TaskFacts, asked: Request, run: RunFacts) -> list[Action]:
         return [Reply(asked, problem, refused=True)]
     match asked.action:
         case "revert":
-            return [Start("revert", asked)]
+            # The request stays open, so it is looked at again once `post_accept` has run.
+            return [] if task.accept_due and run.attending else [Enqueue(asked)]
         case "skip":
             skipped = operator.skip(task, "operator", "the operator said to skip it")
             return [*ladder.end_musician(task), *skipped, Reply(asked, f"{name} is skipped, and its work is kept")]
@@ -50,12 +52,12 @@ def _obstacle(task: TaskFacts, asked: Request, run: RunFacts) -> str | None:
     name, state, action = task.spec.id, task.state, asked.action
     if state is State.REMOVED:
         return f"{name} was taken out of the plan"
-    if state is State.VERIFYING and task.landing is not None:
+    if state is State.VERIFYING and task.recorded is not None:
         return f"{name} is landing at this moment; try again"
     if action == "revert":
         if run.shared:
             return "in the shared workspace nothing is committed, so there is nothing to revert"
-        return None if state is State.COMPLETE and task.landing else f"{name} has landed no commit ({state})"
+        return None if state is State.COMPLETE and task.landed else f"{name} has landed no commit ({state})"
     if state is State.COMPLETE and action != "from":
         return f"{name} is complete; to run it again, use conductor start with --from"
     if action == "force" and not task.started:
@@ -92,11 +94,10 @@ def rewritten(task: TaskFacts, event: Rewritten, run: RunFacts) -> list[Action]:
     if not task.spec.once or still_to_run or answers_its_failure:
         fresh = operator.start_again(task, event.why, consultations=event.by_operator)
         return [*ladder.end_musician(task), *fresh, FreshConversation()]
-    if task.question or (task.state is State.VERIFYING and task.landing is not None):
+    if task.question or (task.state is State.VERIFYING and task.recorded is not None):
         return [FreshConversation()]
-    again = [Mark({"rerun": True})] if task.state is State.COMPLETE else []
     failure = Failure("NeedsOperator", "recoverable", f"it has already run, and {event.why}")
-    return [*again, FreshConversation(), *ladder.fail(task, failure, run)]
+    return [FreshConversation(), *ladder.fail(task, failure, run)]
 
 
 def reverted(task: TaskFacts, result: Reverted, run: RunFacts) -> list[Action]:
@@ -105,9 +106,8 @@ def reverted(task: TaskFacts, result: Reverted, run: RunFacts) -> list[Action]:
         return [Reply(result.request, f"{name} was not reverted. {messages.account(result.failure)}", refused=True)]
     built = f"; built on it: {', '.join(result.built_on_it)}" if result.built_on_it else "; nothing was built on it"
     return [
-        *verification.remember_check(result.plan_check, run),
+        ConfirmLanding(),
         *operator.retry(task, "the operator reverted its commit", result.request.argument),
-        Mark({"rerun": False}),
         Reply(result.request, f"{name} is reverted and open again{built}"),
     ]
 

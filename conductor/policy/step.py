@@ -5,17 +5,22 @@ nothing more to change. With no event it goes by the task's state alone, which i
 """
 
 from dataclasses import replace
+from typing import assert_never
 
-from conductor.policy import classify, ladder, messages, operator, steering, verification
+from conductor.policy import agents, classify, errands, ladder, messages, operator, steering, verification
 from conductor.policy.actions import (
     Action,
+    ConfirmLanding,
     End,
+    Enqueue,
     Mark,
     Move,
     Record,
+    RecordLanding,
     Release,
     Revise,
     Say,
+    SettleAccept,
     Start,
     Wake,
 )
@@ -25,10 +30,8 @@ from conductor.policy.events import (
     Approved,
     Broke,
     ClaimBlocked,
-    Cleared,
     Consulted,
     Ended,
-    Event,
     Failed,
     Landed,
     Offered,
@@ -38,6 +41,7 @@ from conductor.policy.events import (
     Reverted,
     Rewritten,
     Settled,
+    TaskEvent,
 )
 from conductor.policy.evidence import clip
 from conductor.policy.facts import Failure, Response, RunFacts, TaskFacts, timeout_of
@@ -48,11 +52,11 @@ _MESSAGE_POLL = 0.025
 _AT_WORK = REVIEWED | {State.WORKING}
 
 
-def step(task: TaskFacts, event: Event | None, run: RunFacts) -> list[Action]:
+def step(task: TaskFacts, event: TaskEvent | None, run: RunFacts) -> list[Action]:
     if event is None:
         actions = _tend(task, run)
         idle = run.stopping or not run.attending
-        return [action for action in actions if not (idle and isinstance(action, Start))]
+        return [action for action in actions if not (idle and isinstance(action, Start | Enqueue))]
     return _react(task, event, run)
 
 
@@ -67,11 +71,11 @@ def _tend(task: TaskFacts, run: RunFacts) -> list[Action]:
         case State.VERIFYING:
             return _see_out(task, run) if task.musician else _verify(task, run)
         case State.ESCALATED:
-            return [Start("consult")]
+            return [Start(_consultation(task, run))]
         case State.AWAITING_OPERATOR:
             return operator.wait_for_answer(task, run)
-        case State.COMPLETE if task.accept_due:
-            return [Start("accept")]
+        case State.COMPLETE if task.accepts_next:
+            return [Start(errands.Accept(task.landed))]
         case state if state in FINISHED or state is State.PENDING:
             return []
         case _ if _was_answered(task) and not task.owner:
@@ -99,7 +103,7 @@ def _tend_report(task: TaskFacts, run: RunFacts) -> list[Action]:
     if task.report is None and task.age < MESSAGE_WAIT:
         return [Wake(_MESSAGE_POLL)]
     if task.state is State.NEEDS_REVIEW:
-        return [Start("review")] if run.settings.reviewer else _approve("There is no reviewer. Carry on.")
+        return [Start(errands.Review())] if run.settings.reviewer else _approve("There is no reviewer. Carry on.")
     return _read_report(task, run)
 
 
@@ -127,8 +131,21 @@ def _see_out(task: TaskFacts, run: RunFacts) -> list[Action]:
 def _verify(task: TaskFacts, run: RunFacts) -> list[Action]:
     settings = run.settings
     if run.shared and not (verification.own_checks(task) or verification.plan_checks(settings) or settings.reviewer):
-        return verification.landed(task, Landed(), run)
-    return [Start("verify")]
+        return [RecordLanding(), *verification.landed(task, run)]
+    return [Enqueue()]
+
+
+def _consultation(task: TaskFacts, run: RunFacts) -> errands.Consult:
+    """The plan's own alternatives come before any agent."""
+    limit = run.settings.consultations
+    if task.spec.alternatives:
+        return errands.Consult(alternative=task.spec.alternatives[0])
+    chain = agents.for_role("repetiteur", task.spec, run.settings)
+    if not chain:
+        return errands.Consult()
+    if task.consultations >= limit:
+        return errands.Consult(reason=f"all {limit} consultations for this task are spent")
+    return errands.Consult(chain, last=task.consultations + 1 == limit)
 
 
 def _watch(task: TaskFacts, run: RunFacts) -> list[Action]:
@@ -151,7 +168,7 @@ def _watch(task: TaskFacts, run: RunFacts) -> list[Action]:
     return ladder.fail(task, Failure("Timeout", "recoverable", f"{late} in {messages.duration(timeout)}"), run)
 
 
-def _react(task: TaskFacts, event: Event, run: RunFacts) -> list[Action]:
+def _react(task: TaskFacts, event: TaskEvent, run: RunFacts) -> list[Action]:
     match event:
         case Ended():
             return _musician_ended(task, event, run)
@@ -161,36 +178,33 @@ def _react(task: TaskFacts, event: Event, run: RunFacts) -> list[Action]:
             return ladder.fail(task, failure, run)
         case Offered(path):
             return [Mark({"instruction_path": path}), Move(State.WATCHING, "offered to any process")]
-        case Advised() if task.failure:
-            return ladder.correct(task, task.failure, event, run)
+        case Advised():
+            return ladder.correct(task, task.failure, event, run) if task.failure else []
         case Approved(feedback):
             return _approve(feedback or "Approved. Carry on.")
-        case Cleared():
-            return verification.cleared(event, run)
         case Landed():
-            return verification.landed(task, event, run)
+            return verification.landed(task, run)
         case Consulted():
             return _consulted(task, event, run)
         case Accepted(failure) if failure:
             return operator.halt(run, f"hard failure in post_accept for {task.spec.id}: {messages.account(failure)}")
         case Accepted():
-            return [Mark({"accept_due": False})]
+            return [SettleAccept()]
         case Broke(problem) if task.state is State.COMPLETE:
             return operator.halt(run, f"hard failure after {task.spec.id} landed: {problem}")
-        case Broke(problem) if task.landing is not None:
+        case Broke(problem) if task.recorded is not None:
             # The branch may have moved. Any other state would forget the commit, and the task could land twice.
             return operator.halt(run, f"hard failure while {task.spec.id} was landing: {problem}")
         case Broke(problem):
             return ladder.fail(task, Failure("NeedsOperator", "recoverable", problem), run)
         case Outdated(problem):
             return [Move(State.ESCALATED, f"the revision no longer fits the plan: {problem}")]
-        case ClaimBlocked(claimant) if task.musician and task.musician.id == claimant:
-            return [End("claim_blocked")]
+        case ClaimBlocked(claimant):
+            return [End("claim_blocked")] if task.musician and task.musician.id == claimant else []
         case Rewritten():
             return steering.rewritten(task, event, run)
-        case Settled(state, why, landing, note):
-            marks = Mark({"landing": landing, "verified": not note, "forced": note == "forced"})
-            return [*ladder.end_musician(task), *operator.close_question(task), Move(State(state), why, True), marks]
+        case Settled():
+            return _settled(task, event)
         case Resumed():
             return steering.resume(task, run)
         case Request():
@@ -198,7 +212,18 @@ def _react(task: TaskFacts, event: Event, run: RunFacts) -> list[Action]:
         case Reverted():
             return steering.reverted(task, event, run)
         case _:
-            return []
+            assert_never(event)
+
+
+def _settled(task: TaskFacts, event: Settled) -> list[Action]:
+    ticked: list[Action] = [RecordLanding(), ConfirmLanding()] if event.state == "complete" and not event.found else []
+    return [
+        *ladder.end_musician(task),
+        *operator.close_question(task),
+        *ticked,
+        Move(State(event.state), event.why, release=True),
+        Mark({"forced": event.found is not None and event.found.note == "forced"}),
+    ]
 
 
 def _musician_ended(task: TaskFacts, event: Ended, run: RunFacts) -> list[Action]:

@@ -6,9 +6,8 @@ from dataclasses import replace
 from conductor.plan.graph import matches
 from conductor.plan.model import Settings, Task
 from conductor.policy import messages
-from conductor.policy.actions import Action, Cover, Mark, Move, Note, Remember
-from conductor.policy.events import Checked, Cleared, Landed
-from conductor.policy.facts import Failure, Memory, RunFacts, TaskFacts
+from conductor.policy.actions import Action, ConfirmLanding, Move, Note, Remember
+from conductor.policy.facts import CheckResult, Failure, RunFacts, TaskFacts
 from conductor.words import some
 from conductor.workspace.change import Change
 from musician.protocol import NO_CHANGE
@@ -26,16 +25,6 @@ def own_checks(task: TaskFacts) -> tuple[str, ...]:
 def plan_checks(settings: Settings) -> tuple[str, ...]:
     """Those that run at each landing."""
     return settings.check if settings.check_at == "task" else ()
-
-
-def tolerates_red(task: TaskFacts, memory: Memory) -> bool:
-    return task.forced or task.spec.expect_red or memory.red
-
-
-def is_verified(task: TaskFacts, plan_check: Checked | None, settings: Settings) -> bool:
-    if task.forced:
-        return False
-    return bool(plan_check and not plan_check.failure) if settings.check else bool(task.spec.check)
 
 
 def fault_in(change: Change, task: TaskFacts, last_words: str, settings: Settings) -> Failure | None:
@@ -88,29 +77,22 @@ def rejection(feedback: str) -> Failure:
     return Failure("Rejected", "review", feedback.strip().partition("\n")[0][:200], feedback)
 
 
-def cleared(event: Cleared, run: RunFacts) -> list[Action]:
-    return [Mark({"landing": event.commit, "verified": event.verified}), *remember_check(event.plan_check, run)]
-
-
-def landed(task: TaskFacts, event: Landed, run: RunFacts) -> list[Action]:
-    why = "forced" if task.forced else f"landed as {task.landing[:10]}" if task.landing else ""
+def landed(task: TaskFacts, run: RunFacts) -> list[Action]:
+    why = "forced" if task.forced else f"landed as {task.recorded[:10]}" if task.recorded else ""
     return [
+        ConfirmLanding(accept_due=bool(run.settings.post_accept)),
         Move(State.COMPLETE, why, release=True),
-        *([Cover()] if event.covers else []),
-        *([Remember({"gated": False})] if run.memory.gated else []),
-        *([Remember({"green": None})] if run.shared and run.memory.green and not event.covers else []),
-        *([Mark({"accept_due": True})] if run.settings.post_accept else []),
         *([Note("degraded", f"{task.spec.id} landed despite its checks")] if task.forced else []),
     ]
 
 
-def remember_check(check: Checked | None, run: RunFacts) -> list[Action]:
+def remember_check(check: CheckResult | None, run: RunFacts) -> list[Action]:
     """For a result that stands: a pass, or a failure that was expected."""
     if check is None:
         return []
     if check.failure:
-        return [Remember({"red": True, "green": None})]
-    actions: list[Action] = [Remember({"red": False, "green": check.tree})]
+        return [Remember({"red": True})]
+    actions: list[Action] = [Remember({"red": False})] if run.memory.red else []
     usual, took = run.memory.check_seconds, check.seconds
     # A second or so is within the noise of a busy machine.
     slower = usual is not None and took is not None and took > max(usual * SLOWER, usual + 1)

@@ -29,6 +29,10 @@ def events_after(db: sqlite3.Connection, cursor: int) -> list[Entry]:
     return [Entry(*row) for row in rows]
 
 
+def newest_event(db: sqlite3.Connection) -> int:
+    return int(db.execute("SELECT max(id) FROM events").fetchone()[0])
+
+
 def note(db: sqlite3.Connection, task_id: str, event: str, detail: str) -> None:
     db.execute("INSERT INTO events (task_id, event, detail) VALUES (?, ?, ?)", (task_id, event, storable(detail)))
 

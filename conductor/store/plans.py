@@ -54,7 +54,8 @@ def has(db: sqlite3.Connection, task_id: str) -> bool:
 
 def known(db: sqlite3.Connection) -> dict[str, Known]:
     rows = db.execute(
-        """SELECT task_id, source, state, ticked, nullif(definition, source), claims > 0 OR landing <> ''
+        """SELECT task_id, source, state, ticked, nullif(definition, source),
+                  claims > 0 OR task_id IN (SELECT task_id FROM landings WHERE commit_id <> '')
              FROM definitions JOIN orchestration_tasks USING (task_id)"""
     )
     return {

@@ -71,7 +71,7 @@ def needing_attention(db: sqlite3.Connection) -> list[str]:
     """Every task that a step could have something to say about."""
     rows = db.execute(
         """SELECT task_id FROM orchestration_tasks
-            WHERE position IS NOT NULL AND (state <> 'pending' AND NOT settled OR accept_due)
+            WHERE position IS NOT NULL AND state <> 'pending' AND NOT settled
            UNION SELECT task_id FROM sessions WHERE ended_at IS NULL AND role = 'musician'"""
     )
     return [task_id for (task_id,) in rows]
@@ -108,15 +108,3 @@ def free_worktree(db: sqlite3.Connection, folder: Path, kept: int) -> str:
     )
     taken = workspaces_in_use(db)
     return next(path for number in itertools.count(1) if (path := str(folder / f"task-{number}")) not in taken)
-
-
-def landed(db: sqlite3.Connection) -> dict[str, str]:
-    """The commit of each complete task that has one, oldest first."""
-    query = (
-        "SELECT task_id, landing FROM orchestration_tasks WHERE state = 'complete' AND landing <> '' ORDER BY move_id"
-    )
-    return dict(db.execute(query).fetchall())
-
-
-def latest_move(db: sqlite3.Connection) -> int:
-    return int(db.execute("SELECT max(move_id) FROM orchestration_tasks").fetchone()[0])

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from conductor.policy.actions import Move
 from conductor.policy.facts import TaskFacts
-from conductor.store import journal, operator, plans, sessions
+from conductor.store import journal, landings, operator, plans, sessions
 from musician.states import FINISHED, State, may_move
 
 
@@ -19,10 +19,11 @@ class Signs(NamedTuple):
 
 def facts(db: sqlite3.Connection, task_id: str) -> tuple[TaskFacts, Signs] | None:
     rows = db.execute(
-        """SELECT definition, state, move_id, previous, why, session_id, agent, skip_reason, claims, on_trial, rerun,
-                  forced, landing, accept_due, beats, pid,
+        """SELECT definition, state, move_id, previous, why, session_id, agent, skip_reason, claims, on_trial,
+                  forced, beats, pid,
                   substr(CAST(coalesce(last_error, '') AS TEXT), 1, 2000) AS error,
                   CAST(coalesce(retry_count, 0) AS INTEGER) AS errors,
+                  EXISTS (SELECT 1 FROM landings WHERE task_id = :id) AS has_landings,
                   EXISTS (SELECT 1 FROM interventions WHERE task_id = :id AND closed_at IS NULL) AS asks,
                   EXISTS (SELECT 1 FROM sessions WHERE task_id = :id AND ended_at IS NULL) AS attended,
                   EXISTS (SELECT 1 FROM failures WHERE task_id = :id AND forgiven = 0) AS failed
@@ -53,11 +54,11 @@ def facts(db: sqlite3.Connection, task_id: str) -> tuple[TaskFacts, Signs] | Non
         skip_reason=row["skip_reason"],
         started=row["claims"] > 0,
         on_trial=bool(row["on_trial"]),
-        rerun=bool(row["rerun"]),
         forced=bool(row["forced"]),
-        landing=row["landing"],
-        accept_due=bool(row["accept_due"]),
+        consultations=len(plans.consultations(db, task_id)) if state is State.ESCALATED else 0,
     )
+    if row["has_landings"]:
+        task = landings.added_to(db, task)
     return task, Signs(row["beats"], row["pid"] if isinstance(row["pid"], int) else None)
 
 
@@ -74,6 +75,8 @@ def workspace_of(db: sqlite3.Connection, task_id: str) -> str | None:
 def move(db: sqlite3.Connection, task_id: str, source: State, owner: str | None, to: Move) -> None:
     assert may_move("conductor", source, to.state), f"{task_id}: no move from {source} to {to.state}"
     settled = to.state in FINISHED and to.skip_reason != "unanswered"
+    if source is State.COMPLETE:
+        landings.settle_accept(db, task_id)
     # Before the move, while the row still says whether it was settled.
     db.execute(
         """UPDATE orchestration_tasks SET unmet = unmet + CASE WHEN :settled THEN -1 ELSE 1 END
@@ -89,10 +92,7 @@ def move(db: sqlite3.Connection, task_id: str, source: State, owner: str | None,
                   pid = CASE WHEN NOT :release THEN pid END,
                   completed_at = CASE WHEN :state = 'complete' THEN datetime('now') END,
                   workspace = CASE WHEN :state NOT IN ('complete', 'removed') THEN workspace END,
-                  landing = CASE WHEN :state = 'complete' THEN landing END,
-                  verified = :state = 'complete' AND verified,
-                  forced = :state = 'complete' AND forced,
-                  accept_due = 0
+                  forced = :state = 'complete' AND forced
             WHERE task_id = :id AND state = :source AND session_id IS :owner""",
         {
             **vars(to),
@@ -138,13 +138,6 @@ def fresh_conversation(db: sqlite3.Connection, task_id: str, agent: str | None) 
         """UPDATE orchestration_tasks SET agent = ?, fresh_after = (SELECT coalesce(max(number), 0) FROM sessions)
             WHERE task_id = ?""",
         (agent, task_id),
-    )
-
-
-def cover(db: sqlite3.Connection) -> None:
-    db.execute(
-        """UPDATE orchestration_tasks INDEXED BY tasks_unverified SET verified = 1
-            WHERE state = 'complete' AND verified = 0 AND forced = 0"""
     )
 
 

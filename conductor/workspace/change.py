@@ -1,6 +1,11 @@
 """What a task did, and what comes of putting it on the branch."""
 
+from typing import Literal
+
 from conductor.value import Value
+
+# What a commit's `Conductor-Note` says. Verified work has none.
+Trailer = Literal["", "unverified", "forced", "reverted"]
 
 
 class Change(Value):
@@ -21,13 +26,23 @@ class Candidate(Value):
     commit: str
     parent: str
     tree: str
+    parent_tree: str
+
+    @property
+    def changes_something(self) -> bool:
+        return self.tree != self.parent_tree
 
 
 class Conflict(Value):
     paths: tuple[str, ...]
     detail: str
+    parent_tree: str
 
 
 class Landing(Value):
+    """A commit on the run's branch, as its trailers describe it."""
+
+    task_id: str
     commit: str
     note: str
+    work: str = ""  # a digest of the prompt or command that the plan's file gave the task

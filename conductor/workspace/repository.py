@@ -7,15 +7,17 @@ refs/conductor/<name>/tasks/<id>    a task's work that has not landed
 
 import os
 import uuid
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
+from typing import get_args
 
 from conductor.folders import matching
 from conductor.refusal import Refusal
 from conductor.words import counted
 from conductor.workspace import locks, trees
-from conductor.workspace.change import Candidate, Change, Conflict, Landing
+from conductor.workspace.change import Candidate, Change, Conflict, Landing, Trailer
 from conductor.workspace.git import OBJECT_ID, GitError, fields, git, git_bytes, readable
 from conductor.workspace.naming import ref_part, trailer, trailers
 from conductor.workspace.trees import Rewrite
@@ -162,28 +164,29 @@ class Repository:
                 return path
         return None
 
-    def stack(
-        self, change: Change, onto: str, subject: str, task_id: str, *, rewrite: Rewrite | None = None, note: str = ""
-    ) -> Candidate | Conflict:
+    def stack(self, change: Change, onto: str, message: str, *, rewrite: Rewrite | None = None) -> Candidate | Conflict:
         """Makes the one commit that puts a change on `onto`. No ref moves."""
-        if change.obstacles:
-            return Conflict((), "\n".join(change.obstacles))
         revisions = (onto, f"{onto}^{{tree}}", f"{change.commit}^{{tree}}")
         parent, before, tree = git(self.root, "rev-parse", *revisions).split()
+        if change.obstacles:
+            return Conflict((), "\n".join(change.obstacles), before)
         if change.commit == change.base:
             tree = before
         elif change.base != parent:
             merged = trees.merge(self.root, change.base, change.commit, parent)
             if merged.detail:
-                return Conflict(tuple(merged.sides), merged.detail)
+                return Conflict(tuple(merged.sides), merged.detail, before)
             tree = merged.tree
         if rewrite:
             tree = trees.rewritten(self.root, tree, rewrite)
-        if tree == before:
-            return Candidate(parent, parent, tree)
+        commit = parent if tree == before else trees.commit_as_user(self.root, tree, message, parent)
+        return Candidate(commit, parent, tree, before)
+
+    def message(self, subject: str, task_id: str, *, work: str = "", note: str = "") -> str:
+        """A commit's message, which ends with the trailers that `landings` reads."""
+        facts = {"Task": task_id, "Run": self.name, "Work": work, "Note": note}
         text = subject.replace("\0", "").strip() or f"Task {task_id}"
-        ending = trailer("Task", task_id) + trailer("Run", self.name) + (trailer("Note", note) if note else "")
-        return Candidate(trees.commit_as_user(self.root, tree, f"{text}\n\n{ending}", parent), parent, tree)
+        return f"{text}\n\n" + "".join(trailer(key, value) for key, value in facts.items() if value)
 
     def advance(self, parent: str, commit: str) -> bool:
         """Moves the branch from `parent` to `commit`. False if it is at neither."""
@@ -196,18 +199,34 @@ class Repository:
             return tip == commit
         return True
 
-    def landings(self) -> dict[str, Landing]:
-        found: dict[str, Landing] = {}
+    def landings(self) -> list[Landing]:
+        """The run's own commits, oldest first."""
+        found = []
         span = f"{self.base()}..{self.tip()}"
-        for item in fields(git(self.root, "log", "-z", "--topo-order", "--format=%H%n%B", span, "--")):
+        for item in fields(git(self.root, "log", "-z", "--topo-order", "--reverse", "--format=%H%n%B", span, "--")):
             commit, _, message = item.partition("\n")
             said = trailers(message)
             if said.get("Run") == self.name and "Task" in said:
-                found.setdefault(said["Task"], Landing(commit, said.get("Note", "")))
+                note = said.get("Note", "")
+                known = note if note in get_args(Trailer) else "unverified"
+                found.append(Landing(said["Task"], commit, known, said.get("Work", "")))
         return found
 
-    def reversal(self, commit: str, *, keep: Collection[str] = ()) -> Change:
-        """The change that undoes a commit, but for the paths in `keep`: later ticks in a plan would conflict."""
+    def reversal(self, commits: Sequence[str], *, keep: Collection[str] = ()) -> Change:
+        """The change that undoes these commits, which come oldest first.
+
+        The paths in `keep` stay as they are, since later ticks in a plan's file would conflict.
+        """
+        *older, whole = (self._reversal_of(commit, keep) for commit in commits)
+        for change in reversed(older):
+            merged = trees.merge(self.root, change.base, change.commit, whole.commit)
+            if merged.detail:
+                return replace(whole, obstacles=(merged.detail,))
+            commit = trees.commit_tree(self.root, merged.tree, f"Undo {change.base}", whole.base)
+            whole = Change(whole.base, commit, tuple(dict.fromkeys(whole.paths + change.paths)))
+        return whole
+
+    def _reversal_of(self, commit: str, keep: Collection[str]) -> Change:
         commit, before = git(self.root, "rev-parse", commit, f"{commit}^^{{tree}}").split()
         changed = trees.differences(self.root, commit, before)
         tree = trees.edited(self.root, before, {path: old for path, (old, _) in changed.items() if path in keep})

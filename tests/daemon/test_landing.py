@@ -1,5 +1,6 @@
 """What reaches the run's branch, and what is sent back."""
 
+import hashlib
 import shutil
 from pathlib import Path
 
@@ -55,8 +56,9 @@ def test_a_dependant_sees_its_prerequisite_and_the_users_checkout_stays_as_it_wa
         "",
         "Conductor-Task: a",
         "Conductor-Run: plan",
+        "Conductor-Work: " + hashlib.sha256(b"echo 1 > a").hexdigest()[:12],
     ]
-    assert repo.column("SELECT verified FROM orchestration_tasks WHERE state = 'complete'") == [1, 1]
+    assert repo.column("SELECT verified FROM task_overview WHERE state = 'complete'") == [1, 1]
     assert "uncommitted: README" in said.stdout
     assert all(command in said.stdout for command in ("git diff", "git merge", "gh pr create"))
     assert not repo.git("for-each-ref", "refs/conductor/plan/tasks")

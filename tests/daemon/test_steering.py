@@ -243,7 +243,8 @@ def test_a_run_that_was_set_aside_cannot_be_steered(repo):
 
 def test_ctrl_c_withdraws_a_revert_that_no_daemon_carries_out(repo):
     check = f'test ! -e "$OUT/slow" || {{ {WAITS}; }}'
-    repo.plan({"id": "a", "run": "touch a"}, workspace="worktree", check=check)
+    tasks = [{"id": "a", "run": "touch a"}, {"id": "b", "run": "touch b", "needs": "a"}]
+    repo.plan(*tasks, workspace="worktree", check=check)
     repo.start()
     repo.release("slow")
     command = repo.spawn("conductor", "revert", "a")
@@ -251,4 +252,4 @@ def test_ctrl_c_withdraws_a_revert_that_no_daemon_carries_out(repo):
     command.send_signal(signal.SIGINT)
     repo.finish(command, 130)
     repo.start()
-    assert repo.landings() == ["a"]
+    assert repo.landings() == ["a", "b"]

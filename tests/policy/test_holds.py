@@ -120,12 +120,6 @@ def test_the_error_budget_and_a_shortage_hold_only_while_they_last():
     assert after(run, limits.enforce(run, 99, None)).holds == ()
 
 
-@pytest.mark.parametrize(("workspace", "green"), [("worktree", "tree"), ("shared", None)])
-def test_a_new_start_trusts_an_earlier_pass_only_where_there_is_a_tree_to_go_by(workspace, green):
-    run = run_of(workspace=workspace, memory=replace(READY, green="tree"))
-    assert after(run, course.begin(run, [], after_crash=False)).memory.green == green
-
-
 def test_a_run_that_gives_up_first_ends_a_musician_that_waits_for_an_advisor():
     run = run_of(Hold(RUN, "budget_usd", "spent", NOW))
     idle = course.Overview(True, False, False, True, [Question(1, "budget_usd", age=300)], [["claude"]])

@@ -2,9 +2,9 @@ from dataclasses import replace
 
 import pytest
 
-from conductor.policy import classify, ladder
-from conductor.policy.actions import AddHold, Mark, Move, Record, Wake
-from conductor.policy.events import Broke, Ended, Rewritten
+from conductor.policy import classify, ladder, retry
+from conductor.policy.actions import AddHold, Move, Record, Wake
+from conductor.policy.events import Broke, Ended
 from conductor.policy.facts import Failure, Outcome, Session
 from conductor.policy.step import step
 from musician.spec import Exit
@@ -60,8 +60,8 @@ def test_waits_double_with_up_to_a_tenth_of_jitter(failure, waits):
 
 
 def test_tasks_that_failed_together_do_not_return_together_and_none_waits_over_an_hour():
-    assert len({ladder.backoff(2, 0, f"task {number}") for number in range(20)}) == 20
-    assert ladder.backoff(2, 5000, "a") == 3600
+    assert len({retry.backoff(2, 0, f"task {number}") for number in range(20)}) == 20
+    assert retry.backoff(2, 5000, "a") == 3600
 
 
 def test_a_retry_is_proposed_only_once_its_wait_is_over():
@@ -108,10 +108,6 @@ def test_a_musician_whose_review_was_approved_is_judged_by_how_it_ends(previous,
 
 
 def test_a_task_whose_commit_is_recorded_keeps_it_when_git_keeps_failing():
-    actions = step(facts_of(State.VERIFYING, landing="abc"), Broke("git keeps failing"), run_of())
+    actions = step(facts_of(State.VERIFYING, recorded="abc"), Broke("git keeps failing"), run_of())
     assert all_of(Move, actions) == []
     assert the(AddHold, actions).hold.reason == "halt"
-
-
-def test_a_task_that_is_rewritten_as_it_lands_need_not_change_anything_next_time():
-    assert Mark({"rerun": True}) in step(facts_of(State.VERIFYING, landing="abc"), Rewritten("a new goal"), run_of())

@@ -31,7 +31,7 @@ def test_so_does_a_commit_that_is_missing_from_the_branch():
     [
         once(State.AWAITING_OPERATOR, question=Question(1, "failure")),
         once(State.SKIPPED, question=Question(1, "failure", "retry")),
-        once(State.VERIFYING, landing="abc"),
+        once(State.VERIFYING, recorded="abc"),
     ],
 )
 def test_an_edit_leaves_its_question_and_its_landing_as_they_are(task):

@@ -3,6 +3,7 @@ import pytest
 from conductor.policy import course
 from conductor.policy.actions import Start
 from conductor.policy.admission import Admission
+from conductor.policy.errands import Pool
 from conductor.policy.events import Pooled
 from conductor.policy.facts import RUN, Hold
 from tests.policy.scenes import NOW, after, run_of, task_of
@@ -20,7 +21,7 @@ IDLE = course.Overview(unsettled=False, moving=False, at_work=False, live=False)
     ],
 )
 def test_the_pool_is_asked_only_for_a_slot_that_could_be_filled_and_the_run_never_ends(admission, holds, asked):
-    assert course.steer(run_of(*holds, task_pool="next"), IDLE, admission) == [Start("pool")] * asked
+    assert course.steer(run_of(*holds, task_pool="next"), IDLE, admission) == [Start(Pool())] * asked
 
 
 def test_the_pause_doubles_up_to_a_minute_and_ends_with_the_first_task():

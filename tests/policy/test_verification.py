@@ -4,11 +4,12 @@ import pytest
 
 from conductor.policy import classify, course, verification
 from conductor.policy.actions import AddHold, Note, Revise
-from conductor.policy.events import Checked
+from conductor.policy.facts import CheckResult
 from conductor.workspace.change import Change
 from tests.policy.scenes import READY, after, all_of, facts_of, run_of, task_of, the
 
-PASSED, FAILED = Checked("tree", None), Checked("tree", classify.named("CheckFailed: 2 tests fail"))
+PASSED = CheckResult(None, ("test",), "terms", "commit", "tree")
+FAILED = replace(PASSED, failure=classify.named("CheckFailed: 2 tests fail"))
 
 
 def fault(paths, task, **settings):
@@ -37,27 +38,10 @@ def test_no_change_is_a_fault_only_of_a_prompt_that_was_never_complete():
     assert fault([], facts_of()) is None
 
 
-@pytest.mark.parametrize(
-    ("own", "plans", "result", "verified"),
-    [
-        ([], [], None, False),
-        (["own"], [], None, True),
-        ([], ["plan"], PASSED, True),
-        (["own"], ["plan"], FAILED, False),  # expect_red
-        (["own"], ["plan"], None, False),  # check_at
-    ],
-)
-def test_work_is_verified_only_once_every_check_has_passed(own, plans, result, verified):
-    task, settings = facts_of(spec=task_of(check=own)), run_of(check=plans).settings
-    assert verification.is_verified(task, result, settings) == verified
-    assert not verification.is_verified(replace(task, forced=True), result, settings)
-
-
-def test_a_red_base_is_tolerated_until_the_check_first_passes():
+def test_a_red_base_is_remembered_until_the_check_first_passes():
     run = after(run_of(), verification.remember_check(FAILED, run_of()))
-    assert verification.tolerates_red(facts_of(), run.memory)
-    run = after(run, verification.remember_check(PASSED, run))
-    assert not verification.tolerates_red(facts_of(), run.memory)
+    assert run.memory.red
+    assert not after(run, verification.remember_check(PASSED, run)).memory.red
 
 
 def test_a_check_that_fails_after_a_phase_gets_a_repair_task_in_that_phase():
@@ -75,4 +59,4 @@ def test_an_expected_failure_passes_a_phases_end_but_not_the_runs():
 @pytest.mark.parametrize(("usual", "took", "warns"), [(100, 129, False), (100, 131, True), (1, 1.9, False)])
 def test_a_check_is_slower_from_30_percent_and_a_second(usual, took, warns):
     run = run_of(memory=replace(READY, check_seconds=usual))
-    assert bool(all_of(Note, verification.remember_check(Checked("tree", None, took), run))) == warns
+    assert bool(all_of(Note, verification.remember_check(replace(PASSED, seconds=took), run))) == warns

@@ -7,7 +7,7 @@ import pytest
 
 from conductor.policy import course, ladder, operator, verification
 from conductor.policy.facts import TaskFacts
-from conductor.store import schedule
+from conductor.store import landings, schedule
 from tests.harness import PATIENCE, until_released, wait_for
 from tests.proof.simulation.night import simulate
 from tests.proof.simulation.world import real_migrations
@@ -37,6 +37,16 @@ def _forgetting_once(respond):
     )
 
 
+def _forgetting_the_commit(added_to):
+    return lambda db, task: replace(added_to(db, task), recorded=None)
+
+
+def _recording_as_verified(record):
+    return lambda db, task_id, prompt, landing: record(
+        db, task_id, prompt, replace(landing, note="") if landing.note == "unverified" else landing
+    )
+
+
 def _ending_early(steer):
     return lambda run, overview, admission: steer(run, replace(overview, live=False), admission)
 
@@ -44,7 +54,8 @@ def _ending_early(steer):
 @pytest.mark.parametrize(
     ("invariant", "owner", "name", "spoil"),
     [
-        ("lands_once", verification, "cleared", lambda _: lambda *_: []),
+        ("lands_once", landings, "added_to", _forgetting_the_commit),
+        ("verified_agrees", landings, "record", _recording_as_verified),
         ("lands_verified", verification, "own_checks", lambda _: lambda *_: ()),
         ("runs_once", ladder, "_response", _forgetting_once),
         ("keeps_work", schedule, "workspaces_in_use", lambda _: lambda *_: set()),

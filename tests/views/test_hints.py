@@ -74,7 +74,7 @@ def test_after_post_accept_failed_the_hints_do_not_run_the_landed_task_again(awk
     said = awkward.start(expect=3).stderr
     awkward.release()
     paste(awkward, printed(said, "Try again"))
-    assert awkward.lines("ran") == ["ran"] and not awkward.task(TASK, "accept_due")
+    assert awkward.lines("ran") == ["ran"] and not awkward.sql("SELECT 1 FROM landings WHERE accept_due")
 
 
 def test_a_failing_last_check_has_a_hint_for_the_whole_run(awkward):

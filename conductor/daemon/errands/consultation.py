@@ -3,83 +3,117 @@
 import json
 import sqlite3
 import sys
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from anyio import to_thread
 
 from conductor.agents import prompts
 from conductor.agents.adapter import Reading
 from conductor.agents.answers import Replan, parse_answer, schema_of
-from conductor.daemon.errands.asking import Unanswered, ask
-from conductor.daemon.errands.context import Context
-from conductor.daemon.errands.musicians import diff_of
-from conductor.daemon.errands.roles import folder_to_read
+from conductor.daemon.attendance import Sessions
+from conductor.daemon.errands.asking import Asker
+from conductor.daemon.errands.musicians import Musicians
 from conductor.daemon.turn.mail import Errand
 from conductor.plan.revision import Revision, proposed_revision, reasons_to_wait, with_work
-from conductor.policy import agents, classify, messages
+from conductor.policy import classify, errands, messages
 from conductor.policy.events import Consulted
 from conductor.policy.evidence import clip, repeats
 from conductor.policy.facts import Outcome, TaskFacts
+from conductor.policy.retry import Setback
 from conductor.sessions.jobs import Job
 from conductor.store import journal, plans, tasks
+from conductor.store.database import Database
+from conductor.store.files import RunFiles
 from musician.states import CONDUCTOR
 
 REPETITEUR = "repetiteur"
 _LISTED_TASKS = 200
 
 
-async def consult(context: Context, errand: Errand) -> Consulted:
-    task, settings = errand.task, context.settings
-    spec, workspace = task.spec, await folder_to_read(context, errand)
-    earlier = await context.db.read(plans.consultations, spec.id)
-    report = await _blocker_report(context, errand, earlier)
-    path = context.files.folder / "blockers" / f"{task.move_id}.md"
-    path.parent.mkdir(exist_ok=True)
-    path.write_text(report, encoding="utf-8", errors="replace")
+@dataclass
+class Consultation:
+    db: Database
+    sessions: Sessions
+    asker: Asker
+    musicians: Musicians
+    files: RunFiles
 
-    async def write_down(purpose: str, sender: str, words: str) -> None:
-        await context.db.transact(journal.converse, spec.id, f"{task.move_id} {purpose}", sender, words)
+    async def hold(self, errand: Errand, order: errands.Consult) -> Consulted:
+        task, settings = errand.task, errand.run.settings
+        spec, workspace = task.spec, await self.musicians.workspace_of(errand.task_id) or errand.plan.root
+        earlier = await self.db.read(plans.consultations, spec.id)
+        report = await self._blocker_report(errand, earlier)
+        path = self.files.folder / "blockers" / f"{task.move_id}.md"
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(report, encoding="utf-8", errors="replace")
 
-    command = [sys.executable, "-P", "-m", REPETITEUR, str(path)]
-    job = Job(REPETITEUR, workspace, command, task=spec, prompt=prompts.repetiteur(report), converses=True)
-    chain = agents.for_role("repetiteur", spec, settings)
-    if spec.alternatives or not chain or len(earlier) >= settings.consultations:
-        if spec.alternatives:
-            command += ["--alternative", spec.alternatives[0].model_dump_json(exclude_defaults=True)]
-        elif chain:
-            command += ["--reason", f"all {settings.consultations} consultations for this task are spent"]
-        await write_down("alone", CONDUCTOR, report)
-        outcome = await context.sessions.earlier(errand, "alone") or await context.sessions.run(errand, "alone", job)
-        await write_down("alone", REPETITEUR, outcome.output)
-        return _without_agent(task, outcome)
+        async def write_down(purpose: str, sender: str, words: str) -> None:
+            await self.db.transact(journal.converse, spec.id, f"{task.move_id} {purpose}", sender, words)
 
-    last_purpose = ""
+        command = [sys.executable, "-P", "-m", REPETITEUR, str(path)]
+        job = Job(REPETITEUR, workspace, command, task=spec, prompt=prompts.repetiteur(report), converses=True)
+        if not order.agents:
+            if order.alternative:
+                command += ["--alternative", order.alternative.model_dump_json(exclude_defaults=True)]
+            if order.reason:
+                command += ["--reason", order.reason]
+            await write_down("alone", CONDUCTOR, report)
+            outcome = await self.sessions.run_once(errand, "alone", job)
+            await write_down("alone", REPETITEUR, outcome.output)
+            return _without_agent(task, outcome)
 
-    async def before_each(purpose: str, words: str) -> None:
-        nonlocal last_purpose
-        await write_down(purpose, CONDUCTOR, words if last_purpose else report)
-        last_purpose = purpose
+        last_purpose = ""
 
-    async def understand(outcome: Outcome) -> Consulted:
-        reading = outcome.reading
-        await write_down(last_purpose, REPETITEUR, json.dumps(reading.answer) if reading.answer else reading.words)
-        answer = parse_answer(Replan, reading)
-        if answer.verdict == "escalate":
-            return Consulted(answer.summary or "it sees no revision that would help")
-        current, started = await context.db.read(lambda db: (plans.tasks(db), plans.started(db)))
-        revision = await to_thread.run_sync(proposed_revision, answer.model_dump(), spec.id, current, started, settings)
-        last = len(earlier) + 1 >= settings.consultations
-        reasons = reasons_to_wait(
-            revision, current, departs=answer.departs_from_goal, last=last, protect=settings.protect
+        async def before_each(purpose: str, words: str) -> None:
+            nonlocal last_purpose
+            await write_down(purpose, CONDUCTOR, words if last_purpose else report)
+            last_purpose = purpose
+
+        async def understand(outcome: Outcome) -> Consulted:
+            reading = outcome.reading
+            await write_down(last_purpose, REPETITEUR, json.dumps(reading.answer) if reading.answer else reading.words)
+            answer = parse_answer(Replan, reading)
+            if answer.verdict == "escalate":
+                return Consulted(answer.summary or "it sees no revision that would help")
+            current, started = await self.db.read(lambda db: (plans.tasks(db), plans.started(db)))
+            revision = await to_thread.run_sync(
+                proposed_revision, answer.model_dump(), spec.id, current, started, settings
+            )
+            reasons = reasons_to_wait(
+                revision, current, departs=answer.departs_from_goal, last=order.last, protect=settings.protect
+            )
+            words = answer.model_dump_json(include={"revise", "add", "remove"}, exclude_defaults=True, indent=2)
+            return Consulted(words, revision, tuple(reasons))
+
+        job = replace(job, command=[*command, "--"], read_only=True, schema=schema_of(Replan))
+        result = await self.asker.ask(errand, order.agents, job, understand, before_each)
+        return (
+            Consulted(f"it gave no answer that could be used. {result.why}") if isinstance(result, Setback) else result
         )
-        words = answer.model_dump_json(include={"revise", "add", "remove"}, exclude_defaults=True, indent=2)
-        return Consulted(words, revision, tuple(reasons))
 
-    job = replace(job, command=[*command, "--"], read_only=True, schema=schema_of(Replan))
-    result = await ask(context, errand, chain, job, understand, before_each)
-    return (
-        Consulted(f"it gave no answer that could be used. {result.why}") if isinstance(result, Unanswered) else result
-    )
+    async def _blocker_report(self, errand: Errand, earlier: list[str]) -> str:
+        task, workspace = errand.task, await self.musicians.workspace_of(errand.task_id)
+        last = task.failures[-1]
+        times = repeats(task.failures)
+        why_not = f"The last {times} failures were the same." if times > 1 else "Each attempt failed in another way."
+        git = "The tasks share the project's folder, and nothing is committed."
+        if worktrees := self.musicians.worktrees:
+            diff = await self.musicians.diff_of(task.spec.id, workspace) if workspace else ""
+            git = messages.paragraphs(
+                await to_thread.run_sync(worktrees.repository.summary), prompts.fenced(clip(diff, 20_000))
+            )
+        return prompts.document(
+            f"# Blocker report: {task.spec.id}",
+            prompts.the_work(task.spec, errand.run.settings),
+            prompts.section("What failed", prompts.fenced(messages.account(last))),
+            prompts.section(
+                "What was tried", messages.attempts(task.failures[:-1]) or "Nothing: it came here at once."
+            ),
+            prompts.section("Why it did not help", last.fix, why_not if task.failures[1:] else ""),
+            prompts.section("Earlier revisions", prompts.bullets(earlier)),
+            prompts.section("The plan", await self.db.read(_outline, task.spec.id)),
+            prompts.section("Git", git),
+        )
 
 
 def _without_agent(task: TaskFacts, outcome: Outcome) -> Consulted:
@@ -90,29 +124,6 @@ def _without_agent(task: TaskFacts, outcome: Outcome) -> Consulted:
         return Consulted(answer.summary)
     revised = with_work(spec, **answer.revise[0]).model_copy(update={"alternatives": spec.alternatives[1:]})
     return Consulted(answer.summary, Revision("alternative", answer.summary, (revised,)))
-
-
-async def _blocker_report(context: Context, errand: Errand, earlier: list[str]) -> str:
-    task, workspace = errand.task, await context.workspace_of(errand.task_id)
-    last = task.failures[-1]
-    times = repeats(task.failures)
-    why_not = f"The last {times} failures were the same." if times > 1 else "Each attempt failed in another way."
-    git = "The tasks share the project's folder, and nothing is committed."
-    if not context.shared:
-        diff = await diff_of(context, task.spec.id, workspace) if workspace else ""
-        git = messages.paragraphs(
-            await to_thread.run_sync(context.repository.summary), prompts.fenced(clip(diff, 20_000))
-        )
-    return prompts.document(
-        f"# Blocker report: {task.spec.id}",
-        prompts.the_work(task.spec, context.settings),
-        prompts.section("What failed", prompts.fenced(messages.account(last))),
-        prompts.section("What was tried", messages.attempts(task.failures[:-1]) or "Nothing: it came here at once."),
-        prompts.section("Why it did not help", last.fix, why_not if task.failures[1:] else ""),
-        prompts.section("Earlier revisions", prompts.bullets(earlier)),
-        prompts.section("The plan", await context.db.read(_outline, task.spec.id)),
-        prompts.section("Git", git),
-    )
 
 
 def _outline(db: sqlite3.Connection, blocked: str) -> str:

@@ -1,63 +1,145 @@
-"""Which function does each kind of errand, and what becomes of one that breaks."""
+"""Hands each errand what it needs, and tries it again if git or the disk fails it."""
 
 import errno
 from collections.abc import Awaitable, Callable
+from functools import lru_cache
+from typing import assert_never
 
-import anyio
+from anyio import to_thread
 
-from conductor.daemon.errands import checks, consultation, landing, musicians, preflight, roles, unattended
-from conductor.daemon.errands.context import Context
+from conductor.daemon.attendance import Sessions
+from conductor.daemon.errands import landing, preflight, unattended
+from conductor.daemon.errands.asking import Asker
+from conductor.daemon.errands.checks import Checker
+from conductor.daemon.errands.consultation import Consultation
+from conductor.daemon.errands.musicians import Musicians
+from conductor.daemon.errands.roles import Roles
 from conductor.daemon.turn.mail import Errand
 from conductor.log import log
-from conductor.policy.actions import ErrandKind
-from conductor.policy.events import Broke, Event, Reread
-from conductor.policy.ladder import backoff
-from conductor.policy.limits import LONGEST_HOLD
+from conductor.plan.model import Plan
+from conductor.policy import errands, retry
+from conductor.policy.events import Broke, Checked, Confirmed, Event, Request, Reread
+from conductor.policy.retry import Setback
 from conductor.refusal import Refusal
+from conductor.sessions.host import Host
+from conductor.sessions.retrying import persist
+from conductor.store.database import Database
+from conductor.store.files import RunFiles
+from conductor.workspace.repository import Repository
+from conductor.workspace.worktrees import Worktrees
 from musician.spec import is_full
 
-
-async def _amend(context: Context, errand: Errand) -> Event:
-    assert errand.request
-    try:
-        return Reread(errand.request, await anyio.to_thread.run_sync(context.reread))
-    except Refusal as refusal:
-        return Reread(errand.request, None, str(refusal))
+_cached_worktrees = lru_cache(maxsize=1)(Worktrees)  # it remembers what it has asked git
 
 
-ERRANDS: dict[ErrandKind, Callable[[Context, Errand], Awaitable[Event | None]]] = {
-    "offer": musicians.offer,
-    "correct": roles.correct,
-    "review": roles.review,
-    "verify": landing.verify,
-    "revert": landing.revert,
-    "consult": consultation.consult,
-    "accept": unattended.accept,
-    "pool": unattended.pool,
-    "prepare": preflight.prepare,
-    "examine": preflight.examine,
-    "gate": checks.gate,
-    "amend": _amend,
-}
+class Dispatcher:
+    def __init__(
+        self,
+        db: Database,
+        files: RunFiles,
+        host: Host,
+        sessions: Sessions,
+        repository: Repository,
+        next_turn: Callable[[], Awaitable[None]],
+        reread: Callable[[], Plan],
+    ) -> None:
+        self._db = db
+        self._files = files
+        self._host = host
+        self._sessions = sessions
+        self._repository = repository
+        self._reread = reread
+        self._checker = Checker(db, sessions, files.worktrees)
+        self.asker = Asker(db, sessions, files.worktrees, next_turn)
 
+    async def carry_out(self, errand: Errand) -> Event:
+        async def attempt() -> Event | Setback:
+            try:
+                return await self._do(errand)
+            except (Refusal, OSError) as error:
+                log.warning("an errand failed", errand=errand.name, task=errand.task_id, error=str(error))
+                no_room = self._is_out_of_room(error, errand.plan)
+                return retry.of_fault(str(error), no_room=no_room, prepared=errand.run.memory.prepared)
 
-async def carry_out(context: Context, errand: Errand) -> Event | None:
-    """Every errand can be repeated, so one that meets a fault of git or of the disk is simply tried again."""
-    tries = waited = 0
-    while True:
+        result = await persist(attempt, errand.relaunches, errand.run.settings.backoff)
+        return Broke(result.why) if isinstance(result, Setback) else result
+
+    def musicians(self, plan: Plan) -> Musicians:
+        return Musicians(self._db, self._sessions, self._worktrees(plan), self._files)
+
+    async def _do(self, errand: Errand) -> Event:
+        work, plan = errand.work, errand.plan
+        match work:
+            case errands.Offer():
+                return await self.musicians(plan).offer(errand)
+            case errands.Correct():
+                return await self._roles(plan).correct(errand, work)
+            case errands.Review():
+                return await self._roles(plan).review(errand)
+            case errands.FinalReview(change):
+                return await self._roles(plan).final_review(errand, change)
+            case errands.Consult():
+                consultation = Consultation(self._db, self._sessions, self.asker, self.musicians(plan), self._files)
+                return await consultation.hold(errand, work)
+            case errands.Accept(commit):
+                return await unattended.accept(self._sessions, errand, self._repository.branch, commit)
+            case errands.Save():
+                return await self._lander(errand).save()
+            case errands.Reverse():
+                return await self._lander(errand).reverse()
+            case errands.Build(change=None):
+                return await landing.build_gate(self._db, self._repository)
+            case errands.Build():
+                return await self._lander(errand).build(work)
+            case errands.Check():
+                return Checked(await self._checker.check(errand, self._worktrees(plan), work))
+            case errands.Confirm(tree, catch_up):
+                confirmed = await landing.confirm(self._repository, tree)
+                if catch_up and isinstance(confirmed, Confirmed):
+                    await self._lander(errand).catch_up()
+                return confirmed
+            case errands.AwaitBranch():
+                return await landing.await_branch(self._repository)
+            case errands.Seal():
+                return await self._lander(errand).seal(work)
+            case errands.Advance():
+                return await self._lander(errand).advance(work)
+            case errands.Prepare(check):
+                trial = preflight.BaseTrial(self._sessions, self._checker, self._worktrees(plan), self._files)
+                return await trial.prepare(errand, check, sets_up_remotely=self._host.sets_up)
+            case errands.Examine():
+                return await preflight.examine(self._host, plan)
+            case errands.Pool():
+                return await unattended.pool(self._db, self._sessions, errand)
+            case errands.Amend(request):
+                return await self._amend(request)
+            case _:
+                assert_never(work)
+
+    async def _amend(self, request: Request) -> Reread:
         try:
-            return await ERRANDS[errand.kind](context, errand)
-        except (Refusal, OSError) as error:
-            log.warning("an errand failed", errand=errand.kind, task=errand.task_id, error=str(error))
-            no_room = getattr(error, "errno", None) == errno.ENOSPC or "No space left" in str(error)
-            if errand.kind != "prepare" and (no_room or _is_full(context)) and waited < LONGEST_HOLD:
-                waited += 1  # a full disk spends no count
-                await anyio.sleep(1)
-            elif errand.kind == "prepare" or (tries := tries + 1) > context.settings.relaunches:
-                return Broke(str(error))
-            else:
-                await anyio.sleep(backoff(context.settings.backoff, tries - 1, errand.task_id))
+            return Reread(request, await to_thread.run_sync(self._reread))
+        except Refusal as refusal:
+            return Reread(request, None, str(refusal))
 
+    def _roles(self, plan: Plan) -> Roles:
+        return Roles(self._sessions, self.asker, self.musicians(plan))
 
-def _is_full(context: Context) -> bool:
-    return is_full(context.files.folder, context.plan.root, context.files.worktrees)
+    def _lander(self, errand: Errand) -> landing.Lander:
+        worktrees = self._worktrees(errand.plan)
+        assert worktrees
+        return landing.Lander(self._db, worktrees, errand.plan, errand.task.spec)
+
+    def _worktrees(self, plan: Plan) -> Worktrees | None:
+        """None in the shared workspace."""
+        settings = plan.settings
+        if settings.workspace == "shared":
+            return None
+        setup = () if self._host.sets_up else settings.setup
+        return _cached_worktrees(
+            self._repository, copied=settings.copied, sources=plan.sources, documents=plan.documents, setup=setup
+        )
+
+    def _is_out_of_room(self, error: Exception, plan: Plan) -> bool:
+        said_so = getattr(error, "errno", None) == errno.ENOSPC or "No space left" in str(error)
+        return said_so or is_full(self._files.folder, plan.root, self._files.worktrees)

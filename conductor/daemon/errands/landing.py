@@ -1,210 +1,127 @@
-"""Verifies a task's work and lands it. Any of this can be repeated: the branch moves only to a recorded commit."""
+"""The merge queue's work with git. `policy/queue.py` says which step is next, and each can be repeated."""
 
-from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 import anyio
 from anyio import to_thread
 
-from conductor.daemon.errands import roles
-from conductor.daemon.errands.checks import Trial, trial
-from conductor.daemon.errands.context import Context
-from conductor.daemon.turn.mail import Errand, Mail
+from conductor.plan.model import Plan, Task
 from conductor.plan.ticks import tick
-from conductor.policy import verification
-from conductor.policy.events import Checked, CheckedOut, Cleared, Event, Failed, Landed, Reverted
-from conductor.policy.facts import Failure
+from conductor.policy import errands
+from conductor.policy.events import Advanced, Broke, Built, CheckedOut, Confirmed, Saved, Sealed, TipMoved
 from conductor.policy.limits import LONGEST_HOLD
-from conductor.refusal import Refusal
-from conductor.store import run, schedule
-from conductor.value import Value
-from conductor.workspace.change import Candidate, Change, Conflict
-from musician.states import CONDUCTOR
+from conductor.store import checks, landings, tasks
+from conductor.store.database import Database
+from conductor.workspace import trees
+from conductor.workspace.change import Candidate, Change, Conflict, Trailer
+from conductor.workspace.repository import Repository
+from conductor.workspace.worktrees import Worktrees
 
 _CHECKOUT_POLL = 0.5
 
 
-class Verdict(Value):
-    failure: Failure | None = None
-    plan_check: Checked | None = None
+async def build_gate(db: Database, repository: Repository) -> Built:
+    tip = await to_thread.run_sync(repository.tip)
+    tree = await to_thread.run_sync(repository.tree_of, tip)
+    return Built(Candidate(tip, tip, tree, tree), True, await db.read(checks.passes_on, tree))
 
 
-async def verify(context: Context, errand: Errand) -> Event:
-    return await (_verify_in_place if context.shared else _verify_and_land)(context, errand)
+async def confirm(repository: Repository, tree: str) -> Confirmed | TipMoved:
+    return Confirmed() if await to_thread.run_sync(repository.tree_of, repository.branch_ref) == tree else TipMoved()
 
 
-async def _verify_in_place(context: Context, errand: Errand) -> Event:
-    task = errand.task
-    async with trial(context, errand) as checks:
-        verdict = await _check(context, errand, checks)
-    if failure := verdict.failure or await roles.final_review(context, errand, None):
-        return Failed(failure)
-    verified = verification.is_verified(task, verdict.plan_check, context.settings)
-    await context.deliver(Mail(task.spec.id, Cleared("", verified, verdict.plan_check), task.move_id))
-    return Landed(covers=_passed(verdict.plan_check))
+async def await_branch(repository: Repository) -> CheckedOut | Broke:
+    for _ in range(int(LONGEST_HOLD / _CHECKOUT_POLL)):
+        await anyio.sleep(_CHECKOUT_POLL)
+        where = await to_thread.run_sync(repository.checked_out_at)
+        if not where:
+            return CheckedOut(None)
+    return Broke(f"{repository.branch} is checked out in {where}. Switch to another branch there.")
 
 
-async def _verify_and_land(context: Context, errand: Errand) -> Event:
-    task, repository, settings = errand.task, context.repository, context.settings
-    spec, words = task.spec, task.report or ""
-    if task.landing == "" or (task.landing and await to_thread.run_sync(repository.contains, task.landing)):
-        await to_thread.run_sync(repository.forget, spec.id)
-        return Landed()
-    workspace = await context.workspace_of(spec.id) or context.files.worktrees / "none"
-    change = await to_thread.run_sync(context.worktrees.save, spec.id, workspace)
-    if fault := verification.fault_in(change, task, words, settings):
-        return Failed(fault)
+@dataclass
+class Lander:
+    """The steps that concern one task's work, or its revert."""
 
-    subject = settings.commit_message.replace("{id}", "\0").replace("{title}", spec.title).replace("\0", spec.id)
-    sure = verification.plan_checks(settings) if settings.check else spec.check
-    note = (
-        "forced"
-        if task.forced
-        else ""
-        if sure and not verification.tolerates_red(task, errand.run.memory)
-        else "unverified"
-    )
+    db: Database
+    worktrees: Worktrees
+    plan: Plan
+    task: Task
 
-    async def clear(candidate: Candidate, verdict: Verdict) -> bool:
-        commit = "" if candidate.commit == candidate.parent else candidate.commit
-        verified = verification.is_verified(task, verdict.plan_check, settings)
-        return await context.deliver(Mail(spec.id, Cleared(commit, verified, verdict.plan_check), task.move_id))
+    @property
+    def _repository(self) -> Repository:
+        return self.worktrees.repository
 
-    verdict = await _land(
-        context,
-        errand,
-        partial(_stack, context, change, subject, spec.id, note),
-        partial(_check, context, errand),
-        partial(roles.final_review, context, errand, change),
-        clear,
-    )
-    if not verdict.failure:
-        await to_thread.run_sync(repository.forget, spec.id)
-        return Landed(covers=_passed(verdict.plan_check))
-    if verification.is_unexplained(change, task, words) and verdict.failure.name == "CheckFailed":
-        return Failed(verification.no_change(words, verdict.failure))
-    return Failed(await _send_back(context, errand, workspace, verdict.failure))
+    async def save(self) -> Saved:
+        return Saved(await to_thread.run_sync(self.worktrees.save, self.task.id, await self._workspace()))
 
+    async def reverse(self) -> Saved:
+        known = await self.db.read(landings.commits_of, self.task.id)
 
-async def revert(context: Context, errand: Errand) -> Event:
-    task, request = errand.task, errand.request
-    assert request and task.landing
+        def reversal() -> Change:
+            commits = [commit for commit, landed in known if landed or self._repository.contains(commit)]
+            return self._repository.reversal(commits, keep=self.plan.sources)
 
-    async def check(checks: Trial) -> Verdict:
-        result = await checks.check_plan() if context.settings.check else None
-        return Verdict(result.failure if result and not errand.run.memory.red else None, result)
+        return Saved(await to_thread.run_sync(reversal))
 
-    try:
-        undo = partial(context.repository.reversal, task.landing, keep=context.plan.sources)
-        build = partial(
-            _stack, context, await to_thread.run_sync(undo), f"Revert: {task.spec.title}", task.spec.id, "reverted"
-        )
-        verdict = await _land(context, errand, build, check)
-    except Refusal as refusal:
-        verdict = Verdict(Failure("GitError", "recoverable", str(refusal)))
-    built_on_it = await context.db.read(schedule.started_dependants, task.spec.id)
-    return Reverted(request, tuple(built_on_it), verdict.failure, verdict.plan_check)
+    async def build(self, order: errands.Build) -> Built:
+        change, plan = order.change, self.plan
+        assert change
+        message = await self._message("reverted" if order.reverts else "")
+        ticks = partial(tick, plan, self.task.id, done=not order.reverts) if plan.origins else None
 
+        def stack() -> Candidate | Conflict:
+            return self._repository.stack(change, order.onto or self._repository.tip(), message, rewrite=ticks)
 
-async def _land(
-    context: Context,
-    errand: Errand,
-    build: Callable[[str], Candidate | Conflict],
-    check: Callable[[Trial], Awaitable[Verdict]],
-    review: Callable[[], Awaitable[Failure | None]] | None = None,
-    clear: Callable[[Candidate, Verdict], Awaitable[bool]] | None = None,
-) -> Verdict:
-    """Tries until a verdict stands on the branch's real tip. Each new try follows from someone else's progress."""
-    repository = context.repository
-    rejection: Failure | None = None
-    with context.queue.join() as place:
-        while True:
-            with context.parking(errand.task_id):
-                ahead = await place.base()
-            onto = ahead or await to_thread.run_sync(repository.tip)
-            built = await to_thread.run_sync(build, onto)
-            terms = await _terms(context)
-            verdict = Verdict()
-            if isinstance(built, Conflict):
-                verdict = Verdict(verification.conflict(built.paths, built.detail))
-            else:
-                place.offer(built.commit)
-                with place.until_outdated():
-                    async with trial(context, errand, built.commit, built.tree) as checks:
-                        verdict = await check(checks)
-            if review and not verdict.failure and not place.outdated:
-                rejection, review = await review(), None  # it judges the change, whatever that stands on
-            verdict = Verdict(verdict.failure or rejection, verdict.plan_check)
-            if verdict.failure:
-                place.offer(None)
-            with context.parking(errand.task_id):
-                await place.turn()
-            if place.outdated or terms != await _terms(context):
-                continue
-            if verdict.failure:
-                if await to_thread.run_sync(repository.tip) == onto:
-                    return verdict
-                continue
-            assert isinstance(built, Candidate)
-            if built.commit != onto:
-                await _until_not_checked_out(context)
-            if clear and not await clear(built, verdict):
-                await anyio.sleep_forever()  # the task has moved on, so this errand is about to be cancelled
-            if await to_thread.run_sync(repository.advance, built.parent, built.commit):
-                place.landed()
-                return verdict
+        built = await to_thread.run_sync(stack)
+        passes = await self.db.read(checks.passes_on, built.tree) if isinstance(built, Candidate) else ()
+        return Built(built, order.onto is None, passes)
+
+    async def catch_up(self) -> None:
+        """The musician must find what it is told about: the tip that its work failed on, or the conflict laid out."""
+        workspace = await self._workspace()
+        await to_thread.run_sync(partial(self.worktrees.open_for_task, self.task.id, workspace, catch_up=True))
+
+    async def seal(self, order: errands.Seal) -> Sealed | TipMoved | CheckedOut:
+        return await to_thread.run_sync(self._seal, order, await self._message(order.note))
+
+    def _seal(self, order: errands.Seal, message: str) -> Sealed | TipMoved | CheckedOut:
+        repository, candidate = self._repository, order.candidate
+        tip = repository.tip()
+        if tip != candidate.parent and repository.tree_of(tip) != candidate.parent_tree:
+            return TipMoved()
+        if not candidate.changes_something:
+            return Sealed(tip, "")
+        if where := repository.checked_out_at():
+            return CheckedOut(str(where))
+        if tip == candidate.parent and order.note in ("", "reverted"):  # the candidate was made with this very message
+            return Sealed(tip, candidate.commit)
+        return Sealed(tip, trees.commit_as_user(repository.root, candidate.tree, message, tip))
+
+    async def advance(self, order: errands.Advance) -> Advanced | TipMoved:
+        return await to_thread.run_sync(self._advance, order)
+
+    def _advance(self, order: errands.Advance) -> Advanced | TipMoved:
+        repository = self._repository
+        moved = not order.commit or (order.parent is not None and repository.advance(order.parent, order.commit))
+        if not moved and not repository.contains(order.commit):
+            return TipMoved()
+        repository.forget(self.task.id)
+        return Advanced()
+
+    async def _message(self, note: Trailer) -> str:
+        task = self.task
+        subject = f"Revert: {task.title}" if note == "reverted" else _subject(self.plan.settings.commit_message, task)
+        return self._repository.message(subject, task.id, work=await self.db.read(landings.work_of, task.id), note=note)
+
+    async def _workspace(self) -> Path:
+        """A task that never had one gets a path with nothing at it, which reads as a workspace that was lost."""
+        path = await self.db.read(tasks.workspace_of, self.task.id)
+        return Path(path or "/nonexistent")
 
 
-async def _terms(context: Context) -> object:
-    """A verdict is void once these change: a task ahead may suspend the plan's check, or an amendment alter it."""
-    settings = context.settings
-    return (await context.db.read(run.memory)).red, verification.plan_checks(settings), settings.workdir, settings.setup
-
-
-def _stack(context: Context, change: Change, subject: str, task_id: str, note: str, onto: str) -> Candidate | Conflict:
-    ticks = partial(tick, context.plan, task_id, done=note != "reverted") if context.plan.origins else None
-    return context.repository.stack(change, onto, subject, task_id, rewrite=ticks, note=note)
-
-
-async def _check(context: Context, errand: Errand, checks: Trial) -> Verdict:
-    task = errand.task
-    if failure := (await checks.check(verification.own_checks(task), task.spec)).failure:
-        return Verdict(failure)
-    if not verification.plan_checks(context.settings):
-        return Verdict()
-    result = await checks.check_plan(trust_green=not context.shared)  # there, no tree id tells of a change
-    expected = verification.tolerates_red(task, await context.db.read(run.memory))
-    return Verdict(None if expected else result.failure, result)
-
-
-async def _send_back(context: Context, errand: Errand, workspace: Path, failure: Failure) -> Failure:
-    """The musician must find what it is told about: the tip that its work failed on, or the conflict laid out."""
-    if failure.type == "review":
-        return failure
-    await to_thread.run_sync(partial(context.worktrees.open_for_task, errand.task_id, workspace, catch_up=True))
-    return verification.on_merged_tree(failure) if failure.name == "CheckFailed" else failure
-
-
-async def _until_not_checked_out(context: Context) -> None:
-    """To move a branch under someone would make their next commit undo the landing."""
-    where = await to_thread.run_sync(context.repository.checked_out_at)
-    if not where:
-        return
-    problem = f"{context.repository.branch} is checked out in {where}. Switch to another branch there."
-    if not context.engine.attending:
-        raise Refusal(problem)
-    await context.deliver(Mail(CONDUCTOR, CheckedOut(str(where))))
-    try:
-        for _ in range(int(LONGEST_HOLD / _CHECKOUT_POLL)):
-            await anyio.sleep(_CHECKOUT_POLL)
-            if not await to_thread.run_sync(context.repository.checked_out_at):
-                return
-        raise Refusal(problem)
-    finally:
-        with anyio.CancelScope(shield=True), anyio.move_on_after(5):
-            await context.deliver(Mail(CONDUCTOR, CheckedOut(None)))
-
-
-def _passed(check: Checked | None) -> bool:
-    return check is not None and check.failure is None
+def _subject(pattern: str, task: Task) -> str:
+    """A title that holds `{id}` keeps it."""
+    return task.id.join(part.replace("{title}", task.title) for part in pattern.split("{id}"))

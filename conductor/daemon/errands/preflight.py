@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import anyio
@@ -11,53 +11,73 @@ from anyio import to_thread
 from conductor.agents.adapter import Trouble
 from conductor.agents.registry import adapter_for
 from conductor.daemon import branch
-from conductor.daemon.errands.checks import ROOT, set_up, trial
-from conductor.daemon.errands.context import Context
+from conductor.daemon.attendance import Sessions
+from conductor.daemon.errands.checks import Checker, set_up
 from conductor.daemon.turn.mail import Errand
 from conductor.plan.model import Plan, Settings, Task
 from conductor.policy import agents, messages
+from conductor.policy.errands import Check
 from conductor.policy.events import Broke, Event, Examined, Prepared
 from conductor.policy.facts import Failure
+from conductor.policy.verdicts import check_of
+from conductor.refusal import Refusal
+from conductor.sessions.host import Host
+from conductor.store.files import RunFiles
 from conductor.store.schema import companions
 from conductor.words import some
 from conductor.workspace import trees
 from conductor.workspace.project import editable_install, suggest_commands, uncommitted_files
+from conductor.workspace.worktrees import Worktrees
 
 
-async def prepare(context: Context, errand: Errand) -> Event:
-    plan, settings, repository = context.plan, context.settings, context.repository
-    base = tree = ROOT
-    warnings = []
-    if not context.shared:
-        base = await to_thread.run_sync(repository.resolve_base, settings.base)
-        tree = await to_thread.run_sync(repository.tree_of, base)
-        await to_thread.run_sync(trees.commit_as_user, plan.root, tree, "A trial of the key, if commits are signed")
-        checks = [*settings.check, *(command for task in plan.tasks for command in task.check)]
-        if checks and (problem := await to_thread.run_sync(editable_install, plan.root, os.environ)):
-            if not settings.setup and not any("PYTHONPATH" in command for command in checks):
-                return Broke(problem)
-            warnings.append(problem)
-        warnings += await to_thread.run_sync(_unseen_files, plan, context.files.db)
+@dataclass
+class BaseTrial:
+    sessions: Sessions
+    checker: Checker
+    worktrees: Worktrees | None  # None in the shared workspace
+    files: RunFiles
 
-    check = None
-    if settings.setup or settings.check:
-        async with trial(context, errand, base, tree) as checking:
-            failure = await checking.prepare()
-            if settings.setup and context.shared:
-                failure = await set_up(context, errand, plan.root)
-            elif settings.setup and context.host.sets_up:  # before any session, so an empty check tries it
-                failure = (await checking.check([":"], None)).failure
-                failure = failure and replace(failure, message="it ran on a node")
-            if failure:
-                cure = "Mend the command, or name the ignored files that it needs under `copy`."
-                return Broke(_refusal("`setup`", failure, cure, warnings))
-            check = await checking.check_plan() if settings.check else None
-    if check and check.failure and not settings.expect_red:
-        return Broke(_refusal("The plan's check", check.failure, _likely_cure(plan), warnings))
-    if not context.shared:
-        await to_thread.run_sync(branch.require_own, repository, context.files)  # another may have begun meanwhile
-        await to_thread.run_sync(repository.create_branch, base, str(context.files.db))
-    return Prepared(check, (*warnings, *_unverified(plan)))
+    async def prepare(self, errand: Errand, check: Check | None, *, sets_up_remotely: bool) -> Event:
+        plan = errand.plan
+        repository = self.worktrees.repository if self.worktrees else None
+        base, tree, warnings = "", "shared", []
+        if repository:
+            base = await to_thread.run_sync(repository.resolve_base, plan.settings.base)
+            tree = await to_thread.run_sync(repository.tree_of, base)
+            warnings = await to_thread.run_sync(_warnings, plan, tree, self.files.db)
+        if plan.settings.setup and (failure := await self._set_up(errand, base, tree, sets_up_remotely)):
+            cure = "Mend the command, or name the ignored files that it needs under `copy`."
+            return Broke(_refusal("`setup`", failure, cure, warnings))
+        result = None
+        if check:
+            result = await self.checker.check(errand, self.worktrees, replace(check, commit=base, tree=tree))
+        if result and result.failure and not plan.settings.expect_red:
+            return Broke(_refusal("The plan's check", result.failure, _likely_cure(plan), warnings))
+        if repository:
+            await to_thread.run_sync(branch.require_own, repository, self.files)  # another may have begun meanwhile
+            await to_thread.run_sync(repository.create_branch, base, str(self.files.db))
+        return Prepared(result, (*warnings, *_unverified(plan)))
+
+    async def _set_up(self, errand: Errand, base: str, tree: str, remotely: bool) -> Failure | None:
+        if not self.worktrees:
+            return await set_up(self.sessions, None, errand, errand.plan.root)
+        if remotely:  # a node runs it before any session, so an empty check tries it
+            terms = check_of(None, errand.run.settings).terms
+            empty = Check((":",), None, base, tree, terms, "setup")
+            failure = (await self.checker.check(errand, self.worktrees, empty)).failure
+            return failure and replace(failure, message="it ran on a node")
+        async with self.checker.workspace(errand, self.worktrees, base) as (_, _, failure):
+            return failure
+
+
+def _warnings(plan: Plan, tree: str, db: Path) -> list[str]:
+    """Raises Refusal where the run's commits or checks could not be trusted."""
+    trees.commit_as_user(plan.root, tree, "A trial of the key, if commits are signed")
+    checks = [*plan.settings.check, *(command for task in plan.tasks for command in task.check)]
+    problem = editable_install(plan.root, os.environ) if checks else None
+    if problem and not plan.settings.setup and not any("PYTHONPATH" in command for command in checks):
+        raise Refusal(problem)
+    return [*([problem] if problem else []), *_unseen_files(plan, db)]
 
 
 def _refusal(what: str, failure: Failure, cure: str, warnings: list[str]) -> str:
@@ -116,14 +136,14 @@ def notices(plan: Plan) -> list[str]:
     return said
 
 
-async def examine(context: Context, errand: Errand) -> Event:
+async def examine(host: Host, plan: Plan) -> Event:
     troubles: list[tuple[str, Trouble]] = []
 
     async def examine_one(name: str) -> None:
-        if trouble := (await context.host.examine(context.settings.agent_named(name))).trouble:
+        if trouble := (await host.examine(plan.settings.agent_named(name))).trouble:
             troubles.append((name, trouble))
 
     async with anyio.create_task_group() as group:
-        for name in agents.built_in(agents_of(context.settings, context.plan.tasks), context.settings):
+        for name in agents.built_in(agents_of(plan.settings, plan.tasks), plan.settings):
             group.start_soon(examine_one, name)
     return Examined(tuple(troubles))

@@ -5,28 +5,24 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from conductor.agents.prompts import Brief
-from conductor.policy.actions import ErrandKind, Finish
-from conductor.policy.events import Event, Request
-from conductor.policy.facts import RunFacts, Session, TaskFacts
+from conductor.plan.model import Plan
+from conductor.policy.actions import Finish
+from conductor.policy.errands import Pool, QueueWork, Work
+from conductor.policy.events import Event
+from conductor.policy.facts import RunFacts, Session, TaskFacts, count_of
 from conductor.store.journal import Entry
 from conductor.value import Value
 from conductor.workspace.change import Landing
 from musician.states import CONDUCTOR
 
-
-class Mail(Value):
-    """News from outside the database."""
-
-    task_id: str
-    event: Event | None
-    move_id: int | None = None  # if given, it is dropped once the task has moved on; for the run, any task
+Key = tuple[str, str]  # of an errand
 
 
 class Recovery(Value):
     """What is known of a run whose database was lost."""
 
     story: Sequence[str]
-    landings: Mapping[str, Landing] | None  # None where there is no branch
+    landings: Sequence[Landing] | None  # oldest first; None where there is no branch
     traced: Collection[str]  # the tasks that have left a session's folder behind
 
 
@@ -42,23 +38,15 @@ class Opening(Value):
     copyist_cost: tuple[float, int] = (0, 0)  # dollars and tokens, spent before there was a database
 
 
-class Inputs(Value):
-    now: float
-    awake: float
-    mail: Sequence[Mail] = ()
-    errands: Collection[tuple[str, str]] = ()  # the keys of those that are running
-    parked: Mapping[str, Sequence[str]] = field(default_factory=dict)  # tasks whose errand waits, and for which agents
-    spawned: Collection[str] = ()  # sessions that should have a heartbeat
-    pulse: bool = False  # it is time to look at heartbeats
-    shortage: str | None = None
-    opening: Opening | None = None
-
-
 class Errand(Value):
-    kind: ErrandKind
+    work: Work
+    plan: Plan
     run: RunFacts
     facts: TaskFacts | None = None  # None for the run's own
-    request: Request | None = None
+
+    @property
+    def name(self) -> str:
+        return type(self.work).__name__
 
     @property
     def task(self) -> TaskFacts:
@@ -71,15 +59,40 @@ class Errand(Value):
 
     @property
     def move_id(self) -> int:
-        """With the task, what its sessions are filed under, and found again by."""
+        """Its sessions are filed under this and the task. The run has no moves, so it counts rounds instead."""
         if self.facts:
             return self.facts.move_id
-        return self.run.memory.pool_round if self.kind == "pool" else self.run.memory.rounds
+        return self.run.memory.pool_round if isinstance(self.work, Pool) else self.run.memory.rounds
 
     @property
-    def key(self) -> tuple[str, str]:
-        """A task has one errand at a time, and the run one of each kind."""
-        return self.task_id, "" if self.facts else self.kind
+    def key(self) -> Key:
+        """A task has one errand at a time. The run has one for the gate, and one of each other kind."""
+        return self.task_id, "" if self.facts or isinstance(self.work, QueueWork) else self.name
+
+    @property
+    def relaunches(self) -> int:
+        settings = self.run.settings
+        return count_of("relaunches", self.facts.spec, settings) if self.facts else settings.relaunches
+
+
+class Mail(Value):
+    """News from outside the database."""
+
+    task_id: str
+    event: Event | None  # None from an errand that was cancelled
+    errand: Errand | None = None  # that brings it
+
+
+class Inputs(Value):
+    now: float
+    awake: float
+    mail: Sequence[Mail] = ()
+    errands: Collection[Key] = ()  # the keys of those that are running
+    parked: Mapping[str, Sequence[str]] = field(default_factory=dict)  # tasks whose errand waits, and for which agents
+    spawned: Collection[str] = ()  # sessions that should have a heartbeat
+    pulse: bool = False  # it is time to look at heartbeats
+    shortage: str | None = None
+    opening: Opening | None = None
 
 
 class Performance(Value):
@@ -89,6 +102,7 @@ class Performance(Value):
     brief: Brief
     conversation: str | None
     catch_up: bool  # its workspace should be brought up to the branch's tip
+    errand: Errand  # that its `setup` is filed under
 
 
 @dataclass
@@ -97,13 +111,18 @@ class Effects:
 
     adopted: list[Session] = field(default_factory=list)
     performances: list[Performance] = field(default_factory=list)
-    errands: list[Errand] = field(default_factory=list)
+    errands: dict[Key, Errand] = field(default_factory=dict)  # one that is running already goes on
+    called_off: set[Key] = field(default_factory=set)
     ending: list[str] = field(default_factory=list)  # sessions
     move_ids: dict[str, int] = field(default_factory=dict)  # of the tasks that were stepped
-    taken: list[bool] = field(default_factory=list)  # for each mail, whether it was still of use
     entries: list[Entry] = field(default_factory=list)
     notices: list[dict[str, Any]] = field(default_factory=list)
     stopping: bool = False
     prepared: bool = False
     wake_at: float | None = None  # awake time
     finish: Finish | None = None
+
+    def still_wants(self, errand: Errand) -> bool:
+        moved_on = self.move_ids.get(errand.task_id, errand.move_id) != errand.move_id
+        replaced = self.errands.get(errand.key, errand).work != errand.work
+        return not (self.stopping or moved_on or replaced or errand.key in self.called_off)

@@ -46,3 +46,15 @@ class Stopwatches:
 
     def drop(self, key: str) -> None:
         self._seen.pop(key, None)
+
+
+class Clocks:
+    def __init__(self) -> None:
+        self.timers = Timers()
+        self.ages = Stopwatches()  # of tasks in their state, and of the run's questions
+        self.silences = Stopwatches()  # of tasks' heartbeats
+        self.session_silences = Stopwatches()
+
+    def drop(self, task_id: str) -> None:
+        for clock in (self.timers, self.ages, self.silences):
+            clock.drop(task_id)

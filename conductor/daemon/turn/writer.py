@@ -5,7 +5,7 @@ import shlex
 import sqlite3
 from collections.abc import Iterable
 from dataclasses import replace
-from pathlib import Path
+from typing import assert_never
 
 from conductor.daemon.turn.mail import Effects, Errand, Inputs, Performance
 from conductor.daemon.turn.timers import Timers
@@ -15,10 +15,13 @@ from conductor.plan.revision import Revision
 from conductor.policy import actions as do
 from conductor.policy import limits, messages
 from conductor.policy.course import ENDINGS
+from conductor.policy.errands import Offer
 from conductor.policy.events import Broke, Event, Outdated, Rewritten, Settled
 from conductor.policy.facts import Hold, Outcome, RunFacts, Session, TaskFacts
+from conductor.policy.items import new_item
+from conductor.policy.queue import Queue
 from conductor.refusal import Refusal
-from conductor.store import briefs, journal, operator, plans, run, schedule, sessions, tasks
+from conductor.store import briefs, checks, journal, landings, operator, plans, run, schedule, sessions, tasks
 from conductor.store.files import RunFiles
 from conductor.store.schema import timestamp
 from musician.states import CONDUCTOR, State
@@ -34,31 +37,30 @@ def words_for(hold: Hold) -> str:
 class Writer:
     """Lasts for one turn."""
 
+    plan: Plan
     run: RunFacts
 
     def __init__(
-        self,
-        db: sqlite3.Connection,
-        inputs: Inputs,
-        effects: Effects,
-        timers: Timers,
-        files: RunFiles,
-        worktrees: Path,
-        host: str,
+        self, db: sqlite3.Connection, inputs: Inputs, queue: Queue, timers: Timers, files: RunFiles, host: str
     ) -> None:
-        self._db, self._inputs, self._effects, self._timers = db, inputs, effects, timers
-        self._files, self._worktrees, self._host = files, worktrees, host
+        self.effects = Effects()
+        self.queue = queue
+        self._db = db
+        self._inputs = inputs
+        self._timers = timers
+        self._files = files
+        self._host = host
 
     def load(self, plan: Plan, attending: bool) -> None:
-        self._plan = plan
+        self.plan = plan
         self.run = RunFacts(
             plan.settings, self._inputs.now, run.holds(self._db), run.memory(self._db), plan.names_agent, attending
         )
 
-    def apply(self, task: TaskFacts | None, actions: Iterable[do.Action]) -> list[tuple[str, Event]]:
+    def apply(self, task: TaskFacts | None, actions: Iterable[do.Action]) -> list[tuple[str, Event | None]]:
         """Returns the events that other steps must now be given."""
         db, task_id = self._db, task.spec.id if task else CONDUCTOR
-        told: list[tuple[str, Event]] = []
+        told: list[tuple[str, Event | None]] = []
         for action in actions:
             match action:
                 case do.Move():
@@ -102,8 +104,23 @@ class Writer:
                 case do.Remember(changes):
                     run.remember(db, changes)
                     self.run = replace(self.run, memory=run.memory(db))
+                case do.Enqueue(request):
+                    move_id = task.move_id if task else journal.newest_event(db)
+                    self.queue = self.queue.joined(new_item(task, move_id, request, self.run))
+                case do.RecordCheck(result):
+                    checks.record(db, task_id, result)
+                case do.RecordLanding():
+                    assert task
+                    landings.record(db, task_id, task.spec.prompt, action)
+                case do.ForgetLanding():
+                    assert task
+                    landings.forget(db, task_id, task.move_id)
+                case do.ConfirmLanding(accept_due):
+                    landings.confirm(db, task_id, accept_due=accept_due)
+                case do.SettleAccept():
+                    landings.settle_accept(db, task_id)
                 case do.Cover():
-                    tasks.cover(db)
+                    landings.cover(db)
                 case do.Note(event, detail):
                     journal.note(db, task_id, event, detail)
                 case do.Reply():
@@ -112,14 +129,16 @@ class Writer:
                     told.append((other, event))
                 case do.TellDependants(event):
                     told += [(other, event) for other in schedule.started_dependants(db, task_id)]
-                case do.Start(kind, request):
-                    self._start(Errand(kind, self.run, task, request))
+                case do.Start(work):
+                    self._start(Errand(work, self.plan, self.run, task))
                 case do.Launch(other, agent):
                     self._launch(other, agent)
                 case do.Wake(seconds):
                     self._timers.set(task_id, self._inputs.awake + seconds)
                 case do.Finish():
-                    self._effects.finish = action
+                    self.effects.finish = action
+                case _:
+                    assert_never(action)
         return told
 
     def close(self, outcome: Outcome) -> None:
@@ -138,26 +157,32 @@ class Writer:
             event = "halted" if finish.status == ENDINGS["halt"] else "run_ended"
             self._notify(event, CONDUCTOR, finish.why, exit_code=finish.status)
 
+    def call_off(self, task_id: str) -> None:
+        """Ends the errand of an item in the merge queue."""
+        self.effects.errands.pop((task_id, ""), None)
+        self.effects.called_off.add((task_id, ""))
+
     def _start(self, errand: Errand) -> None:
-        if self.run.stopping:
-            return
-        # One that was asked for earlier in this turn may be for a state that the task has left.
-        others = [other for other in self._effects.errands if other.key != errand.key]
-        self._effects.errands = [*others, errand]
+        """It replaces one that was asked for earlier in this turn, for a state that the task has left."""
+        if not self.run.stopping:
+            self.effects.errands[errand.key] = errand
+            self.effects.called_off.discard(errand.key)
 
     def _launch(self, task_id: str, agent_name: str | None) -> None:
         db, found = self._db, tasks.facts(self._db, task_id)
         assert found
         task = found[0]
         if self.run.shared:
-            workspace = str(self._plan.root)
+            workspace = str(self.plan.root)
         else:
-            workspace = tasks.workspace_of(db, task_id) or schedule.free_worktree(db, self._worktrees, _KEPT_WORKTREES)
-        if self.run.memory.gated or (self.run.shared and self.run.memory.green):
-            self.apply(None, [do.Remember({"gated": False, **({"green": None} if self.run.shared else {})})])
+            workspace = tasks.workspace_of(db, task_id) or schedule.free_worktree(
+                db, self._files.worktrees, _KEPT_WORKTREES
+            )
+        if self.run.memory.gated:
+            self.apply(None, [do.Remember({"gated": False})])
         if task.spec.external:
             tasks.mark(db, task_id, {"workspace": workspace})
-            self._start(Errand("offer", self.run, task))
+            self._start(Errand(Offer(), self.plan, self.run, task))
             return
         if task.state is State.PENDING:
             self.apply(task, [do.Move(State.WATCHING, f"offered to {agent_name}" if agent_name else "")])
@@ -178,11 +203,12 @@ class Writer:
         )
         catch_up = task.state in (State.PENDING, State.WATCHING)
         brief = briefs.brief(db, task.spec)
-        self._effects.performances.append(
-            Performance(session, brief, conversation.id if conversation else None, catch_up)
+        errand = Errand(Offer(), self.plan, self.run, replace(task, move_id=session.move_id))
+        self.effects.performances.append(
+            Performance(session, brief, conversation.id if conversation else None, catch_up, errand)
         )
 
-    def _revise(self, task_id: str, revision: Revision) -> list[tuple[str, Event]]:
+    def _revise(self, task_id: str, revision: Revision) -> list[tuple[str, Event | None]]:
         db = self._db
         try:
             if revision.origin == "repetiteur":
@@ -231,4 +257,4 @@ class Writer:
 
     def _notify(self, event: str, task_id: str, message: str, **more: object) -> None:
         about = {"run": self.run.settings.name, "task_id": task_id, "timestamp": timestamp(self.run.now)}
-        self._effects.notices.append({"event": event, **about, "message": message, **more})
+        self.effects.notices.append({"event": event, **about, "message": message, **more})

@@ -26,13 +26,14 @@ class Files(RunFiles):
 @dataclass
 class Letter:
     mail: Mail
-    taken: bool | None = None
+    read: bool = False
 
 
 @dataclass
 class Running:
     errand: Errand
     actor: object = None
+    session: str = ""  # the newest that it started
     shielded: bool = False  # git is moving the branch, and cannot be called back
     done: bool = False
 
@@ -61,8 +62,7 @@ class Daemon:
 
     def deliver(self, mail):
         self._inbox.append(letter := Letter(mail))
-        yield lambda: letter.taken is not None
-        return letter.taken
+        yield lambda: letter.read
 
     def attend(self, session, command=None):
         """With no command, the session is adopted."""
@@ -83,12 +83,13 @@ class Daemon:
         while True:
             awake = world.clock.now - self._began
             pulse = awake >= pulse_at
+            had_mail = bool(self._inbox)
             effects = self._turn(awake, pulse, opening)
             if not effects or self.may_crash():
                 return
             self._set_off(effects)
             # Pulses thin out while nothing happens, or a wait of days would take thousands of turns.
-            news_at = awake if effects.entries or effects.taken else news_at
+            news_at = awake if effects.entries or had_mail else news_at
             tick = max(STALE_AFTER / 3, awake - news_at)
             pulse_at = awake + tick if pulse else min(pulse_at, awake + tick)
             opening, until = None, min(pulse_at, effects.wake_at or pulse_at)
@@ -117,8 +118,8 @@ class Daemon:
             return self.die()
         if (opening and engine.attending) or (engine.plan is not before and any(map(_is_reread, mail))):
             self._on_plan(engine.plan, opening)
-        for letter, taken in zip(letters, effects.taken, strict=True):
-            letter.taken = taken
+        for letter in letters:
+            letter.read = True
         self._witness(effects)
         if effects.finish:
             self.finish = effects.finish
@@ -149,16 +150,15 @@ class Daemon:
             self.attend(performance.session, musicians.launched(self.world, performance.session))
         self._ending.update(effects.ending)
         for running in self.errands.values():
-            errand = running.errand
-            if effects.stopping or effects.move_ids.get(errand.task_id, errand.move_id) != errand.move_id:
+            if not effects.still_wants(running.errand):
                 self._start(self._cancel(running))
-        for errand in effects.errands:
+        for errand in effects.errands.values():
             if errand.key not in self.errands:
                 running = self.errands[errand.key] = Running(errand)
                 running.actor = self._start(self._run_errand(running))
 
     def _run_errand(self, running):
-        self.world.say("errand", running.errand.kind, running.errand.task_id)
+        self.world.say("errand", running.errand.name, running.errand.task_id)
         self._report(running, (yield from errands.carry_out(self, running)))
 
     def _cancel(self, running):
@@ -166,12 +166,13 @@ class Daemon:
             yield lambda: not running.shielded
         if not running.done:
             self.world.clock.kill(running.actor)
+            self.end(running.session)
             self.parked.pop(running.errand.task_id, None)
             self._report(running, None)
 
     def _report(self, running, result):
         errand, running.done = running.errand, True
-        self._inbox.append(Letter(Mail(errand.task_id, result, errand.move_id if errand.facts else None)))
+        self._inbox.append(Letter(Mail(errand.task_id, result, errand)))
 
     def _see_through(self, session, command):
         world, plays, event = self.world, session.role == "musician", None

@@ -1,15 +1,17 @@
 """Stand-ins for the daemon's slow work. They run their sessions by the real store, and draw their results by lot."""
 
+import re
+from collections.abc import Generator
 from dataclasses import replace
 
 from conductor.agents.adapter import Reading, Usage
-from conductor.daemon.turn.mail import Mail
 from conductor.plan.model import Task
 from conductor.plan.problems import PlanError
 from conductor.plan.revision import Revision, proposed_revision, reasons_to_wait, with_work
-from conductor.policy import agents, classify, events, ladder, limits, verification
-from conductor.policy.facts import Failure, Outcome, RunFacts, Session
-from conductor.store import plans, run, schedule, sessions, tasks
+from conductor.policy import classify, errands, events, limits, verification
+from conductor.policy.facts import CheckResult, Failure, Outcome, RunFacts, Session
+from conductor.store import checks, plans, run, sessions, tasks
+from conductor.workspace.change import Candidate, Change, Conflict
 from musician.spec import Exit
 from tests.proof.simulation.musicians import trouble
 
@@ -17,18 +19,20 @@ CHECK_FAILED = Failure("CheckFailed", "recoverable", "`test` exited with status 
 
 
 def carry_out(daemon, running):
-    errand = running.errand
+    work = running.errand.work
     yield daemon.world.moment() / 4
-    if errand.kind not in ("prepare", "amend", "revert") and daemon.world.goes_wrong(0.02):
+    if not isinstance(work, errands.Prepare | errands.Amend) and daemon.world.goes_wrong(0.01):
         return events.Broke("git keeps failing")
-    return (yield from getattr(Doing(daemon, running), errand.kind)())
+    doing = Doing(daemon, running)
+    result = getattr(doing, re.sub(r"(?<=.)([A-Z])", r"_\1", running.errand.name).lower())(work)
+    return (yield from result) if isinstance(result, Generator) else result
 
 
 class Doing:
     def __init__(self, daemon, running):
         self.daemon, self.running, self.errand = daemon, running, running.errand
         self.world, self.db, self.task = daemon.world, daemon.world.db, running.errand.facts
-        self.settings = daemon.engine.plan.settings
+        self.settings = running.errand.plan.settings
 
     # Sessions
 
@@ -52,16 +56,18 @@ class Doing:
                 process = world.processes.get(session.id)
                 if process and process.exit and process.exit.how == "exited":
                     return Outcome(session, process.exit, reading=process.reading)
-            yield from self._end_others()
+            yield from self._end_others(role)
             if self.task and tasks.move_id_of(self.db, errand.task_id) != errand.move_id:
                 yield lambda: False
             draft = Session("", errand.task_id, role, agent, agent and "command", move_id=errand.move_id)
             session = sessions.insert(self.db, draft, purpose, self.daemon.engine.plan.root, "")
+            self.running.session = session.id
             self.daemon.attend(session, command())
 
-    def _end_others(self):
-        for other in list(self.daemon.attended.values()) if self.task else []:
-            if other.task_id == self.errand.task_id and other.role != "musician":
+    def _end_others(self, role):
+        for other in list(self.daemon.attended.values()):
+            rivals = other.role != "musician" if self.task else role == other.role == "check"
+            if other.task_id == self.errand.task_id and rivals:
                 sessions.end(self.db, other.id, "stopped")
                 self.daemon.end(other.id)
                 yield lambda other=other: other.id not in self.daemon.attended
@@ -83,86 +89,37 @@ class Doing:
                 return outcome.exit.status == 0
         raise AssertionError("run_ends: a helper role is asked without end")
 
-    def check(self, tree, whose):
-        def passes():
-            self.world.evidence.passed.add((whose, tree))
-
-        outcome = yield from self.session("check", f"check {whose} {tree}", passes=passes)
-        return events.Checked(tree, CHECK_FAILED if outcome.exit.status else None, 1)
-
     def rejection(self):
         if not (yield from self.ask("reviewer", self.settings.reviewer)):
             return Failure("ReviewerFailed", "review", "the reviewer gave no verdict")
         return verification.rejection("Not like that.") if self.world.goes_wrong() else None
 
-    def move_branch(self, parent, commit):
-        self.running.shielded = True
-        yield self.world.moment() / 8
-        self.running.shielded = False
-        if moved := self.world.branch[-1] == parent:
-            self.world.branch.append(commit)
-        return moved
-
     # For a task
 
-    def offer(self):
-        yield 0
+    def offer(self, _):
         self.world.open_workspace(self.errand.task_id, tasks.workspace_of(self.db, self.errand.task_id))
         return events.Offered("instructions.md")
 
-    def correct(self):
-        arguments = (self.task, self.task.failure, self.errand.run)
-        if (rule := ladder.rule_for(*arguments[1:])) and rule.run:
+    def correct(self, order):
+        if order.rule and order.rule.run:
             yield from self.session("hook", "rule")
-        for role, chain in (("advisor", ladder.advisors(*arguments)), ("hook", ladder.menders(*arguments))):
+        for role, chain in (("advisor", order.advisors), ("hook", order.menders)):
             if chain:
                 yield from self.ask(role, chain)
         return events.Advised("A cause.", "A fix.", escalate=self.world.goes_wrong(0.3))
 
-    def review(self):
+    def review(self, _):
         failure = yield from self.rejection()
         return events.Failed(failure) if failure else events.Approved("Good.")
 
-    def verify(self):
-        task, world, task_id, shared = self.task, self.world, self.errand.task_id, self.errand.run.shared
-        reopened = world.evidence.reopened[task_id]
-        if task.landing == "" or task.landing in world.branch:
-            return events.Landed()
-        world.save(task_id, tasks.workspace_of(self.db, task_id))
-        if not shared and world.goes_wrong(0.3):
-            return events.Failed(verification.conflict(["shared.txt"], "Both changed it."))
-        while True:
-            parent, plan_check = world.branch[-1], None
-            commit = "root" if shared else f"{len(world.branch)}-{task_id}-{task.move_id}"
-            if verification.own_checks(task) and (yield from self.check(commit, task_id)).failure:
-                return events.Failed(CHECK_FAILED)
-            if verification.plan_checks(self.settings):
-                plan_check = yield from self.check(commit, "plan")
-                if plan_check.failure and not verification.tolerates_red(task, run.memory(self.db)):
-                    return events.Failed(CHECK_FAILED)
-            if self.settings.reviewer and not task.forced and (failure := (yield from self.rejection())):
-                return events.Failed(failure)
-            verified = verification.is_verified(task, plan_check, self.settings)
-            cleared = events.Cleared("" if shared else commit, verified, plan_check)
-            if not (yield from self.daemon.deliver(Mail(task_id, cleared, task.move_id))):
-                yield lambda: False
-            if shared or (yield from self.move_branch(parent, commit)):
-                break
-        if not shared:
-            world.land(task_id, commit, reopened)
-            self.daemon.may_crash()
-        yield world.moment() / 8
-        return events.Landed(covers=bool(plan_check and not plan_check.failure))
-
-    def consult(self):
+    def consult(self, order):
         spec, settings, rng = self.task.spec, self.settings, self.world.rng
         assert self.task.failures, "a blocker report needs a failure"
-        chain, earlier = agents.for_role("repetiteur", spec, settings), len(plans.consultations(self.db, spec.id))
-        if spec.alternatives:
+        if order.alternative:
             yield from self.session("repetiteur", "alone")
-            other = with_work(spec, run=spec.alternatives[0].run).model_copy(update={"alternatives": ()})
+            other = with_work(spec, run=order.alternative.run).model_copy(update={"alternatives": ()})
             return events.Consulted("Try this.", Revision("alternative", "another way", (other,)))
-        if not chain or earlier >= settings.consultations or not (yield from self.ask("repetiteur", chain)):
+        if not order.agents or not (yield from self.ask("repetiteur", order.agents)):
             return events.Consulted("It sees no way.")
         current, new = plans.tasks(self.db), f"added-{self.task.move_id}"
         answer = rng.choice(
@@ -177,43 +134,93 @@ class Doing:
             revision = proposed_revision(answer, spec.id, current, plans.started(self.db), settings)
         except PlanError as error:
             return events.Consulted(str(error))
-        reasons = reasons_to_wait(revision, current, departs=False, last=earlier + 1 >= settings.consultations)
+        reasons = reasons_to_wait(revision, current, departs=False, last=order.last)
         yield self.world.moment()
         return events.Consulted("Try this.", replace(revision, summary="a new approach"), tuple(reasons))
 
-    def accept(self):
+    def accept(self, _):
         outcome = yield from self.session("hook", f"post_accept {self.errand.run.memory.starts}")
         return events.Accepted(classify.of_outcome(outcome))
 
-    def revert(self):
-        world, task_id, commit = self.world, self.errand.task_id, f"revert-{self.task.landing}"
-        if commit not in world.branch:
-            if world.goes_wrong(0.5):
-                return events.Reverted(self.errand.request, failure=CHECK_FAILED)
-            while not (yield from self.move_branch(world.branch[-1], commit)):
-                pass
-            world.evidence.reopened[task_id] += 1
+    # For an item of the merge queue. A tree is the set of the pieces of work in it.
+
+    final_review = review
+
+    def save(self, _):
+        task_id = self.errand.task_id
+        self.world.save(task_id, tasks.workspace_of(self.db, task_id))
+        return events.Saved(Change("", f"+{task_id}/{self.task.move_id}", (task_id,)))
+
+    def reverse(self, _):
+        return events.Saved(Change("", f"-{self.errand.task_id}/", (self.errand.task_id,)))
+
+    def build(self, order):
+        world = self.world
+        parent = world.commits[order.onto] if order.onto else world.branch[-1]
+        if not order.change:
+            built = Candidate(parent.id, parent.id, parent.tree, parent.tree)
+        elif world.goes_wrong(0.2):
+            built = Conflict(("shared.txt",), "Both changed it.", parent.tree)
+        else:
+            commit = world.commit(world.applied(order.change.commit, parent.tree), self.errand.task_id)
+            built = Candidate(commit.id, parent.id, commit.tree, parent.tree)
+        passes = checks.passes_on(self.db, built.tree) if isinstance(built, Candidate) else ()
+        yield world.moment() / 8
+        return events.Built(built, order.onto is None, passes)
+
+    def check(self, order):
+        owner = order.task and order.task.id
+
+        def passes():
+            self.world.evidence.passed.add((owner or "plan", "root" if self.errand.run.shared else order.tree))
+
+        outcome = yield from self.session("check", f"check {order.tree} {order.terms} {order.occasion}", passes=passes)
+        failure = CHECK_FAILED if outcome.exit.status else None
+        return events.Checked(
+            CheckResult(owner, order.commands, order.terms, order.commit, order.tree, failure, 1, outcome.session.id)
+        )
+
+    def confirm(self, order):
+        return events.Confirmed() if self.world.branch[-1].tree == order.tree else events.TipMoved()
+
+    def await_branch(self, _):
+        yield lambda: not self.world.checked_out
+        return events.CheckedOut(None)
+
+    def seal(self, order):
+        world, candidate = self.world, order.candidate
+        tip = world.branch[-1]
+        if tip.tree != candidate.parent_tree:
+            return events.TipMoved()
+        if world.checked_out:
+            return events.CheckedOut("the project")
+        return events.Sealed(tip.id, world.commit(candidate.tree, self.errand.task_id, order.note).id)
+
+    def advance(self, order):
+        world, task_id = self.world, self.errand.task_id
+        commit, reopened = world.commits[order.commit], world.evidence.reopened[task_id]
+        self.running.shielded = True
+        yield world.moment() / 8
+        self.running.shielded = False
+        if world.branch[-1].id == order.parent:
+            world.branch.append(commit)
+            if commit.note == "reverted":
+                world.evidence.reopened[task_id] += 1
+            else:
+                world.land(task_id, commit.tree, reopened)
             self.daemon.may_crash()
             yield world.moment() / 8
-        return events.Reverted(self.errand.request, tuple(schedule.started_dependants(self.db, task_id)))
+        return events.Advanced() if commit in world.branch else events.TipMoved()
 
     # For the run
 
-    def prepare(self):
-        yield 0
+    def prepare(self, _):
         return events.Prepared(None)
 
-    def examine(self):
-        yield 0
+    def examine(self, _):
         return events.Examined((("claude", trouble(self.world)),) if self.world.goes_wrong(0.1) else ())
 
-    def gate(self):
-        tree = "root" if self.errand.run.shared else self.world.branch[-1]
-        if self.errand.run.memory.green == tree:
-            return events.Checked(tree, None)
-        return (yield from self.check(tree, "plan"))
-
-    def pool(self):
+    def pool(self, _):
         outcome = yield from self.session("hook", "task_pool")
         if outcome.exit.status and self.world.chance(0.2):
             return events.Failed(classify.of_outcome(outcome))
@@ -221,6 +228,5 @@ class Doing:
         task = Task(id=f"pool-{self.errand.move_id}", prompt="work")
         return events.Pooled((task,) if self.world.pooled < 3 else ())
 
-    def amend(self):
-        yield 0
-        return events.Reread(self.errand.request, self.world.plan)
+    def amend(self, order):
+        return events.Reread(order.request, self.world.plan)

@@ -32,7 +32,7 @@ def simulate(seed, *, migrations=None, narrate=None):
         world.clock.start(musicians.agency(world))
         world.clock.run_while(world.clock.start(Night(world).unfold()))
         world.evidence.kept.update(*world.desks.values())
-        return breaches(world.db, world.evidence) + list(_false_claims(world))
+        return breaches(world.db, world.evidence) + [f"verified_agrees: {breach}" for breach in _disagreements(world)]
     except Exception as error:
         if narrate:
             raise
@@ -41,14 +41,25 @@ def simulate(seed, *, migrations=None, narrate=None):
         world.db.close()
 
 
-def _false_claims(world):
-    """A task is called verified only if its own check passed on its commit, or the plan's on one that holds it."""
-    passed = world.evidence.passed
-    claims = "SELECT task_id, landing FROM orchestration_tasks WHERE state = 'complete' AND verified"
-    for task_id, commit in world.db.execute(claims):
-        trees = world.branch[world.branch.index(commit) :] if commit else ["root"]
-        if (task_id, trees[0]) not in passed and not any(("plan", tree) in passed for tree in trees):
-            yield f"lands_verified: {task_id} is called verified, but no check has covered it"
+def _disagreements(world):
+    """A commit's trailer, its row and the report all say the same of it, and the checks that ran bear that out."""
+    passed, on_branch = world.evidence.passed, {commit.id: number for number, commit in enumerate(world.branch)}
+    for task_id, commit_id, note in world.db.execute(
+        "SELECT task_id, commit_id, note FROM landings WHERE state <> 'recorded' AND commit_id <> ''"
+    ):
+        commit, whose = world.commits[commit_id], "plan" if world.plan.settings.check else task_id
+        if commit_id not in on_branch or commit.note != note:
+            yield f"the row of {commit_id} says {note!r}, and the branch does not"
+        if not commit.note and (whose, commit.tree) not in passed:
+            yield f"{commit_id} has no note, but its check never passed"
+    reported = "SELECT task_id, landing, verified FROM task_overview WHERE state = 'complete'"
+    for task_id, commit_id, verified in world.db.execute(reported):
+        trees = [commit.tree for commit in world.branch[on_branch[commit_id] :]] if commit_id else ["root"]
+        covered = (task_id, trees[0]) in passed or any(("plan", tree) in passed for tree in trees)
+        if verified and not covered:
+            yield f"{task_id} is reported as verified, but no check has covered it"
+        if not verified and commit_id and not world.commits[commit_id].note:
+            yield f"{task_id} is reported as unverified, but its commit has no note"
 
 
 class Night:
@@ -68,7 +79,7 @@ class Night:
             elif plans.ids(self.db):
                 self.rng.choice(deeds)(self)
 
-        world.stormy, world.shortage = False, None
+        world.stormy, world.shortage, world.checked_out = False, None, False
         world.say("THE OPERATOR LEAVES")
         yield from self.restart_if_down()
         self.request("resume")
@@ -92,7 +103,7 @@ class Night:
             if self.daemon.alive or world.evidence.status == 0:
                 break
         if world.evidence.status == 0 and settings.check:
-            tip = "root" if settings.workspace == "shared" else world.branch[-1]
+            tip = "root" if settings.workspace == "shared" else world.branch[-1].tree
             assert ("plan", tip) in world.evidence.passed, "lands_verified: the plan's check never passed on the tip"
 
     def restart_if_down(self):
@@ -203,6 +214,13 @@ class Night:
     def fill_disk(self):
         self.world.shortage = None if self.world.shortage else "low disk"
 
+    def check_out_branch(self):
+        self.world.checked_out = not self.world.checked_out
+
+    def commit_as_colleague(self):
+        world = self.world
+        world.branch.append(world.commit(world.applied(f"+colleague/{len(world.commits)}", world.branch[-1].tree)))
+
     def send_stranger(self):
         for task in schedule.underway(self.db):
             self.world.clock.start(musicians.stranger(self.world, task.id))
@@ -211,4 +229,5 @@ class Night:
 MEDDLING = [
     *[Night.steer_task, Night.kill_daemon, Night.harm_session, Night.steer_run, Night.edit_plan] * 2,
     *[Night.revert, Night.reboot, Night.jump_clock, Night.fill_disk, Night.send_stranger],
+    *[Night.check_out_branch, Night.commit_as_colleague],
 ]

@@ -7,6 +7,7 @@ import sqlite3
 from collections import Counter, defaultdict
 from contextlib import closing
 from functools import cache
+from typing import NamedTuple
 
 from conductor.agents.adapter import Reading
 from conductor.store import schema, tasks
@@ -32,6 +33,13 @@ def real_migrations():
     return "\n".join(path.read_text() for path in schema.MIGRATIONS)
 
 
+class Commit(NamedTuple):
+    id: str
+    tree: str
+    task_id: str = ""
+    note: str = ""  # as its trailer has it
+
+
 class World:
     def __init__(self, seed, migrations=None, narrate=None):
         self.rng = random.Random(seed)
@@ -53,7 +61,9 @@ class World:
         self.processes, self.pids = {}, itertools.count(100)
         self.strangers = set()  # the pids of live musicians that Conductor did not start
         self.desks = defaultdict(set)  # the pieces of work in each workspace
-        self.branch = ["base"]
+        self.commits = {}
+        self.branch = [self.commit("base")]
+        self.checked_out = False
         self.pooled = self.witnessed = 0
         self.finished = {}  # for each task, how often it had been reopened when it finished
         self.runs, self.words = Counter(), Counter()  # for each task: its musicians, and the operator's words
@@ -106,6 +116,18 @@ class World:
 
     def save(self, task_id, workspace):
         self.evidence.kept |= {piece for piece in self.desks[workspace] if piece[0] == task_id}
+
+    def commit(self, tree, task_id="", note=""):
+        made = Commit(f"c{len(self.commits)}", tree, task_id, note)
+        self.commits[made.id] = made
+        return made
+
+    def applied(self, change, tree):
+        """`+PIECE` adds a piece, and `-PREFIX` takes out those that begin so."""
+        pieces = set(tree.split(","))
+        if change.startswith("+"):
+            return ",".join(sorted(pieces | {change[1:]}))
+        return ",".join(sorted(piece for piece in pieces if not piece.startswith(change[1:])))
 
     def land(self, task_id, tree, reopened):
         self.say("lands", task_id, tree)

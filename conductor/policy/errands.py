@@ -1,0 +1,123 @@
+"""The slow work that the policy can order. An errand does one such thing beside the loop, and reports what happened."""
+
+from conductor.plan.model import Alternative, FixRule, Task
+from conductor.policy.events import Request
+from conductor.value import Value
+from conductor.workspace.change import Candidate, Change, Trailer
+
+# For a task
+
+
+class Offer(Value):
+    """Make an external task's workspace and instructions ready."""
+
+
+class Correct(Value):
+    """Find a fix for the task's failure, and apply it where the musician cannot."""
+
+    rule: FixRule | None
+    advisors: tuple[str, ...]
+    menders: tuple[str, ...]
+
+
+class Review(Value):
+    """Get the review that a musician asked for in mid-task."""
+
+
+class Consult(Value):
+    """Take a blocked task to the Repetiteur. With no agent to ask, it takes the alternative or gives the reason."""
+
+    agents: tuple[str, ...] = ()
+    last: bool = False  # no consultation is left after this one
+    alternative: Alternative | None = None
+    reason: str = ""
+
+
+class Accept(Value):
+    """Run `post_accept`."""
+
+    commit: str
+
+
+# For an item of the merge queue
+
+
+class Save(Value):
+    """Save the task's work, and say what it changes."""
+
+
+class Reverse(Value):
+    """Work out the change that takes back all that the task has landed."""
+
+
+class Build(Value):
+    """Put a change on a commit. No ref moves."""
+
+    change: Change | None  # None to take the commit as it is
+    onto: str | None  # None for the branch's tip
+    reverts: bool = False
+
+
+class Check(Value):
+    commands: tuple[str, ...]
+    task: Task | None  # whose check it is; None for the plan's
+    commit: str
+    tree: str
+    terms: str  # a digest of all that decides the result, apart from the tree
+    occasion: str = ""  # tells it from an earlier run of the same check, whose result must not be taken over
+
+
+class FinalReview(Value):
+    change: Change | None  # None in the shared workspace
+
+
+class Confirm(Value):
+    """Make sure that the branch's tip still has this tree, so that a verdict on it stands."""
+
+    tree: str
+    catch_up: bool = False  # then bring the task's workspace to the tip, where its musician will mend it
+
+
+class AwaitBranch(Value):
+    """Wait until nobody has the run's branch checked out."""
+
+
+class Seal(Value):
+    """Make the commit that lands: the candidate's tree on the branch's tip, with the verdict in its trailers."""
+
+    candidate: Candidate
+    note: Trailer
+
+
+class Advance(Value):
+    """Move the branch to a commit that is recorded."""
+
+    commit: str  # empty if there is nothing to commit
+    parent: str | None  # None to only look whether an earlier daemon has moved it
+
+
+# For the run
+
+
+class Prepare(Value):
+    """Try the base, and cut the run's branch."""
+
+    check: Check | None  # the plan's; the errand fills in the base
+
+
+class Examine(Value):
+    """Ask the agents' programs whether they can work."""
+
+
+class Pool(Value):
+    """Run `task_pool`."""
+
+
+class Amend(Value):
+    """Read the plan's file again."""
+
+    request: Request
+
+
+QueueWork = Save | Reverse | Build | Check | FinalReview | Confirm | AwaitBranch | Seal | Advance
+Work = QueueWork | Offer | Correct | Review | Consult | Accept | Prepare | Examine | Pool | Amend

@@ -1,0 +1,127 @@
+"""How an item moves through the merge queue: what each report of its errands means, and how it leaves."""
+
+from dataclasses import replace
+from typing import assert_never
+
+from conductor.policy import errands, events, verification
+from conductor.policy.actions import (
+    Action,
+    AddHold,
+    ForgetLanding,
+    LiftHold,
+    RecordCheck,
+    RecordLanding,
+    Remember,
+    Tell,
+)
+from conductor.policy.events import QueueEvent
+from conductor.policy.facts import LANDING, Failure, Hold, RunFacts
+from conductor.policy.items import Item
+from conductor.policy.queue import Order, Queue, orders
+from conductor.policy.verdicts import Verdict
+from conductor.workspace.change import Candidate, Change
+
+Step = tuple[Queue, list[Action]]
+
+
+def react(queue: Queue, task_id: str, work: errands.QueueWork, event: QueueEvent, run: RunFacts) -> Step:
+    """A report on work that is no longer wanted is dropped, since the queue has moved on without it."""
+    order = next((order for order in orders(queue, run) if order.item.task_id == task_id), None)
+    if not order or (order.work != work and not isinstance(event, events.Checked)):
+        return queue, []
+    item = order.item
+    match event:
+        case events.Saved(change):
+            return _saved(queue, item, change, run)
+        case events.Built(built, on_tip, passes):
+            queue = replace(queue, tip_tree=built.parent_tree) if on_tip else queue
+            return queue.updated(replace(item, built=built, results=(*passes, *item.results))), []
+        case events.Checked(result):
+            return queue.updated(replace(item, results=(*item.results, result))), [RecordCheck(result)]
+        case events.Approved():
+            return queue.updated(replace(item, reviewed=True)), []
+        case events.Failed(failure) if isinstance(work, errands.FinalReview):
+            return queue.updated(replace(item, reviewed=True, rejection=failure)), []
+        case events.Failed(failure):
+            return _turn_down(queue, item, failure)
+        case events.Confirmed():
+            return conclude(queue, order, run)
+        case events.CheckedOut(where):
+            return _checked_out(queue, item, where, run)
+        case events.Sealed(parent, commit):
+            assert order.verdict
+            recorded = replace(item, recorded=errands.Advance(commit, parent))
+            return queue.updated(recorded), _record(item, commit, order.verdict, run)
+        case events.Advanced():
+            return _advanced(queue, item)
+        case events.TipMoved():
+            forgotten: list[Action] = [ForgetLanding()] if item.recorded else []
+            return replace(queue, tip_tree=None).updated(replace(item, built=None, recorded=None)), forgotten
+        case events.Broke(problem) if item.request and not item.recorded:
+            return _turn_down(queue, item, Failure("GitError", "recoverable", problem))
+        case events.Broke():
+            return queue.without(item), [Tell(task_id, event)]
+        case _:
+            assert_never(event)
+
+
+def conclude(queue: Queue, order: Order, run: RunFacts) -> Step:
+    """For a verdict that stands and needs no commit: a failure, the gate's, or any in the shared workspace."""
+    item, verdict = order.item, order.verdict
+    assert verdict
+    if not item.task:
+        return queue.without(item), [Tell(item.task_id, events.Gated(verdict.plan_result))]
+    if verdict.failure:
+        return _turn_down(queue, item, _as_told(item, verdict.failure))
+    return queue.without(item), [*_record(item, "", verdict, run), Tell(item.task_id, events.Landed())]
+
+
+def lift_hold(queue: Queue, run: RunFacts) -> list[Action]:
+    """A branch that is checked out holds nothing up once nothing waits to land."""
+    return [] if queue.items else [LiftHold(hold) for hold in run.holds if hold.scope == LANDING]
+
+
+def _saved(queue: Queue, item: Item, change: Change, run: RunFacts) -> Step:
+    assert item.task
+    fault = None if item.request else verification.fault_in(change, item.task, item.task.report or "", run.settings)
+    return _turn_down(queue, item, fault) if fault else (queue.updated(replace(item, change=change)), [])
+
+
+def _checked_out(queue: Queue, item: Item, where: str | None, run: RunFacts) -> Step:
+    if where is None:
+        return queue, [LiftHold(hold) for hold in run.holds if hold.scope == LANDING]
+    problem = f"the run's branch is checked out in {where}. Switch to another branch there."
+    if not run.attending:  # the person who asked is waiting for the answer
+        return _turn_down(queue, item, Failure("GitError", "recoverable", problem))
+    return queue, [AddHold(Hold(LANDING, "checked_out", f"landing waits: {problem}", run.now))]
+
+
+def _record(item: Item, commit: str, verdict: Verdict, run: RunFacts) -> list[Action]:
+    """This is committed before the branch moves."""
+    assert isinstance(item.built, Candidate)
+    landing = RecordLanding(commit, item.built.tree, verdict.note, verdict.covers)
+    # The shared workspace has no tree by which the gate could find this pass later, so it counts as the gate's.
+    gated = run.shared and verdict.covers
+    changes = [Remember({"gated": gated})] if gated != run.memory.gated else []
+    return [landing, *changes, *verification.remember_check(verdict.plan_result, run)]
+
+
+def _advanced(queue: Queue, item: Item) -> Step:
+    tip_tree = item.built.tree if isinstance(item.built, Candidate) else None
+    news = events.Reverted(item.request) if item.request else events.Landed()
+    return replace(queue.without(item), tip_tree=tip_tree), [Tell(item.task_id, news)]
+
+
+def _turn_down(queue: Queue, item: Item, failure: Failure) -> Step:
+    news = events.Reverted(item.request, failure) if item.request else events.Failed(failure)
+    return queue.without(item), [Tell(item.task_id, news)]
+
+
+def _as_told(item: Item, failure: Failure) -> Failure:
+    """A failed check, with what its musician has to know about where it ran."""
+    if failure.name != "CheckFailed" or item.request or not (item.task and item.change):
+        return failure
+    words = item.task.report or ""
+    if verification.is_unexplained(item.change, item.task, words):
+        return verification.no_change(words, failure)
+    return verification.on_merged_tree(failure)

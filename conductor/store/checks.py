@@ -1,0 +1,42 @@
+"""The `checks` table: each run of a check, and how it went."""
+
+import json
+import sqlite3
+
+from conductor.policy.facts import CheckResult
+
+
+def record(db: sqlite3.Connection, task_id: str, result: CheckResult) -> None:
+    """A session that two daemons have both read is written down once."""
+    db.execute(
+        """INSERT OR IGNORE INTO checks
+                  (task_id, session_id, owner, commands, terms, commit_id, tree, fresh, alone, passed, seconds)
+           VALUES (:task_id, :session_id, :owner, :commands, :terms, :commit, :tree, :fresh, :alone, :passed,
+                   :seconds)""",
+        {**vars(result), "task_id": task_id, "commands": json.dumps(result.commands), "passed": not result.failure},
+    )
+
+
+def passes_on(db: sqlite3.Connection, tree: str) -> tuple[CheckResult, ...]:
+    """Those of the plan's check, which is not run again on a tree that it has passed."""
+    rows = db.execute(
+        """SELECT commands, terms, commit_id, fresh, alone FROM checks
+            WHERE tree = ? AND owner IS NULL AND passed ORDER BY id""",
+        (tree,),
+    )
+    return tuple(
+        CheckResult(None, tuple(json.loads(commands)), terms, commit, tree, fresh=bool(fresh), alone=bool(alone))
+        for commands, terms, commit, fresh, alone in rows
+    )
+
+
+def ran_alone(db: sqlite3.Connection, session_id: str) -> bool:
+    """Whether no other check's session overlapped this one, which has ended."""
+    # Of those that began earlier, only the last few can have been running still.
+    rows = db.execute(
+        """SELECT 1 FROM sessions AS own JOIN sessions AS other ON other.number > own.number - 1000
+            WHERE own.session_id = ? AND other.role = 'check' AND other.number <> own.number
+              AND other.started_at < own.ended_at AND coalesce(other.ended_at > own.started_at, 1) LIMIT 1""",
+        (session_id,),
+    )
+    return not rows.fetchall()
