@@ -62,6 +62,7 @@ class _Session:
             _prctl(_SET_CHILD_SUBREAPER, 1, 0, 0, 0)  # orphans become our children, wherever they detached to
 
     def run(self) -> Exit:
+        no_workdir = not os.path.isdir(os.path.join(self.spec.workspace, self.spec.workdir))
         self._start()
         for output in self._outputs:
             output.keep_copying()
@@ -78,7 +79,7 @@ class _Session:
             with suppress(OSError):
                 output.trim()
         status = self._status if self._status is None or self._status >= 0 else 128 - self._status
-        return Exit(how, status, round(self._clock.now(), 3), disk_full, self.spec.confined)
+        return Exit(how, status, round(self._clock.now(), 3), disk_full, self.spec.confined, no_workdir)
 
     def _catch_signals(self) -> int:
         def caught(number: int, _: object) -> None:

@@ -67,6 +67,7 @@ class Exit:
     seconds: float = 0
     disk_full: bool = False
     confined: bool = False
+    no_workdir: bool = False  # so the command was never started
 
 
 @dataclass(frozen=True)

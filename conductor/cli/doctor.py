@@ -153,4 +153,4 @@ def _agent(name: str, agent: "Agent", needed: bool) -> Finding:
             name, "warning", "it took too long to give its version. Try again when the machine is less busy."
         )
     login = "logged in" if health.logged_in else "its login shows only in a run"
-    return Finding(name, "ok", f"{health.version}, {login}")
+    return Finding(name, "ok", f"{health.version}, {login}; paid for by {health.payer}")

@@ -56,6 +56,8 @@ def was_interrupted(outcome: Outcome) -> bool:
 
 def trouble_of(outcome: Outcome) -> Trouble | None:
     session = outcome.session
+    if outcome.exit.no_workdir:
+        return None
     if session.built_in and outcome.exit.status == _NOT_FOUND and not outcome.reading.conversation:
         return Trouble("not_installed", f"{session.adapter} could not be started. Install it, or put it on the PATH.")
     return outcome.reading.trouble
@@ -72,6 +74,8 @@ def of_outcome(outcome: Outcome, command: str | None = None) -> Failure | None:
             message = f"{message}. {DENIED}"
         return Failure(name, kind, message, excerpt(told), session.id, output=outcome.output)
 
+    if exit.no_workdir and session.built_in:
+        return failure("ConfigurationError", "recoverable", "its `workdir` is not a folder of the workspace")
     if trouble := trouble_of(outcome):
         return Failure("".join(map(str.title, trouble.kind.split("_"))), "agent", trouble.message, "", session.id)
     if reading.context_full:

@@ -31,7 +31,7 @@ def project(tmp_path):
 
 
 def install_claude(programs, logged_in):
-    status = json.dumps({"loggedIn": logged_in})
+    status = json.dumps({"loggedIn": logged_in, "authMethod": "claude.ai"})
     (programs / "claude").write_text(f"#!/bin/sh\n[ $1 = auth ] && echo '{status}' || echo '1.2.3 (Claude Code)'\n")
     (programs / "claude").chmod(0o755)
 
@@ -45,7 +45,8 @@ def test_doctor_only_warns_of_agents_that_nobody_asked_for_and_leaves_nothing_be
     install_claude(programs, logged_in=True)
     status, checks = examine()
     assert status == 0
-    assert (checks["claude"]["status"], checks["claude"]["message"]) == ("ok", "1.2.3, logged in")
+    assert checks["claude"]["status"] == "ok"
+    assert checks["claude"]["message"] == "1.2.3, logged in; paid for by your Claude subscription"
     assert checks["codex"]["status"] == "warning"
     assert "npm install -g @openai/codex" in checks["codex"]["message"]
     assert [path.name for path in project.iterdir()] == [".git"]

@@ -81,3 +81,12 @@ def test_an_agent_that_prints_its_result_and_never_exits_is_reaped_and_not_retri
     replaying(project, "play done; sleep 600", tasks="a")
     project.start()
     assert project.sessions("a", column="outcome") == ["lingered"]
+
+
+def test_one_tasks_missing_workdir_is_not_taken_for_a_missing_program(project):
+    replaying(project, "play done")
+    tasks = [{"id": "astray", "prompt": "Do it.", "workdir": "nowhere"}, {"id": "sound", "prompt": "Do it."}]
+    project.plan(*tasks, repetiteur="none", jobs=1, **NO_COUNTS)
+    project.start(expect=1)
+    assert (project.failures("astray"), project.task("sound")) == (["ConfigurationError"], "complete")
+    assert not project.events("hold")
