@@ -88,6 +88,7 @@ def _folder(name: str, folder: Path, cure: str) -> Finding:
     import shutil
     import sqlite3
     import tempfile
+    from contextlib import suppress
 
     import psutil
 
@@ -101,7 +102,9 @@ def _folder(name: str, folder: Path, cure: str) -> Finding:
     except (OSError, sqlite3.Error) as error:
         reason = error.strerror if isinstance(error, OSError) else error
         return Finding(name, "problem", f"Cannot write and lock files in {folder} ({reason}). {cure}")
-    mounts = [mount for mount in psutil.disk_partitions(all=True) if place.is_relative_to(mount.mountpoint)]
+    mounts = []
+    with suppress(Exception):  # psutil raises RuntimeError and others on a macOS that is newer than itself
+        mounts = [mount for mount in psutil.disk_partitions(all=True) if place.is_relative_to(mount.mountpoint)]
     kind = max(mounts, key=lambda mount: len(mount.mountpoint)).fstype if mounts else ""
     if kind.startswith(_NETWORK_FILE_SYSTEMS):
         return Finding(name, "warning", f"{folder} is on a network file system ({kind}), whose locks may fail. {cure}")
