@@ -36,7 +36,8 @@ def install():
 def install_in_session():
     """Its record is made and filled in two steps."""
     install()
-    os.write = after_point("fill record.json", os.write)
+    fill = after_point("fill record.json", _write)
+    os.write = lambda descriptor, data: (fill if data.startswith(b'{"task_id"') else _write)(descriptor, data)
 
 
 def after_point(name, function):
