@@ -47,14 +47,13 @@ def fenced(text: str) -> str:
 
 def the_work(task: Task, settings: Settings) -> str:
     """The goal, the rules, the task and its checks: what every role needs to know."""
-    files = [glob for glob in task.files if not glob.startswith(".conductor/")]  # those only keep two tasks apart
     return document(
         section("The goal of the whole plan", settings.goal),
         section("Mandatory: nothing may set these aside", bullets(settings.mandatory)),
         section(
             f"The task ({task.id})",
             task.prompt or (f"Run this command:\n\n{fenced(task.run)}" if task.run else task.title),
-            f"It is expected to change: {', '.join(files)}" if files else "",
+            f"It is expected to change: {', '.join(task.files)}" if task.files else "",
             "It adds tests that are meant to fail for now. Do not make them pass." if task.expect_red else "",
         ),
         _checks(task, settings),

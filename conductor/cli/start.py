@@ -19,6 +19,7 @@ from conductor.control.caller import require_operator
 from conductor.folders import is_work_tree
 from conductor.installation import command_to_add
 from conductor.plan.options import Options
+from conductor.project import current_project
 from conductor.refusal import Refusal
 from conductor.store.files import RunFiles
 from musician.protocol import connect
@@ -60,13 +61,14 @@ def start(
         raise click.UsageError("--force needs --from TASK, which names the task to land.")
     if fresh and redo:
         raise click.UsageError("--from goes on with a run, and --fresh begins a new one. Give only one.")
-    plan = read_plan(path, options)
+    from conductor.control.rereading import read_to_resume, reread
+
+    plan = read_plan(path, options) if fresh else read_to_resume(path, current_project(), options, db)
     files = RunFiles(db.resolve()) if db else RunFiles.named(plan.root, plan.settings.name)
     require_operator(files)
     _refuse_early(plan, files, redo, fresh, ray)
     copyist_cost = _accept_copy(plan, yes)
 
-    from conductor.control.rereading import reread
     from conductor.control.stand_in import stop_sessions
     from conductor.daemon import lifetime, salvage
     from conductor.daemon.turn.mail import Effects, Opening

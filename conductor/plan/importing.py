@@ -20,6 +20,7 @@ from conductor.plan.syntax import FENCE_CURE, MAX_TASKS, Document
 from conductor.words import some
 
 _OF_FOLDERS = ("ccpm", "lattice", "gsd", "backlog")
+_OF_OUTLINES = ("speckit", "kiro", "superpowers", "openspec", "gsd-roadmap", "bmad", "gemini-track", "checklist")
 _MOST_AROUND_A_FENCE = 200  # characters; a file with more is prose that quotes a plan
 
 
@@ -39,6 +40,8 @@ def imported_plan(path: Path, text: str, root: Path, options: Options) -> Plan:
     if options.group and not any(entry.section for entry in reading.entries):
         raise source.error("has no sections to make tasks of; drop --group")
     _refuse_repeats(reading, source)
+    if name in _OF_OUTLINES:
+        _note_unused_text(reading, source)
     if reading.for_a_person:
         reading.notes.append(f"For a person, so given to no agent: {some(reading.for_a_person)}.")
     settle_needs(reading)
@@ -96,6 +99,14 @@ def _fenced_plan(source: Source) -> Fence | None:
         if is_plan and len(source.text) - len(fence.content) < _MOST_AROUND_A_FENCE:
             return fence
     return None
+
+
+def _note_unused_text(reading: Reading, source: Source) -> None:
+    texts = [reading.header, *(text for entry in reading.entries for text in (entry.context, entry.text))]
+    if sections := outline_of(source.text).sections_missing_from(texts):
+        reading.notes.append(
+            f"In no prompt, so left for musicians to read in the plan: text under {some(sections, 4)}."
+        )
 
 
 def _refuse_repeats(reading: Reading, source: Source) -> None:

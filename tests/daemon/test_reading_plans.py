@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import unicodedata
 from contextlib import closing
 
 import pytest
@@ -25,6 +26,27 @@ def test_a_path_in_a_sentence_stays_protected(project):
     assert project.column("SELECT DISTINCT name FROM failures") == ["ProtectedPath"]
     assert project.landed("tests/check.sh") == "exit 1"
     assert "expected to change: tests" not in (project.out / "prompt").read_text()
+
+
+@pytest.mark.parametrize("forms", [("NFC", "NFD"), ("NFD", "NFC")])
+def test_a_plan_saved_in_the_other_unicode_form_redoes_nothing(project, forms):
+    for form in forms:
+        project.write("plan.md", unicodedata.normalize(form, "# Café\n- [ ] Réparer src/café.py\n"))
+        project.start(*flags(), plan="plan.md")
+    assert len(project.lines("launches")) == 1
+    assert project.events("revision") == ["1 task added"]
+
+
+def test_a_run_goes_on_in_the_format_that_it_began_with(project):
+    project.write("plan.md", "- [ ] T001 Dig\n- [ ] T002 Pour\n")
+    project.start(*flags(), "--format", "checklist", plan="plan.md")
+    assert "goes on reading its plan as checklist" in project.start(*flags(), plan="plan.md").stdout
+    assert project.conductor("amend").stdout.startswith("no task changed")
+    assert len(project.lines("launches")) == 2
+
+    project.write("plan.md", "- [ ] T003 Build\n")
+    project.start(*flags(), plan="plan.md")
+    assert project.lines("launches")[2:] == ["T003"]
 
 
 @pytest.mark.parametrize(("format", "key"), [("checklist", "mentions"), ("prose", "mentions"), ("native", "files")])

@@ -103,6 +103,8 @@ def test_what_is_not_read_or_is_cut_gets_a_note():
     assert [task.title for task in plan.tasks] == ["Dig"]
     assert "are not tasks: line 4, 6." in plan.notes[0]
     assert "first 4,000 characters after line 1" in plan.notes[1]
+    plan = load("Intro.\n## A\nFirst.\n- [ ] Dig\n  deep\n## Rules\nNo cement.\n", name="TODO.md")
+    assert plan.notes == ("In no prompt, so left for musicians to read in the plan: text under Rules.",)
     assert "same id: line 1." in load('{"id": "a"}\n{"id": "a"}\n', name="issues.jsonl").notes[0]
 
 

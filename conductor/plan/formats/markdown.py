@@ -154,6 +154,17 @@ class Outline:
     def outermost(self) -> list[Box]:
         return [box for box in self.boxes if box.parent is None]
 
+    def sections_missing_from(self, texts: Iterable[str]) -> list[str]:
+        """The headings over prose that is in none of these texts."""
+        used = {line.strip() for text in set(texts) for line in text.split("\n")}
+        starts = [heading.line for heading in self.headings]
+        missing: dict[str, None] = {}
+        for line in self._loose_lines:
+            if self.lines[line].strip() not in used and re.search(r"\w", self.lines[line]):
+                place = bisect_right(starts, line)
+                missing[self.headings[place - 1].text if place else "the top of the file"] = None
+        return list(missing)
+
     def text(self, start: int, end: int) -> str:
         """These lines without their checkboxes, so that a tick changes no prompt."""
         lines = (
