@@ -44,8 +44,11 @@ class StoredCopy:
 
     @staticmethod
     def read(root: Path, name: str) -> "StoredCopy | None":
+        files = RunFiles.named(root, name)
+        if files.db.exists():
+            settle(files)  # in a copied project, this is what brings the answer along
         try:
-            return StoredCopy(**json.loads((RunFiles.named(root, name).folder / "copy.json").read_bytes()))
+            return StoredCopy(**json.loads((files.folder / "copy.json").read_bytes()))
         except (OSError, ValueError, TypeError):
             return None
 

@@ -1,8 +1,8 @@
 """Confinement: a confined command writes only where it was allowed to, and signals only what it started."""
 
+import _thread
 import os
 import sys
-import threading
 from collections.abc import Callable, Mapping
 
 from musician import places, seatbelt
@@ -48,6 +48,8 @@ def spawn(start: Spawn, argv: list[str], paths: list[str]) -> int:
     if sys.platform != "linux":
         return start([*seatbelt.in_front(paths), *argv])
     results: list[int | Exception] = []
+    busy = _thread.allocate_lock()
+    busy.acquire()
 
     def confined() -> None:
         try:
@@ -55,11 +57,13 @@ def spawn(start: Spawn, argv: list[str], paths: list[str]) -> int:
             results.append(start(argv))
         except Exception as error:
             results.append(error)
+        finally:
+            busy.release()
 
     # Landlock binds one thread, so the rest of this process stays free to keep its records and end the command.
-    thread = threading.Thread(target=confined)
-    thread.start()
-    thread.join()
+    # `threading` would take half a millisecond longer.
+    _thread.start_new_thread(confined, ())
+    busy.acquire()
     if isinstance(results[0], Exception):
         raise results[0]
     return results[0]

@@ -18,6 +18,9 @@ _SIGNALS, _SIGNALS_SINCE = 1 << 1, 6
 
 _libc = ctypes.CDLL(None, use_errno=True)
 _syscall, _prctl = _libc.syscall, _libc.prctl
+# A pointer's width, which holds a number as well.
+_syscall.argtypes = [ctypes.c_void_p] * 5
+_prctl.argtypes = [ctypes.c_void_p] * 5
 
 
 def obstacle() -> str | None:
@@ -37,7 +40,7 @@ def restrict_this_thread(writable: Iterable[str]) -> None:
     on_files = _WRITE | (_TRUNCATE if version >= _TRUNCATE_SINCE else 0)
     on_folders = on_files | _REMOVE_AND_MAKE | _MOVE
     handled = struct.pack("=QQQ", on_folders, 0, _SIGNALS if version >= _SIGNALS_SINCE else 0)
-    ruleset = _call(_CREATE_RULESET, handled, len(handled), 0)
+    ruleset = _call(_CREATE_RULESET, handled, len(handled))
     try:
         for path in writable:
             try:
@@ -45,7 +48,7 @@ def restrict_this_thread(writable: Iterable[str]) -> None:
             except OSError:
                 continue
             rights = on_folders if stat.S_ISDIR(os.fstat(target).st_mode) else on_files
-            _call(_ADD_RULE, ruleset, _PATH_BENEATH, struct.pack("=Qi", rights, target), 0)
+            _call(_ADD_RULE, ruleset, _PATH_BENEATH, struct.pack("=Qi", rights, target))
             os.close(target)
         _prctl(_NO_NEW_PRIVILEGES, 1, 0, 0, 0)
         _call(_RESTRICT_SELF, ruleset, 0)
@@ -54,12 +57,11 @@ def restrict_this_thread(writable: Iterable[str]) -> None:
 
 
 def _version() -> int:
-    return _call(_CREATE_RULESET, None, 0, _ASK_VERSION)
+    return _call(_CREATE_RULESET, 0, 0, _ASK_VERSION)
 
 
-def _call(number: int, *arguments: int | bytes | None) -> int:
-    words = [ctypes.c_long(each) if isinstance(each, int) else each for each in (number, *arguments)]
-    result: int = _syscall(*words)
+def _call(number: int, first: int | bytes, second: int, third: int | bytes = 0) -> int:
+    result: int = _syscall(number, first, second, third, 0)
     if result < 0:
         code = ctypes.get_errno()
         raise OSError(code, f"Landlock: {os.strerror(code)}")

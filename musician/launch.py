@@ -36,5 +36,7 @@ def launch(spec: Spec, file_actions: Sequence[tuple[Any, ...]]) -> int:
 def _environment(spec: Spec, folder: str) -> dict[str, str]:
     inherited = dict(os.environ) if spec.credentials is None else without_credentials(os.environ, spec.credentials)
     own = {"PWD": folder, "TMPDIR": scratch.path_for(spec.folder), "CONDUCTOR_WORKSPACE": spec.workspace}
-    marks = [marker(spec.session_id), *([CONFINED] if spec.confined else [])]
-    return inherited | spec.env | own | dict.fromkeys(marks, "1")
+    if spec.confined:
+        # Even when headless, Chromium and Chrome write beside the user's own profile unless they are sent elsewhere.
+        own |= {CONFINED: "1", "CHROME_CONFIG_HOME": own["TMPDIR"]}
+    return inherited | spec.env | own | {marker(spec.session_id): "1"}
