@@ -1,7 +1,6 @@
 """Reading an agent's output, which may be huge, cut short or of a shape that no adapter expects."""
 
 import json
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from operator import itemgetter
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import Any
 
 from conductor.agents.adapter import Usage
 from conductor.value import Value
+from conductor.words import plain
 
 # Too low loses an answer that holds a whole plan; too high lets one line fill the daemon's memory.
 LONGEST_LINE = 8 * 1024 * 1024
@@ -84,10 +84,6 @@ def written_last(path: Path, other: Path) -> bool:
         return not other.exists() or path.stat().st_mtime >= other.stat().st_mtime
     except OSError:
         return False
-
-
-def plain(text: str) -> str:
-    return re.sub(r"\x1b\[[\d;]*m", "", text)
 
 
 def brief(text: str) -> str:

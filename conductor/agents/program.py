@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import ClassVar
 
 from conductor.agents.adapter import Health, Reading, Trouble, Usage
-from conductor.agents.events import brief, plain
+from conductor.agents.events import brief
 from conductor.plan.model import Agent
+from conductor.words import plain
 
 _NO_CREDIT = re.compile(
     r"credit balance|insufficient[_ ](quota|credit|balance)|quota exceeded\. check your plan|out of credits|spend cap",

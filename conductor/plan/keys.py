@@ -10,6 +10,7 @@ from conductor.plan.model import Agent, Alternative, FixRule, Keys, Settings, Ta
 from conductor.plan.problems import Location, Problems, Report, quoted
 from conductor.plan.syntax import MAX_TASKS
 from conductor.plan.values import AS_TYPED
+from conductor.words import plain
 
 K = TypeVar("K", bound=Keys)
 
@@ -81,7 +82,7 @@ def _complaint(model: type[Keys], error: ErrorDetails, problems: Problems) -> st
 
 
 def short_title(text: str) -> str:
-    line = " ".join(text.strip().partition("\n")[0].lstrip("# ").split())
+    line = " ".join(plain(text.strip().partition("\n")[0]).lstrip("# ").split())
     if len(line) <= _TITLE_LENGTH:
         return line
     start = line[: _TITLE_LENGTH - 3]
@@ -122,5 +123,5 @@ def _task_from(keys: Mapping[str, Any], index: int, problems: Problems, report: 
     for number, alternative in enumerate(task.alternatives):
         if (alternative.prompt and alternative.run) or alternative == Alternative():
             complain(("alternatives", number), "an alternative takes a prompt or run (not both), or an agent")
-    title = " ".join(task.title.split()) or default_title(task)
+    title = " ".join(plain(task.title).split()) or default_title(task)
     return task if title == task.title else task.model_copy(update={"title": title})
