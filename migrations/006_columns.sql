@@ -18,3 +18,51 @@ SELECT 'set_aside', json_quote(suffix) FROM ending
  WHERE suffix GLOB '-[0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9]-[0-9][0-9][0-9][0-9][0-9][0-9]*'
    AND substr(path, -length(own_name)) <> own_name
    AND file NOT IN (SELECT word.value FROM run, json_each(run.value) word WHERE run.key = 'command');
+
+-- `flags` holds what the last start was given, in place of its command line: conductor start PLAN --flag value ...
+WITH word AS (
+    SELECT each.key AS place, each.value AS text FROM run, json_each(run.value) each WHERE run.key = 'command'
+), given AS (
+    SELECT flag.text AS flag, next.text AS value FROM word flag LEFT JOIN word next ON next.place = flag.place + 1
+     WHERE flag.place >= 3 AND flag.place % 2 = 1 ORDER BY flag.place
+)
+INSERT INTO run
+SELECT 'flags', json_object(
+           'plan', text,
+           'overrides', json((SELECT json_group_array(value) FROM given WHERE flag = '--set')),
+           'format', (SELECT value FROM given WHERE flag = '--format'),
+           'tag', (SELECT value FROM given WHERE flag = '--tag'),
+           'group', (SELECT value FROM given WHERE flag = '--group'),
+           'ray', (SELECT value FROM given WHERE flag = '--ray'),
+           'db', (SELECT value FROM given WHERE flag = '--db'),
+           'json', json(CASE WHEN EXISTS (SELECT 1 FROM given WHERE flag = '--json') THEN 'true' ELSE 'false' END))
+  FROM word WHERE place = 2;
+DELETE FROM run WHERE key = 'command';
+
+-- A question without its list of choices, for views that list them themselves.
+ALTER TABLE interventions ADD COLUMN problem TEXT NOT NULL DEFAULT '';
+UPDATE interventions
+   SET problem = rtrim(substr(question, 1, instr(question || char(10) || 'You can answer:', char(10) || 'You can answer:')), char(10));
+
+ALTER TABLE events ADD COLUMN question_id INTEGER; -- for the event `question`
+UPDATE events SET question_id = CAST(detail AS INTEGER) WHERE event = 'question';
+
+-- A failure of the whole run stands under task-00, or under the task at which it happened. It counts against no task.
+ALTER TABLE failures ADD COLUMN of_run INTEGER NOT NULL DEFAULT 0;
+INSERT INTO failures (timestamp, task_id, move_id, name, type, response, message, evidence,
+                      reported, delay, matched, fix, forgiven, of_run)
+SELECT timestamp, task_id, 0,
+       CASE WHEN red THEN 'CheckFailed' ELSE 'Halted' END,
+       CASE WHEN red THEN 'recoverable' ELSE 'critical' END,
+       CASE WHEN red THEN 'ask' ELSE 'halt' END,
+       substr(detail, 1, line_end - 1), trim(substr(detail, line_end), char(10)),
+       0, 0, '', '', 1, 1
+  FROM (SELECT *, detail GLOB 'the plan''s check fails*' AS red, instr(detail || char(10), char(10)) AS line_end
+          FROM events WHERE event = 'failed') failed
+ WHERE task_id = 'task-00' OR detail GLOB 'hard failure*' AND NOT EXISTS (
+           SELECT 1 FROM failures WHERE task_id = failed.task_id AND response = 'halt'
+              AND abs(julianday(timestamp) - julianday(failed.timestamp)) * 86400 < 5)
+ ORDER BY id;
+
+-- For `status`, which counts the unverified tasks.
+CREATE INDEX landings_unverified ON landings (task_id) WHERE verified = 0;

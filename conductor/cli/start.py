@@ -2,13 +2,12 @@
 
 import gc
 import os
-import re
 import shlex
 import signal
 import sqlite3
 import sys
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -22,7 +21,9 @@ from conductor.plan.options import Options
 from conductor.project import current_project
 from conductor.refusal import Refusal
 from conductor.store.files import RunFiles
-from musician.protocol import connect
+from conductor.store.flags import Flags, without_secrets
+from conductor.store.queries.reading import reading
+from conductor.store.upgrade import OlderDaemon
 
 if TYPE_CHECKING:
     from conductor.plan.model import Plan
@@ -99,8 +100,10 @@ def start(
                 progress.detach(os.getpid(), report_ready)
                 report_ready = None
 
-        command = _command(plan, options, db, ray, as_json)
-        opening = Opening(command, yes, redo, force, notices, copyist_cost=copyist_cost)
+        placed = None if files == RunFiles.named(plan.root, plan.settings.name) else str(files.db)
+        overrides, keeps_json = without_secrets(options.overrides), as_json and not detach
+        flags = Flags(str(plan.path), overrides, options.format, options.tag, options.group, ray, placed, keeps_json)
+        opening = Opening(flags, yes, redo, force, notices, copyist_cost=copyist_cost)
         finish = lifetime.conduct(
             lifetime.Engagement(plan, files, lambda: reread(plan, options), opening, on_turn, ray)
         )
@@ -115,8 +118,7 @@ def _refuse_early(plan: "Plan", files: RunFiles, redo: str | None, fresh: bool, 
     from conductor.daemon import branch
     from conductor.daemon.notify import is_url
     from conductor.sessions import confinement
-    from conductor.store import backup, plans, run, schema, sessions
-    from conductor.store.relocation import settle
+    from conductor.store import backup, plans, schema, sessions
     from conductor.workspace.git import require_git
     from conductor.workspace.installs import shared_install
     from conductor.workspace.repository import Repository
@@ -152,18 +154,16 @@ def _refuse_early(plan: "Plan", files: RunFiles, redo: str | None, fresh: bool, 
     if files.db.exists() and not files.folder.exists() and backup.damage(files.db) == "damaged":
         raise Refusal(f"{files.db} is no run's database, so it is left alone. Give --db another path.")
     if files.db.exists() and not fresh:
-        with suppress(schema.Damaged, sqlite3.Error):  # the daemon recovers it
-            schema.version_of(files.db)
-            settle(files)
-            with closing(connect(files.db, mode="ro")) as connection:
-                earlier, command = plans.stored(connection), run.get(connection, "command", [])
-                if "--ray" in command and not ray and sessions.live(connection):
-                    raise Refusal(f"This run has sessions on a cluster. Go on with: {shlex.join(command)}")
-                if earlier and earlier.path != plan.path and earlier.path.exists():
-                    raise Refusal(
-                        f"The run in {files.db} belongs to {earlier.path}. "
-                        "Give this plan another `name`, or set that run aside with --fresh."
-                    )
+        # The daemon recovers a damaged database, and finds the lock taken where an older one is up.
+        with suppress(schema.Damaged, sqlite3.Error, OlderDaemon), reading(files) as connection:
+            earlier, last = plans.stored(connection), Flags.stored(connection)
+            if last and last.ray and not ray and sessions.live(connection):
+                raise Refusal(f"This run has sessions on a cluster. Go on with: {shlex.join(last.command)}")
+            if earlier and earlier.path != plan.path and earlier.path.exists():
+                raise Refusal(
+                    f"The run in {files.db} belongs to {earlier.path}. "
+                    "Give this plan another `name`, or set that run aside with --fresh."
+                )
 
 
 def _accept_copy(plan: "Plan", yes: bool) -> tuple[float, int]:
@@ -186,33 +186,6 @@ def _accept_copy(plan: "Plan", yes: bool) -> tuple[float, int]:
         copy.accepted = True
         copy.write(plan.root, plan.settings.name)
     return copy.cost_usd, copy.tokens
-
-
-def _command(plan: "Plan", options: Options, db: Path | None, ray: str | None, as_json: bool) -> list[str]:
-    """The words that go on with this run. They are stored, so overrides that may be secrets are left out."""
-    words = ["conductor", "start", str(plan.path)]
-    for override in options.overrides:
-        if not _may_be_secret(override):
-            words += ["--set", override]
-    for flag, value in (
-        ("--format", options.format),
-        ("--tag", options.tag),
-        ("--group", options.group),
-        ("--ray", ray),
-    ):
-        words += [flag, value] if value else []
-    return words + (["--db", str(db.resolve())] if db else []) + (["--json"] if as_json else [])
-
-
-def _may_be_secret(override: str) -> bool:
-    """Whether it sets `notify` or an agent's `env`, by its key or inside a mapping."""
-    key, _, value = override.partition("=")
-    match key.strip().lower().split("."):
-        case ["notify", *_] | ["agents", _, "env", *_]:
-            return True
-        case ["agents"] | ["agents", _]:
-            return bool(re.search(r"\benv\W*:", value, re.IGNORECASE))
-    return False
 
 
 def _detach() -> Callable[[], None]:

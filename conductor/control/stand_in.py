@@ -9,12 +9,12 @@ from functools import partial
 from conductor.control.rereading import reread
 from conductor.daemon import lifetime
 from conductor.log import log_to
-from conductor.plan.options import Options
 from conductor.policy.actions import Finish
 from conductor.policy.course import ENDINGS
 from conductor.refusal import Refusal
-from conductor.store import plans, run, schema, sessions
+from conductor.store import plans, schema, sessions
 from conductor.store.files import RunFiles
+from conductor.store.flags import Flags
 from conductor.store.queries import steering
 
 
@@ -47,19 +47,11 @@ def stop_sessions(files: RunFiles) -> None:
 
 def _conduct(files: RunFiles) -> Finish:
     with closing(schema.open_database(files.db)) as db:
-        plan, command = plans.stored(db, with_tasks=True), run.get(db, "command", [])
-    if not plan:
+        plan, flags = plans.stored(db, with_tasks=True), Flags.stored(db)
+    if not plan or not flags:
         raise Refusal(f"The run in {files.db} never began. Start it with `conductor start PLAN`.")
     log_to(files.log, debug=False)
-    read_again = partial(reread, plan, _options_in(command))
+    read_again = partial(reread, plan, flags.options)
     with suppress(Refusal):  # only the file knows where its ticks go, which a revert needs
         plan = replace(read_again(), settings=plan.settings)
-    ray = command[command.index("--ray") + 1] if "--ray" in command else None
-    return lifetime.conduct(lifetime.Engagement(plan, files, read_again, ray=ray))
-
-
-def _options_in(command: list[str]) -> Options:
-    flags = list(zip(command[3::2], command[4::2], strict=False))
-    named = dict(flags)
-    overrides = tuple(value for flag, value in flags if flag == "--set")
-    return Options(overrides, named.get("--format"), named.get("--tag"), named.get("--group"))
+    return lifetime.conduct(lifetime.Engagement(plan, files, read_again, ray=flags.ray))

@@ -75,8 +75,6 @@ async def _conduct(engagement: Engagement) -> Finish:
                 """None if the run must go on in a new file, since its database was swept away."""
                 async with Database(files.db) as db:
                     daemon = Daemon(db, files, host, engine, engagement.reread, notify, engagement.on_turn)
-                    if not opening:  # signals belong to the program that stands in
-                        daemon._stop_on_signals = anyio.sleep_forever  # type: ignore[method-assign]
                     try:
                         finish = await daemon.run(opening or Opening())
                         await db.read(put_back_from, files)
@@ -91,7 +89,7 @@ async def _conduct(engagement: Engagement) -> Finish:
                 while not (ending := await attend(opening)):
                     # It goes on as after a kill: with the plan as it stands, and the sessions that are alive.
                     engine = Engine(engine.plan, files, host=host.name, attending=opening is not None)
-                    opening = opening and Opening(opening.command, notices=[_PUT_BACK])
+                    opening = opening and Opening(opening.flags, notices=[_PUT_BACK])
                 finish = ending
                 await _back_up_finally(files)
                 with suppress(OSError):  # the next command tries again

@@ -37,6 +37,7 @@ class Say(Value):
 
 class Record(Value):
     failure: Failure
+    of_run: bool = False  # it is the whole run's, and counts against no task
 
 
 class RecordFix(Value):
@@ -62,8 +63,13 @@ class End(Value):
 
 class Ask(Value):
     subject: str
-    text: str
+    problem: str
     choices: tuple[str, ...]
+    meanings: str = ""  # of the choices, in words
+
+    @property
+    def text(self) -> str:
+        return f"{self.problem}\n\n{self.meanings}".strip()
 
 
 class Close(Value):

@@ -24,7 +24,7 @@ from conductor.policy.actions import (
 )
 from conductor.policy.admission import Admission
 from conductor.policy.events import Broke, Examined, Failed, Pooled, Prepared, Request, RunEvent
-from conductor.policy.facts import LANDING, RUN, CheckResult, Failure, Hold, Question, RunFacts
+from conductor.policy.facts import LANDING, RUN, CheckResult, Failure, Hold, Question, Response, RunFacts
 from conductor.value import Value
 
 RUN_ACTIONS = ("pause", "resume", "stop", "amend")
@@ -158,7 +158,8 @@ def gated(check: CheckResult | None, run: RunFacts, at_end: bool, taken: Collect
         revision = Revision("repair", f"the plan's check fails, so {repair.id} is added", (repair,))
         return [counted, Remember({"repairs": memory.repairs + 1}), Revise(revision)]
     why = f"the plan's check fails: {messages.account(check.failure)}"
-    return [counted, Note("failed", why), AddHold(Hold(RUN, "red", why, run.now))]
+    recorded = operator.failure_of_run("CheckFailed", "recoverable", why, Response.ASK)
+    return [counted, recorded, Note("failed", why), AddHold(Hold(RUN, "red", why, run.now))]
 
 
 def _repair(failure: Failure, phase: float | None, number: int, taken: Collection[str]) -> Task:

@@ -59,7 +59,11 @@ def record(task: TaskFacts, failure: Failure, run: RunFacts) -> list[Action]:
     failure = replace(failure, response=response, delay=_delay(failure, response, task, run))
     if response is Response.HALT:
         severity = "critical error" if failure.type == "critical" else "hard failure"
-        return [*warnings, Record(failure), *operator.halt(run, f"{severity} in {task.spec.id}: {failure.summary}")]
+        return [
+            *warnings,
+            Record(failure),
+            *operator.hold_for_halt(run, f"{severity} in {task.spec.id}: {failure.summary}"),
+        ]
     return [*warnings, Record(failure)]
 
 

@@ -118,8 +118,17 @@ def fresh_start(why: str, failures: Sequence[Failure]) -> str:
     )
 
 
-def question(task: TaskFacts, problem: str, choices: Sequence[str], wait: str, *, shared: bool) -> str:
+def question(task: TaskFacts, problem: str, choices: Sequence[str]) -> str:
     last = task.failures[-1] if task.failures else None
+    return paragraphs(
+        problem,
+        labelled("Evidence", clip(last.evidence, 1500) if last else ""),
+        labelled("Tried", tried(task.failures)),
+        _TO_UNLOCK if last and last.name == "ProtectedPath" and "approve" not in choices else "",
+    )
+
+
+def ways_to_answer(task: TaskFacts, choices: Sequence[str], wait: str, *, shared: bool) -> str:
     place = "the project's folder" if shared else "its workspace or on the run's branch"
     meanings = {
         "approve": "go ahead with this",
@@ -130,10 +139,6 @@ def question(task: TaskFacts, problem: str, choices: Sequence[str], wait: str, *
         "abort": "halt the run",
     }
     return paragraphs(
-        problem,
-        labelled("Evidence", clip(last.evidence, 1500) if last else ""),
-        labelled("Tried", tried(task.failures)),
-        _TO_UNLOCK if last and last.name == "ProtectedPath" and "approve" not in choices else "",
         labelled("You can answer", "\n".join(f"  {choice}: {meanings[choice]}" for choice in choices)),
         f"With no answer in {wait}, the run goes on without this task. You can still answer after that."
         if wait

@@ -13,11 +13,12 @@ from conductor.policy.actions import (
     Mark,
     Move,
     Note,
+    Record,
     Revise,
     Say,
     Wake,
 )
-from conductor.policy.facts import RUN, Failure, Hold, Question, RunFacts, TaskFacts
+from conductor.policy.facts import RUN, Failure, FailureType, Hold, Question, Response, RunFacts, TaskFacts
 from musician.states import State
 
 CHOICES = ("retry", "fix_applied", "use_alternative", "skip", "abort")
@@ -40,10 +41,10 @@ def ask(task: TaskFacts, problem: str, run: RunFacts, subject: str = "failure") 
         return [*close_question(task), Move(State.AWAITING_OPERATOR, headline, release=True), *hard_failure]
     choices = CHOICES if subject == "failure" else ("approve", *CHOICES)
     wait = run.settings.operator_wait
-    text = messages.question(
-        task, problem, choices, "" if math.isinf(wait) else messages.duration(wait), shared=run.shared
-    )
-    return [*close_question(task), Move(State.AWAITING_OPERATOR, headline, release=True), Ask(subject, text, choices)]
+    deadline = "" if math.isinf(wait) else messages.duration(wait)
+    meanings = messages.ways_to_answer(task, choices, deadline, shared=run.shared)
+    question = Ask(subject, messages.question(task, problem, choices), choices, meanings)
+    return [*close_question(task), Move(State.AWAITING_OPERATOR, headline, release=True), question]
 
 
 def wait_for_answer(task: TaskFacts, run: RunFacts) -> list[Action]:
@@ -106,6 +107,16 @@ def skip(task: TaskFacts, reason: str, why: str) -> list[Action]:
 
 
 def halt(run: RunFacts, why: str) -> list[Action]:
+    return [failure_of_run("Halted", "critical", why, Response.HALT), *hold_for_halt(run, why)]
+
+
+def failure_of_run(name: str, kind: FailureType, why: str, response: Response) -> Record:
+    message, _, evidence = why.partition("\n")
+    return Record(Failure(name, kind, message, evidence.strip("\n"), response=response), of_run=True)
+
+
+def hold_for_halt(run: RunFacts, why: str) -> list[Action]:
+    """For a failure that has its row already."""
     return [Note("failed", why), *([] if run.hold("halt") else [AddHold(Hold(RUN, "halt", why, run.now))])]
 
 

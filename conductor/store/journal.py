@@ -33,8 +33,9 @@ def newest_event(db: sqlite3.Connection) -> int:
     return int(db.execute("SELECT max(id) FROM events").fetchone()[0])
 
 
-def note(db: sqlite3.Connection, task_id: str, event: str, detail: str) -> None:
-    db.execute("INSERT INTO events (task_id, event, detail) VALUES (?, ?, ?)", (task_id, event, storable(detail)))
+def note(db: sqlite3.Connection, task_id: str, event: str, detail: str, question_id: int | None = None) -> None:
+    insert = "INSERT INTO events (task_id, event, detail, question_id) VALUES (?, ?, ?, ?)"
+    db.execute(insert, (task_id, event, storable(detail), question_id))
 
 
 def say(db: sqlite3.Connection, task_id: str, sender: str, message_type: str, text: str) -> None:
@@ -56,12 +57,14 @@ def report_on(db: sqlite3.Connection, task_id: str, state: State) -> str | None:
     return next((text for ours, text in rows if not ours), None)
 
 
-def record(db: sqlite3.Connection, task_id: str, failure: Failure, now: float) -> None:
+def record(db: sqlite3.Connection, task_id: str, failure: Failure, now: float, of_run: bool = False) -> None:
+    """One of the whole run is forgiven from the first, so that it never counts against the task."""
     values = [getattr(failure, column) for column in _FAILURE.split(", ")[:-1]]
+    values = [timestamp(now), of_run, of_run, *(storable(each) if isinstance(each, str) else each for each in values)]
     db.execute(
-        f"""INSERT INTO failures (task_id, timestamp, {_FAILURE})
-            SELECT task_id, ?, {", ".join("?" * len(values))}, move_id FROM orchestration_tasks WHERE task_id = ?""",
-        (timestamp(now), *(storable(value) if isinstance(value, str) else value for value in values), task_id),
+        f"""INSERT INTO failures (task_id, timestamp, of_run, forgiven, {_FAILURE})
+            SELECT task_id, {", ".join("?" * len(values))}, move_id FROM orchestration_tasks WHERE task_id = ?""",
+        (*values, task_id),
     )
 
 

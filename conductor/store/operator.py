@@ -15,8 +15,16 @@ from conductor.store.schema import timestamp
 def ask(db: sqlite3.Connection, task_id: str, question: Ask, deadline: float) -> int | None:
     until = None if math.isinf(deadline) else timestamp(deadline)
     return db.execute(
-        "INSERT INTO interventions (task_id, subject, question, choices, deadline) VALUES (?, ?, ?, ?, ?)",
-        (task_id, question.subject, storable(question.text), json.dumps(question.choices), until),
+        """INSERT INTO interventions (task_id, subject, question, problem, choices, deadline)
+           VALUES (?, ?, ?, ?, ?, ?)""",
+        (
+            task_id,
+            question.subject,
+            storable(question.text),
+            storable(question.problem),
+            json.dumps(question.choices),
+            until,
+        ),
     ).lastrowid
 
 

@@ -52,15 +52,23 @@ def settle(files: RunFiles) -> None:
 def _former_self(files: RunFiles) -> RunFiles:
     """The run where its database was last used, if that was in a project which is somewhere else now."""
     with suppress(sqlite3.Error, ValueError, KeyError), closing(connect(files.db, mode="ro")) as db:
-        root, command = Path(_fact(db, "plan")["root"]), _fact(db, "command")
-        if "--db" in command:
-            was = Path(command[command.index("--db") + 1]).with_name(files.db.name)
+        root = Path(_fact(db, "plan")["root"])
+        if placed := _placed_at(db):
+            was = Path(placed).with_name(files.db.name)
         else:
             was = RunFiles.named(root, files.db.parent.name).db
         inside = was.relative_to(root).parts
         if files.db.parts[-len(inside) :] == inside:
             return RunFiles(was)
     return files
+
+
+def _placed_at(db: sqlite3.Connection) -> str | None:
+    """The last start's --db. A run is settled before it is migrated, so it may still have 0.1.0's command line."""
+    with suppress(KeyError):
+        return dict(_fact(db, "flags"))["db"] or None
+    command = _fact(db, "command")
+    return str(command[command.index("--db") + 1]) if "--db" in command else None
 
 
 def _copy_records(original: RunFiles, copy: RunFiles) -> None:
@@ -124,8 +132,13 @@ def _rewrite_paths(former: RunFiles, files: RunFiles, is_copy: bool) -> None:
             moves |= {former.folder: files.folder, former.worktrees: files.worktrees}
             moves[root] = files.db.parents[len(former.db.relative_to(root).parts) - 1]
             _repair_linked_worktrees(files, moves)
-            plan |= {key: _moved(plan[key], moves) for key in ("root", "path")}
-            for key, value in (("plan", plan), ("command", [_moved(word, moves) for word in _fact(db, "command")])):
+            facts: dict[str, object] = {"plan": plan | {key: _moved(plan[key], moves) for key in ("root", "path")}}
+            try:
+                flags = _fact(db, "flags")
+                facts["flags"] = flags | {key: _moved(flags[key], moves) for key in ("plan", "db") if flags[key]}
+            except KeyError:
+                facts["command"] = [_moved(word, moves) for word in _fact(db, "command")]
+            for key, value in facts.items():
                 db.execute("UPDATE run SET value = ? WHERE key = ?", (json.dumps(value), key))
         db.create_function("moved", 1, lambda path: path and _moved(path, moves))
         for table, columns in _PATHS.items():

@@ -10,7 +10,7 @@ from conductor.store.queries.history import CostRow
 from conductor.store.queries.present import TaskRow
 from conductor.views.read.report import Report
 from conductor.views.read.story import word_for
-from conductor.views.text import headline, plain, sentence, spending, without_choices
+from conductor.views.text import headline, plain, sentence, spending
 from conductor.words import counted, some
 from musician.states import CONDUCTOR, FINISHED, State
 
@@ -129,7 +129,7 @@ class _Report:
         for question in asked[:whole]:
             about = "the run" if question["task_id"] == CONDUCTOR else _code(question["task_id"])
             yield f"### Question {question['id']}, about {about}"
-            yield _block(without_choices(question["question"])[:4000])
+            yield _block(question["problem"][:4000])
             yield _block(f"{question['command']}\n# or: {', '.join(question['choices'][1:])}", "sh")
         rest = [[_whose(q["task_id"]), _text(q["question"]), _cell(q["command"])] for q in asked[whole:] if whole]
         yield from self._table("### More questions", ("Task", "Question", "To answer"), rest)

@@ -31,11 +31,6 @@ def sentence(text: str) -> str:
     return opened + ("." if text[-1:].isalnum() and "\n" not in text else "")
 
 
-def without_choices(question: str) -> str:
-    """For a view that lists them itself."""
-    return question.partition("\nYou can answer:")[0]
-
-
 def whose(task_id: str) -> str:
     return "the run" if task_id == CONDUCTOR else task_id
 

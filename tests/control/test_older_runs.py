@@ -51,3 +51,25 @@ def test_an_older_daemon_keeps_its_format_and_can_be_stopped(project):
         wait_for(lambda: project.sql("SELECT 1 FROM requests WHERE action = 'stop' AND result IS NULL"))
         assert stop.poll() is None and project.column("PRAGMA user_version") == [3]
     assert "stopped" in project.finish(stop)
+
+
+def test_what_was_only_text_is_still_known(project):
+    restore(project, project.db)
+    words = ["conductor", "start", "/p/plan.md", "--set", "goal=--ray", "--set", "jobs=2", "--tag", "--json", "--json"]
+    project.sql("UPDATE run SET value = ? WHERE key = 'command'", json.dumps(words))
+    for detail in ("the plan's check fails: it exited\n\n2 tests fail", "hard failure in the task pool: no"):
+        project.sql("INSERT INTO events (task_id, event, detail) VALUES ('task-00', 'failed', ?)", detail)
+    question = "It broke\n\nEvidence:\nred\n\nYou can answer:\n  skip: go on"
+    project.sql(
+        """INSERT INTO interventions (task_id, question, choices) VALUES ('task-00', ?, '["skip"]')""", question
+    )
+
+    status = json.loads(project.conductor("status", "--json").stdout)
+    assert status["command"].endswith(" ".join(words))
+    assert [status["questions"][-1][key] for key in ("question", "problem")] == [question, "It broke\n\nEvidence:\nred"]
+    errors = [json.loads(line) for line in project.conductor("errors", "--json").stdout.splitlines()]
+    of_run = [error for error in errors if error["task_id"] == "task-00"]
+    assert [(error["class"], error["hard"], error["message"], error["trace"]) for error in of_run] == [
+        ("CheckFailed", False, "the plan's check fails: it exited", "2 tests fail"),
+        ("Halted", True, "hard failure in the task pool: no", ""),
+    ]

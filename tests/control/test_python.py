@@ -138,6 +138,6 @@ def test_each_stand_in_writes_to_its_own_runs_log(project):
     for name in ("one", "two"):
         project.start("--set", f"name={name}", expect=1)
     python(project, "Run.open('one').skip('a'); Run.open('two').pause()")
-    one, two = ((project.root / f".conductor/{name}/daemon.log").read_text() for name in ("one", "two"))
+    one, two = (python(project, f"print(Run.open({name!r}).files.log.read_text())") for name in ("one", "two"))
     assert ("its work is kept" in one, "paused" in one) == (True, False)
     assert ("its work is kept" in two, "paused" in two) == (False, True)

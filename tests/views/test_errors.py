@@ -67,3 +67,16 @@ def test_a_run_without_failures_says_so(project):
     project.start()
     assert project.conductor("errors").stdout == "Nothing has failed.\n"
     assert errors(project) == []
+
+
+def test_failures_of_the_whole_run_are_rows_that_count_against_no_task(project):
+    tasks = [{"id": "a", "run": 'echo ran >> "$OUT/ran"; touch broken'}]
+    hook = 'test -e "$OUT/go"'
+    project.plan(*tasks, post_accept=hook, check="test ! -e broken", check_at="end")
+    project.start(expect=3)
+    project.release()
+    project.start(expect=1)
+    rows = project.sql("SELECT task_id, name, response FROM failure_log ORDER BY id")
+    assert rows == [("a", "Halted", "halt"), ("task-00", "CheckFailed", "ask")]
+    assert [(error["tier"], error["context"]["task_at_fault"]) for error in errors(project)] == [("run", False)] * 2
+    assert project.lines("ran") == ["ran"]

@@ -24,7 +24,7 @@ def take_start(stepper: Stepper, opening: Opening) -> None:
         if request.action == "stop":
             stepper.apply(None, [Reply(request, "the daemon that was to stop is gone, and the run was started again")])
     run.take_podium(db, os.getpid())
-    run.put(db, "command", opening.command)
+    run.put(db, "flags", opening.flags and vars(opening.flags))
     run.put(db, "ending", None)
     stepper.apply(None, [Note("run_started", settings.name), *(Note("notice", notice) for notice in opening.notices)])
     if not run.get(db, "plan"):

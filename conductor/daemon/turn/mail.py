@@ -10,6 +10,7 @@ from conductor.policy.actions import Finish
 from conductor.policy.errands import Pool, QueueWork, Work
 from conductor.policy.events import Event
 from conductor.policy.facts import RunFacts, Session, TaskFacts, count_of
+from conductor.store.flags import Flags
 from conductor.store.journal import Entry
 from conductor.value import Value
 from conductor.workspace.change import Landing
@@ -29,7 +30,7 @@ class Recovery(Value):
 class Opening(Value):
     """What `conductor start` was asked for."""
 
-    command: Sequence[str] = ()  # the words that start this run again
+    flags: Flags | None = None
     yes: bool = False
     redo: str | None = None
     force: bool = False

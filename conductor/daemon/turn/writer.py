@@ -75,8 +75,8 @@ class Writer:
                     tasks.mark(db, task_id, columns)
                 case do.Say(message_type, text, sender):
                     journal.say(db, task_id, sender, message_type, text)
-                case do.Record(failure):
-                    journal.record(db, task_id, failure, self.run.now)
+                case do.Record(failure, of_run):
+                    journal.record(db, task_id, failure, self.run.now, of_run)
                 case do.RecordFix(fix, response):
                     journal.record_fix(db, task_id, fix, response)
                 case do.FreshCounts(consultations):
@@ -233,8 +233,9 @@ class Writer:
         deadline = self.run.now + self.run.settings.operator_wait
         number = operator.ask(self._db, task_id, question, deadline)
         headline = question.text.partition("\n")[0]
-        journal.note(self._db, task_id, "question", f"{number}: {headline}")
-        command = shlex.join(["conductor", "answer", str(number), "CHOICE", "--db", str(self._files.db)])
+        journal.note(self._db, task_id, "question", f"{number}: {headline}", number)
+        flags = ["--question"] if plans.has(self._db, str(number)) else []  # a task has that number for its id
+        command = shlex.join(["conductor", "answer", str(number), "CHOICE", *flags, "--db", str(self._files.db)])
         until = timestamp(deadline)[:19] if math.isfinite(deadline) else None
         words = f"{question.text}\n\nTo answer: {command}"
         self._notify("question", task_id, words, question_id=number, choices=question.choices, deadline=until)

@@ -11,6 +11,7 @@ _MILESTONES = """'run_started', 'run_ended', 'complete', 'error', 'escalated', '
                  'revision', 'hold', 'fallback', 'steered', 'warning', 'recovered'"""
 _SESSIONS = """SELECT session_id, task_id, role, agent, adapter, host, started_at, ended_at, outcome, exit_status,
                       cost_usd, tokens, log_path FROM sessions WHERE pid IS NOT NULL"""
+_FAILURES = "SELECT log.*, of_run FROM failure_log log JOIN failures USING (id)"
 _SUMS = "sum(sessions) AS sessions, sum(cost_usd) AS cost_usd, sum(tokens) AS tokens FROM costs"
 
 
@@ -60,6 +61,7 @@ class FailureRow(TypedDict):
     fix: str
     severity: str
     task_state: str
+    of_run: bool
 
 
 class RevisionRow(TypedDict):
@@ -129,19 +131,16 @@ def session_count(db: sqlite3.Connection) -> int:
 
 
 def failures(db: sqlite3.Connection) -> list[FailureRow]:
-    return rows(db, "SELECT * FROM failure_log ORDER BY id")
+    return rows(db, f"{_FAILURES} ORDER BY log.timestamp, id")
 
 
-def last_failure(db: sqlite3.Connection, task_id: str) -> FailureRow | None:
-    query = "SELECT * FROM failure_log WHERE task_id = ? ORDER BY id DESC LIMIT 1"
-    return next(iter(rows(db, query, task_id)), None)
+def last_failure(db: sqlite3.Connection, task_id: str, *, of_run: bool) -> FailureRow | None:
+    query = f"{_FAILURES} WHERE log.task_id = ? AND of_run = ? ORDER BY id DESC LIMIT 1"
+    return next(iter(rows(db, query, task_id, of_run)), None)
 
 
-def unrecorded_failures(db: sqlite3.Connection) -> list[EventRow]:
-    query = """SELECT * FROM events WHERE event = 'failed' AND (task_id = ? OR detail GLOB 'hard failure*'
-                 AND NOT EXISTS (SELECT 1 FROM failures WHERE task_id = events.task_id AND response = 'halt'
-                           AND abs(julianday(timestamp) - julianday(events.timestamp)) * 86400 < 5))"""
-    return rows(db, query, CONDUCTOR)
+def question_asked_in(db: sqlite3.Connection, event_id: int) -> int:
+    return int(value(db, "SELECT question_id FROM events WHERE id = ?", event_id) or 0)
 
 
 def revisions(db: sqlite3.Connection) -> list[RevisionRow]:

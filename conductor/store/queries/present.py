@@ -10,7 +10,9 @@ from musician.states import CONDUCTOR
 
 _TASK = """SELECT task_id AS id, title, state, waits_for, since, why, agent, corrections, verified, forced, skip_reason,
                   landing FROM task_overview"""
-_UNVERIFIED = "task_overview WHERE state = 'complete' AND verified = 0"
+# The first condition only narrows the search, so that a large run's status need not work out every task.
+_UNVERIFIED = """task_overview WHERE task_id IN (SELECT task_id FROM landings WHERE verified = 0)
+                                 AND +state = 'complete' AND verified = 0"""
 
 
 class TaskRow(TypedDict):
@@ -33,6 +35,7 @@ class QuestionRow(TypedDict):
     task_id: str
     subject: str
     question: str
+    problem: str  # the question without its list of choices
     choices: list[str]
     asked_at: str
     deadline: str | None
@@ -161,7 +164,9 @@ def degradations(db: sqlite3.Connection) -> list[str]:
 
 
 def open_questions(db: sqlite3.Connection, only: int | None = None) -> list[QuestionRow]:
-    found = rows(db, "SELECT * FROM open_questions WHERE id = coalesce(?, id) ORDER BY id", only)
+    query = """SELECT asked.*, problem FROM open_questions asked JOIN interventions USING (id)
+                WHERE id = coalesce(?, id) ORDER BY id"""
+    found = rows(db, query, only)
     for row in found:
         row["choices"] = json.loads(row["choices"])
     return found

@@ -10,13 +10,12 @@ from conductor.folders import matching
 from conductor.policy import budgets
 from conductor.policy.hints import Hint, Kind, kind_of, recovery_hints
 from conductor.store.files import DATABASE, RunFiles
+from conductor.store.flags import Flags
 from conductor.store.queries import history, present
 from conductor.store.queries.present import QuestionRow
 from conductor.store.queries.reading import fact
 from conductor.value import Value
 from musician.states import CONDUCTOR, State
-
-HARD, RED = "hard failure", "the plan's check fails"  # how the event `failed` begins, for these
 
 
 class Commands(Value):
@@ -31,7 +30,7 @@ class Commands(Value):
     @staticmethod
     def of(db: sqlite3.Connection, files: RunFiles) -> "Commands":
         settings, plan = fact(db, "settings") or {}, fact(db, "plan")
-        label = label_of(files)
+        label, flags = label_of(files), Flags.stored(db)
         suffix = fact(db, "set_aside") or ""
         if not label.endswith(suffix):  # --fresh was cut short before it renamed the run
             suffix = ""
@@ -47,7 +46,7 @@ class Commands(Value):
             root,
             f"conductor/{name}" if settings.get("workspace") == "worktree" else None,
             suffix,
-            [] if suffix else fact(db, "command") or [],
+            flags.command if flags and not suffix else [],
             selector,
             "" if inside else f"cd {shlex.quote(str(root))} && ",
         )
@@ -89,23 +88,17 @@ class Commands(Value):
         }
         return {label: self.way_there + command for label, command in commands.items()}
 
-    def recovery(self, db: sqlite3.Connection, task_id: str, detail: str = "") -> tuple[Kind, list[Hint]]:
-        """For a task that failed for good, or for the whole run, of which there is only the event's `detail`."""
-        kind: Kind = "unknown"
-        if present.state_of(db, task_id) == State.COMPLETE:
-            task_id = CONDUCTOR  # what failed came after the landing, which `--from` would do again
-        workspace = present.workspace_of(db, task_id)
-        if task_id == CONDUCTOR:
-            if detail.startswith(RED):
-                kind = "contract_validation"
-            elif detail.startswith(HARD):
-                kind = "runtime_error"
-        elif newest := history.last_failure(db, task_id):
-            kind = kind_of(newest["name"], newest["type"])
+    def recovery(self, db: sqlite3.Connection, task_id: str) -> tuple[Kind, list[Hint]]:
+        """For a task that failed for good, or for the whole run."""
+        # What failed after a task had landed is the run's failure, and `--from` would do the task again.
+        of_run = task_id == CONDUCTOR or present.state_of(db, task_id) == State.COMPLETE
+        failure = history.last_failure(db, task_id, of_run=of_run)
+        kind: Kind = kind_of(failure["name"], failure["type"]) if failure else "unknown"
+        workspace = None if of_run else present.workspace_of(db, task_id)
         if not self.start:
             return kind, []
         kept = workspace if workspace and Path(workspace).is_dir() else None
-        hints = recovery_hints(self.start, None if task_id == CONDUCTOR else task_id, kind, kept)
+        hints = recovery_hints(self.start, None if of_run else task_id, kind, kept)
         for hint in hints:
             if hint["type"] != "workspace":
                 hint["command"] = self.way_there + hint["command"]

@@ -5,8 +5,7 @@ from collections import defaultdict
 from typing import TypedDict
 
 from conductor.store.queries import history
-from conductor.store.queries.history import EventRow, FailureRow
-from conductor.views.read.commands import RED
+from conductor.store.queries.history import FailureRow
 
 _OUTCOMES = {
     "complete": "recovered",
@@ -44,17 +43,20 @@ def errors(db: sqlite3.Connection) -> list[Error]:
     attempts: dict[str, list[Attempt]] = defaultdict(list)
     found = []
     for failure in history.failures(db):
+        if failure["of_run"]:
+            found.append(_error(failure, []))
+            continue
         tried = attempts[failure["task_id"]]
         when, response = failure["timestamp"], failure["response"]
         tried.append(Attempt(attempt=len(tried) + 1, timestamp=when, response=response, fix=failure["fix"]))
         found.append(_error(failure, tried[-_KEPT_ATTEMPTS:]))
-    found += map(_of_run, history.unrecorded_failures(db))
-    return sorted(found, key=lambda error: error["timestamp"])
+    return found
 
 
 def _error(failure: FailureRow, attempts: list[Attempt]) -> Error:
-    hard = failure["response"] == "halt"
-    outcome = _OUTCOMES.get(failure["task_state"], "in_progress")
+    hard, of_run = failure["response"] == "halt", failure["of_run"]
+    holds_the_run = hard or of_run or failure["type"] == "agent"
+    outcome = "awaiting_operator" if of_run else _OUTCOMES.get(failure["task_state"], "in_progress")
     return {
         "timestamp": failure["timestamp"],
         "error_id": f"E{failure['id']}",
@@ -62,36 +64,15 @@ def _error(failure: FailureRow, attempts: list[Attempt]) -> Error:
         "type": failure["type"],
         "class": failure["name"],
         "severity": failure["severity"],
-        "tier": "run" if hard or failure["type"] == "agent" else "session" if failure["severity"] == "low" else "task",
+        "tier": "run" if holds_the_run else "session" if failure["severity"] == "low" else "task",
         "hard": hard,
         "message": failure["message"],
         "trace": failure["evidence"],
         "context": {
             "task_id": failure["task_id"],
             "session_id": failure["session_id"],
-            "task_at_fault": failure["type"] not in _NOT_THE_TASKS,
+            "task_at_fault": not of_run and failure["type"] not in _NOT_THE_TASKS,
         },
         "recovery": attempts,
         "outcome": "halted" if hard else outcome,
-    }
-
-
-def _of_run(event: EventRow) -> Error:
-    """The last check, a hook and a halt under `strict` have no row in `failures`."""
-    message, _, trace = event["detail"].partition("\n")
-    red = message.startswith(RED)
-    return {
-        "timestamp": event["timestamp"],
-        "error_id": f"R{event['id']}",
-        "task_id": event["task_id"],
-        "type": "recoverable" if red else "critical",
-        "class": "CheckFailed" if red else "Halted",
-        "severity": "high" if red else "critical",
-        "tier": "run",
-        "hard": not red,
-        "message": message,
-        "trace": trace.strip("\n"),
-        "context": {"task_id": event["task_id"], "session_id": None, "task_at_fault": False},
-        "recovery": [],
-        "outcome": "awaiting_operator" if red else "halted",
     }

@@ -18,10 +18,9 @@ from typing import Any, cast
 from conductor.refusal import Refusal
 from conductor.store.files import RunFiles
 from conductor.store.journal import Entry
-from conductor.store.queries import present
+from conductor.store.queries import history, present
 from conductor.store.queries.history import EventRow
 from conductor.store.schema import timestamp
-from conductor.views.read.commands import HARD
 from conductor.views.read.moment import Moment, moment_of
 from conductor.views.read.overview import overview, questions
 from conductor.views.terminal import accounts, drawing, screens
@@ -160,9 +159,9 @@ class Progress:
             return {}
         with suppress(*_UNREADABLE), moment_of(self._files) as now:
             if entry.event == "failed":
-                kind, hints = now.commands.recovery(now.db, entry.task_id, entry.detail)
+                kind, hints = now.commands.recovery(now.db, entry.task_id)
                 return {"kind": kind, "recovery_hints": hints}
-            for asked in questions(now, int(entry.detail.partition(":")[0])):
+            for asked in questions(now, history.question_asked_in(now.db, entry.id)):
                 return {"question_id": asked["id"], "choices": asked["choices"], "command": asked["command"]}
         return {"kind": "unknown", "recovery_hints": []} if entry.event == "failed" else {}
 
@@ -202,8 +201,9 @@ class Progress:
     def _hints(self, now: Moment, width: int) -> list[str]:
         failed = [
             task_id
-            for task_id, why in self._failed.items()
-            if why.startswith(HARD) or present.state_of(now.db, task_id) not in ("complete", "removed")
+            for task_id in self._failed
+            if present.state_of(now.db, task_id) not in ("complete", "removed")
+            or history.last_failure(now.db, task_id, of_run=True)
         ]
         shown = failed[:_MOST_HINTED] if drawing.is_terminal(STDERR) else failed
         lines = []
@@ -211,7 +211,7 @@ class Progress:
             why = self._failed[task_id]
             heading = f"{'The run' if task_id == CONDUCTOR else task_id} failed: {headline(why)}"
             lines += ["", paint(drawing.fit(heading, width) if drawing.is_terminal(STDERR) else heading, "red")]
-            lines += accounts.hint_lines(now.commands.recovery(now.db, task_id, why)[1], width)
+            lines += accounts.hint_lines(now.commands.recovery(now.db, task_id)[1], width)
         if rest := failed[len(shown) :]:
             lines += ["", paint(f"{len(rest):,} more failed. For each: {now.commands.about('show', rest[0])}")]
         return lines

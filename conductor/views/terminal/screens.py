@@ -8,7 +8,7 @@ from conductor.store.schema import seconds_of
 from conductor.views.read.commands import Commands
 from conductor.views.read.overview import LiveSession, Overview, Question
 from conductor.views.terminal.drawing import cells, clock, fit, paint, wrap
-from conductor.views.text import duration, headline, sentence, spending, whose, without_choices, without_gaps
+from conductor.views.text import duration, headline, sentence, spending, whose, without_gaps
 from conductor.words import counted, some
 from musician.states import CONDUCTOR, FINISHED, State
 
@@ -122,9 +122,8 @@ def caveats(run: Overview, width: int, unverified: Sequence[str] = ()) -> list[s
 def question_lines(question: Question, width: int, most: int | None) -> list[str]:
     """With `most` at 0, only its first line."""
     about = whose(question["task_id"])
-    first, _, rest = question["question"].partition("\n")
+    first, _, rest = question["question" if most is None else "problem"].partition("\n")
     lines = [paint(fit(f"? Question {question['id']}, about {about}", width), "red"), *wrap(first, width, "  ", 3)]
-    rest = rest if most is None else without_choices(rest)
     if most != 0 and rest.strip():
         lines += [paint(line, "dim") for line in wrap(without_gaps(rest), width, "  ", most)]
     others = paint(fit(f"or: {', '.join(question['choices'][1:])}; --note adds your words", width - 2), "dim")

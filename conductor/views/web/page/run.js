@@ -50,7 +50,7 @@ function drawFigures() {
 const subjectOf = (question) => (question.task_id === "task-00" ? "the run" : question.task_id);
 
 function questionCard(asked) {
-  const [first, ...rest] = asked.question.split("\nYou can answer:")[0].split("\n"), more = rest.join("\n").trim();
+  const [first, ...rest] = asked.problem.split("\n"), more = rest.join("\n").trim();
   const note = `note for question ${asked.id}`;
   const answer = (choice, n) => steering(ANSWERS[choice] ?? choice, { action: "answer", question: asked.id, choice },
     choice === "abort" ? { kind: "red", warning: "Halt the whole run?" } : { note, kind: n ? "" : "primary" });
