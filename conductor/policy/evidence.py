@@ -5,16 +5,16 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from conductor.policy.facts import Failure
+from conductor.words import plain
 
 _TELLING = re.compile(r"error|fail|exception|traceback|panic|fatal|assert|denied|not found|no such|not ok", re.I)
-_COLOUR = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 _NOISE = re.compile(r"0x[0-9a-f]+|\b[0-9a-f]{7,}\b|/tmp/\S+|\d+")
 _LINE, _LAST_LINES, _EARLIER_LINES = 300, 40, 20
 
 
 def excerpt(output: str) -> str:
     """The last lines, and the first earlier ones that look like errors: the cause often comes long before the end."""
-    lines = [clip(line.rstrip(), _LINE) for line in _COLOUR.sub("", output).replace("\0", "").strip().splitlines()]
+    lines = [clip(line.rstrip(), _LINE) for line in "\n".join(map(plain, output.splitlines())).strip().splitlines()]
     earlier, last = lines[:-_LAST_LINES], lines[-_LAST_LINES:]
     if not earlier:
         return "\n".join(last)
