@@ -8,7 +8,7 @@ import click
 from conductor.cli.options import json_option, run_options
 from conductor.control.cleaning import Cleaned
 from conductor.run import Run
-from conductor.views.text import plain
+from conductor.words import plain
 
 
 @click.command()

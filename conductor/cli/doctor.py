@@ -10,7 +10,7 @@ import click
 
 from conductor.refusal import Refusal
 from conductor.value import Value
-from conductor.views.text import plain
+from conductor.words import plain
 
 if TYPE_CHECKING:
     from conductor.plan.model import Agent, Plan

@@ -8,7 +8,7 @@ import click
 
 from conductor.installation import DISTRIBUTION
 from conductor.refusal import Refusal, as_refusals, require_storable
-from conductor.views.text import plain
+from conductor.words import plain
 
 # Each command and its module, in the order of the help.
 COMMANDS = {

@@ -32,7 +32,7 @@ def plan(path: Path | None, write: Path | None, as_json: bool, schema: bool, opt
         raise click.UsageError("Name the plan's file, as in: conductor plan plan.yaml")
 
     from conductor.plan.preview import preview_json, preview_lines
-    from conductor.views.text import plain
+    from conductor.words import plain
 
     loaded = read_plan(path, options)
     if write:

@@ -171,7 +171,7 @@ def _accept_copy(plan: "Plan", yes: bool) -> tuple[float, int]:
     if plan.format != "prose":
         return 0, 0
     from conductor.copyist import StoredCopy
-    from conductor.views.text import plain
+    from conductor.words import plain
 
     copy = StoredCopy.read(plan.root, plan.settings.name)
     assert copy

@@ -10,7 +10,7 @@ import click
 
 from conductor.cli.options import Command, json_option, run_options, task_argument
 from conductor.run import Run, Steered
-from conductor.views.text import plain
+from conductor.words import plain
 
 note_option = click.option("--note", help="Words for the musician, as its fix.")
 

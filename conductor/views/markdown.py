@@ -10,8 +10,8 @@ from conductor.store.queries.history import CostRow
 from conductor.store.queries.present import TaskRow
 from conductor.views.read.report import Report
 from conductor.views.read.story import word_for
-from conductor.views.text import headline, plain, sentence, spending
-from conductor.words import counted, some
+from conductor.views.text import headline, sentence, spending
+from conductor.words import counted, plain, some
 from musician.states import CONDUCTOR, FINISHED, State
 
 _MOST_ROWS = 50  # of a table in Markdown, since a pull request takes 65,536 characters

@@ -14,7 +14,7 @@ from conductor.plan.graph import waits
 from conductor.plan.preview import preview_lines
 from conductor.plan.problems import PlanError
 from conductor.plan.ticks import tick
-from conductor.views.text import plain
+from conductor.words import plain
 from tests.plan.samples import PATHS, reload, sample, write
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "250"))

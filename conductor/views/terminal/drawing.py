@@ -7,7 +7,8 @@ import unicodedata
 from contextlib import suppress
 
 from conductor.store.schema import seconds_of
-from conductor.views.text import headline, plain
+from conductor.views.text import headline
+from conductor.words import plain
 
 _CODES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "magenta": 35, "cyan": 36}
 _PAINT = re.compile(r"\x1b\[\d+m")

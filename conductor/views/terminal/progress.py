@@ -25,7 +25,8 @@ from conductor.views.read.moment import Moment, moment_of
 from conductor.views.read.overview import overview, questions
 from conductor.views.terminal import accounts, drawing, screens
 from conductor.views.terminal.drawing import for_output, paint
-from conductor.views.text import headline, plain, sentence
+from conductor.views.text import headline, sentence
+from conductor.words import plain
 from musician.states import CONDUCTOR
 
 STDOUT, STDERR = 1, 2

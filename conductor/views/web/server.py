@@ -30,7 +30,8 @@ from conductor.views.read.moment import Moment
 from conductor.views.read.overview import overview
 from conductor.views.read.transcript import transcript
 from conductor.views.terminal import screens
-from conductor.views.text import plain, sentence
+from conductor.views.text import sentence
+from conductor.words import plain
 
 HOST = "127.0.0.1"
 # Each action's method, and the keys of the request that are its arguments.
