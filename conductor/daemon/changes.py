@@ -8,6 +8,7 @@ from pathlib import Path
 
 import anyio
 
+from conductor.store import news
 from musician.processes import PORTABLE
 from musician.protocol import connect
 
@@ -28,13 +29,12 @@ async def watch(path: Path, cursor: Callable[[], int], wake: Callable[[], None])
 async def _watch(path: Path, cursor: Callable[[], int], wake: Callable[[], None]) -> None:
     # It reads on the event loop itself: in WAL mode a read takes microseconds and, with no busy timeout, never waits.
     with closing(connect(path)) as db:
-        db.execute("PRAGMA busy_timeout = 0")
+        news.never_wait(db)
 
         def look(busy: bool = False) -> None:
             """A claim needs no answer, so in a busy run it can wait for the next turn."""
-            news = "SELECT 1 FROM events WHERE id > ? AND NOT (? AND event = 'working') LIMIT 1"
             with suppress(sqlite3.Error):
-                if db.execute(news, (cursor(), busy)).fetchall():
+                if news.has_events_after(db, cursor(), but_claims=busy):
                     wake()
 
         look()

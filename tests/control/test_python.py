@@ -102,7 +102,9 @@ def test_it_stands_in_from_an_event_loop_and_from_threads_and_leaves_the_program
 
 def test_an_interrupted_stand_in_withdraws_its_request_and_ends_its_check(repo):
     slow = f'[ -e a ] || [ ! -e "$OUT/slow" ] || {{ echo 1 > "$OUT/checking"; {until_released()}; }}'
-    repo.plan({"id": "a", "run": "touch a"}, workspace="worktree", check=slow)
+    repo.plan(
+        {"id": "a", "run": "touch a"}, {"id": "b", "run": "touch b", "needs": "a"}, workspace="worktree", check=slow
+    )
     repo.start()
     repo.release("slow")
     revert = repo.spawn("conductor", "revert", "a")
@@ -111,7 +113,7 @@ def test_an_interrupted_stand_in_withdraws_its_request_and_ends_its_check(repo):
     repo.finish(revert, 130)
     wait_for(lambda: not repo.processes())
     assert repo.column("SELECT result FROM requests WHERE action = 'revert'") == ["refused: interrupted"]
-    assert repo.landings() == ["a"]
+    assert repo.landings() == ["a", "b"]
 
 
 def test_start_uses_the_last_flags_from_any_folder_and_refuses_a_second_daemon(project):
