@@ -24,6 +24,7 @@ from conductor.policy import agents, retry
 from conductor.policy.facts import Outcome, Session
 from conductor.policy.retry import Setback
 from conductor.refusal import Refusal
+from conductor.sessions.confinement import bounds_of, require_fence
 from conductor.sessions.host import Leash
 from conductor.sessions.jobs import Job, lay_out, outcome_of
 from conductor.sessions.local import LocalHost
@@ -84,6 +85,8 @@ async def _ask(plan: Plan, options: Options, prose: Prose, copy: StoredCopy) -> 
         raise Refusal(
             f"{prose}\nThe Copyist could turn it into tasks, but has no agent: install one, or set `copyist`."
         )
+    if fenced := [name for name in chain if bounds_of(plan, name, plan.root, read_only=True).confined]:
+        require_fence(fenced)
     prompt = prompts.copyist(prose.text)
 
     async def attempt() -> Setback | None:

@@ -181,6 +181,8 @@ def test_a_machine_with_no_fence_is_named_by_init_and_doctor_and_refused_by_star
     outside.agent_does("touch work")
     assert conductor("init") == (0, True)
     assert conductor("doctor", "plan.yaml") == conductor("start", "plan.yaml") == (2, True)
+    outside.write("prose.md", "Make the library faster, and then write about it.\n")
+    assert conductor("plan", "prose.md") == (2, True)
     assert not (outside.root / ".conductor").exists()
 
     outside.write("commands.yaml", "tasks: [{id: a, run: 'true'}]")
