@@ -21,10 +21,10 @@ class OlderDaemon(Refusal):
 def bring_up_to_date(files: RunFiles) -> None:
     if not files.db.exists():
         put_back(files)
-    schema.version_of(files.db)  # a file that is no run's database must be left alone
+    version = schema.version_of(files.db)  # first, since a file that is no run's database must be left alone
     settle(files)
     deadline = time.monotonic() + _PATIENCE
-    while schema.version_of(files.db) < len(schema.MIGRATIONS):
+    while version < len(schema.MIGRATIONS):
         if not files.is_owned():
             with suppress(Owned), files.lock():
                 schema.open_database(files.db, migrate=True).close()
@@ -37,6 +37,7 @@ def bring_up_to_date(files: RunFiles) -> None:
             )
         else:
             time.sleep(0.02)
+        version = schema.version_of(files.db)
 
 
 def ask_older_daemon_to_stop(files: RunFiles, argument: str | None) -> None:
