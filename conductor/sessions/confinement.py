@@ -66,7 +66,8 @@ def require(plan: Plan, files: RunFiles) -> None:
     if neighbours := files.neighbours():
         raise Refusal(
             f"A confined session can write in the database's folder, and {files.db.parent} also holds "
-            f"{some(neighbours)}. Give --db a path in a folder of its own, and move the database there if it exists."
+            f"{some(neighbours)}. Give --db a path in a folder of its own. If the run has begun, first move "
+            f"{files.db.name}* there."
         )
 
 

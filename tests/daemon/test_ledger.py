@@ -24,7 +24,7 @@ def other(tmp_path):
 def own(tmp_path, other):
     made = Ledger(Spec("s", "a", str(tmp_path / "comms.db"), str(tmp_path), ["true"], str(tmp_path)))
     yield made
-    made._db.close()
+    made._database.close()
 
 
 def test_a_heartbeat_leaves_a_sign_of_life_and_does_not_wait(tmp_path, monkeypatch, own, other):
