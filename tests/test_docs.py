@@ -44,6 +44,8 @@ def test_the_readme_leads_to_every_page():
 def test_every_example_is_a_valid_plan(text, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
+    (tmp_path / ".git").mkdir()
+    (tmp_path / ".git/HEAD").write_text("ref: refs/heads/main")
     keys = yaml.safe_load(text)
     assert load(text if "tasks" in keys else text + "tasks: [{id: a, prompt: Do it.}]").tasks
 

@@ -169,13 +169,18 @@ def test_an_id_is_the_same_in_either_unicode_form():
         ("p.jsonl", "", '{"id":1}\n'),
     ],
 )
-def test_millions_of_tasks_are_refused_before_they_are_parsed(name, start, task):
+def test_too_many_tasks_are_refused_before_they_are_parsed(name, start, task):
     broken_end = "]]]\x01" if name != "p.yaml" else "]]]"
-    assert "limit of 100,000 tasks" in refusal(start + task * (10_000_000 // len(task)) + broken_end, name=name)
+    assert "limit of 100,000 tasks" in refusal(start + task * (200_000) + broken_end, name=name)
+
+
+def test_the_count_of_tasks_survives_broken_text():
+    assert "nested" in refusal("tasks = " + "[" * 2000 + "," * 100_000, name="p.toml")
+    assert "not valid JSON" in refusal('"' + '\\",' * 100_000, name="p.json")
 
 
 def test_commas_in_text_count_towards_no_limit():
-    assert load(json.dumps({"tasks": [{"id": "a", "prompt": "," * 3_000_001}]}), name="p.json").tasks
+    assert load(json.dumps({"tasks": [{"id": "a", "prompt": "," * 200_000}]}), name="p.json").tasks
 
 
 @pytest.mark.parametrize("keys", ["tasks: [{id: a, run: LONG}]", "check: [x, LONG]\n" + RUN, "task_pool: LONG"])

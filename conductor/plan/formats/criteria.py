@@ -46,9 +46,9 @@ class Survey:
     def why_not_the_plan(self) -> str:
         """Empty if the boxes are the document's plan."""
         boxes, bare = self._outline.outermost, [step for step in self.steps if self._is_bare(step)]
-        places = some(list({self._words_above(box)[0]: None for box in boxes if self._words_above(box)}), 3)
+        places = some(list({self._words_above(box)[0][:80]: None for box in boxes if self._words_above(box)}), 3)
         found = f"checkboxes ({len(boxes):,}, from line {boxes[0].line + 1}, under {places or 'no heading'})"
-        lost = f"; these steps would be lost: {some([step.text for step in bare], 4)}" if bare else ""
+        lost = f"; these steps would be lost: {some([step.text[:80] for step in bare], 4)}" if bare else ""
         if not self.work:
             return f"has only criteria in its {found}{lost}"
         if len(self.steps) >= 2 and 2 * len(bare) >= len(self.steps):

@@ -12,7 +12,7 @@ from conductor.plan.syntax.json import parse_json, spans
 
 Record = dict[str, Any]
 
-_PRIORITIES = {"critical": 0, "high": 1, "medium": 2, "low": 3}
+PRIORITIES = {"critical": 0, "high": 1, "medium": 2, "low": 3}
 
 
 def json_of(source: Source) -> Document:
@@ -55,7 +55,7 @@ def number(value: object, default: float) -> float:
 
 def priority(value: object, default: float) -> float:
     """From a number, or a word such as "high". Lower comes first."""
-    return _PRIORITIES.get(words(value).lower(), number(value, default))
+    return PRIORITIES.get(words(value).lower(), number(value, default))
 
 
 def labelled(record: Record, labels: Mapping[str, str]) -> str:

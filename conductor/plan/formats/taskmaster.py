@@ -5,12 +5,11 @@ from pathlib import Path
 
 from conductor.plan.formats import Entry, Mark, Reading, Source, paragraphs
 from conductor.plan.formats.mentions import is_test_first, named_files
-from conductor.plan.formats.records import Record, ids, json_of, labelled, records, with_values, words
+from conductor.plan.formats.records import PRIORITIES, Record, ids, json_of, labelled, records, with_values, words
 from conductor.plan.problems import Location, Problems, quoted
 from conductor.plan.syntax.json import parse_json
 from conductor.words import some
 
-_PRIORITIES = {"critical": 0, "high": 1, "medium": 2, "low": 3}
 _DONE = ("done", "completed")
 
 
@@ -103,6 +102,6 @@ def _entry(task: Record, cancelled: set[str]) -> Entry:
         need.split(".")[0] if need.replace(".", "").isdigit() and "." not in name else need for need in needs
     ]
     entry.needs = [need for need in entry.needs if need not in cancelled]
-    entry.priority = _PRIORITIES.get(words(task.get("priority")).lower(), 2)
+    entry.priority = PRIORITIES.get(words(task.get("priority")).lower(), 2)
     entry.left_out = status if status in ("cancelled", "deferred") else ""
     return entry

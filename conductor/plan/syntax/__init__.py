@@ -10,16 +10,13 @@ from conductor.value import Value
 
 MAX_DEPTH = 64
 MAX_TASKS = 100_000
-MAX_VALUES = 3_000_000
 TOO_DEEP = f"is nested more than {MAX_DEPTH} levels deep; flatten it"
 TOO_MANY_TASKS = f"is over the limit of {MAX_TASKS:,} tasks; split the plan"
-TOO_MANY_VALUES = f"is over the limit of {MAX_TASKS:,} tasks or {MAX_VALUES:,} values; split the plan"
 NO_BREAK_SPACES = "\xa0\u2007\u202f"
 NO_BREAK_CURE = "replace the no-break space with a plain one"
 FENCE_CURE = "take out the Markdown fence (```) and any text around it"
 
 _FENCE = re.compile(r"^(```|~~~)", re.MULTILINE)
-_STRING = re.compile(r'"(?:[^"\\\n]++|\\.)*+"')
 
 
 class Document(Value):
@@ -56,12 +53,6 @@ def pasting_cure(text: str, offset: int) -> str:
     if sign and sign in "\u201c\u201d\u201e\u2018\u2019":
         return '; replace the curly quotes with straight ones (")'
     return ""
-
-
-def count_outside_strings(text: str, sign: str, limit: int) -> int:
-    """Exact where it is over the limit. It is far cheaper than parsing, so a huge file is refused at once."""
-    count = text.count(sign)
-    return count if count <= limit else _STRING.sub("", text).count(sign)
 
 
 def too_deep(data: object) -> bool:

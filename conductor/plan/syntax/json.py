@@ -8,17 +8,17 @@ from typing import Any, NamedTuple
 from conductor.plan.problems import Location, PlanError, Problems
 from conductor.plan.syntax import (
     MAX_DEPTH,
-    MAX_VALUES,
+    MAX_TASKS,
     TOO_DEEP,
-    TOO_MANY_VALUES,
+    TOO_MANY_TASKS,
     Document,
-    count_outside_strings,
     error_at,
     pasting_cure,
     too_deep,
     typed_twice,
 )
 
+_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?')  # one that never closes counts too, so none is scanned twice
 _TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|[\[\]{}\n]|[^\s\[\]{},:"]+')
 
 
@@ -55,8 +55,21 @@ def spans(text: str) -> Iterator[Span]:
 
 
 def refuse_huge_json(text: str, source: str) -> None:
-    if any(count_outside_strings(text, sign, MAX_VALUES) > MAX_VALUES for sign in ",[{"):
-        raise PlanError(f"{source}: {TOO_MANY_VALUES}")
+    """Refuses a list that is longer than a plan may be, before any of it is built in memory."""
+    if text.count(",") < MAX_TASKS:
+        return
+    commas = [0]  # in each list or object that is open
+    for sign in re.finditer(r"[\[\]{},]", _STRING.sub("", text)):
+        if sign[0] == ",":
+            commas[-1] += 1
+            if commas[-1] == MAX_TASKS:
+                raise PlanError(f"{source}: {TOO_MANY_TASKS}")
+        elif sign[0] in "[{":
+            commas.append(0)
+            if len(commas) > MAX_DEPTH + 1:
+                return  # the parser says where
+        elif len(commas) > 1:
+            commas.pop()
 
 
 def parse_json(text: str, source: str, problems: Problems, first_line: int = 1) -> Document:

@@ -8,12 +8,9 @@ from conductor.plan.problems import Location, PlanError, Problems
 from conductor.plan.syntax import (
     MAX_DEPTH,
     MAX_TASKS,
-    MAX_VALUES,
     TOO_DEEP,
     TOO_MANY_TASKS,
-    TOO_MANY_VALUES,
     Document,
-    count_outside_strings,
     error_at,
     pasting_cure,
     too_deep,
@@ -30,15 +27,16 @@ _TOKEN = re.compile(
 )
 _LONG_KEY = re.compile(rf"^[ \t\[]*+(?:[\w-]++\.){{{MAX_DEPTH}}}", re.MULTILINE)  # tomllib is quadratic in these
 _TASK_TABLE = re.compile(r"^[ \t]*+\[\[ *tasks *\]\]", re.MULTILINE)
+_TASK_ARRAY = re.compile(r"^tasks *= *\[", re.MULTILINE)
+_INLINE_TABLE = r"""\{(?:[^{}"']++|"(?:[^"\\]++|\\.)*+"|'[^']*+'|\{[^{}]*+\})*+\}"""
+_TOO_LONG_AN_ARRAY = re.compile(rf"(?:\s*+{_INLINE_TABLE}\s*+,){{{MAX_TASKS + 1}}}+")
 
 
 def parse_toml(text: str, source: str, problems: Problems) -> Document:
     if long_key := _LONG_KEY.search(text):
         raise error_at(source, text.count("\n", 0, long_key.start()) + 1, TOO_DEEP)
-    if len(_TASK_TABLE.findall(text)) > MAX_TASKS:
+    if _has_too_many_tasks(text):
         raise PlanError(f"{source}: {TOO_MANY_TASKS}")
-    if count_outside_strings(text, ",", MAX_VALUES) > MAX_VALUES:
-        raise PlanError(f"{source}: {TOO_MANY_VALUES}")
     try:
         data = tomllib.loads(text, parse_float=str)
         deep = too_deep(data)
@@ -49,6 +47,14 @@ def parse_toml(text: str, source: str, problems: Problems) -> Document:
     if deep:
         raise error_at(source, next((line for at, line in _lines(text) if len(at) >= MAX_DEPTH), 1), TOO_DEEP)
     return Document(source, data, problems, lambda: dict(reversed(list(_lines(text)))))
+
+
+def _has_too_many_tasks(text: str) -> bool:
+    """Found without tomllib, which would take many seconds over such a file."""
+    if len(_TASK_TABLE.findall(text)) > MAX_TASKS:
+        return True
+    start = _TASK_ARRAY.search(text)
+    return bool(start and _TOO_LONG_AN_ARRAY.match(text, start.end()))
 
 
 def _syntax_error(complaint: str, text: str, source: str) -> PlanError:

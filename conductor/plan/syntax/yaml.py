@@ -1,7 +1,6 @@
 """YAML, built from the parser's events: no scalar is converted, and limits apply before anything grows."""
 
 import re
-import shlex
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -34,6 +33,7 @@ _COMMANDS = ("run", "check", "setup", "command", "task_pool", "post_accept", "no
 # "#12" is seldom meant as a comment, and "# 12" seldom as anything else.
 _TIGHT_COMMENT = re.compile(r"(?:[ \t]++|[ \t]*+\n( *+))(#[^\s#].*)")
 _COMMENT = re.compile(r"[ \t]++(#.*)")
+_QUOTES_CLOSED = re.compile(r"""(?:[^'"\\]++|\\.?|'[^']*+'|"(?:[^"\\]++|\\.)*+")*+""", re.DOTALL)
 # YAML takes a no-break space for a letter, so a key or a dash beside one becomes part of some text.
 _NO_BREAK = f"[{NO_BREAK_SPACES}]"
 _GLUED = re.compile(rf"{_NO_BREAK}[\s-]*+[\w-]*+(?::|$)|(?:[\w-]++:|-){_NO_BREAK}|\w++{_NO_BREAK}$")
@@ -103,7 +103,7 @@ class _Builder:
             is_continued = comment[1] is None or (event.value and len(comment[1]) > holder.column)
             lost = comment[2] if is_continued else None
         elif key in _COMMANDS and (comment := _COMMENT.match(self._text, event.end_mark.index)):
-            lost = comment[1] if _ends_inside_quotes(event.value) else None
+            lost = None if _QUOTES_CLOSED.fullmatch(event.value) else comment[1]
         if comment and lost:
             self.problems.add(
                 self.source,
@@ -158,14 +158,6 @@ class _Builder:
                 closed.value.update(defaults | closed.value)
         if closed.anchor:
             self._anchors[closed.anchor] = closed.value, self._size - closed.size_before
-
-
-def _ends_inside_quotes(command: str) -> bool:
-    try:
-        shlex.split(command)
-    except ValueError:
-        return True
-    return False
 
 
 def parse_yaml(text: str, source: str, problems: Problems) -> Document:
