@@ -9,6 +9,7 @@ from conductor.plan.revision import Revision
 from conductor.policy.errands import Work
 from conductor.policy.events import Event, Request
 from conductor.policy.facts import CheckResult, Ending, Failure, Hold, Response
+from conductor.policy.findings import Finding, FindingKind
 from conductor.value import Value
 from conductor.workspace.change import Trailer
 from musician.states import CONDUCTOR, State
@@ -103,6 +104,18 @@ class RecordCheck(Value):
     result: CheckResult
 
 
+class RecordFinding(Value):
+    """The same finding twice is one."""
+
+    finding: Finding
+    task_id: str | None = None  # None for the task that was stepped
+
+
+class WithdrawFindings(Value):
+    kind: FindingKind
+    task_id: str | None = None  # None for every task
+
+
 class RecordLanding(Value):
     """Write down the commit that the branch is about to move to."""
 
@@ -178,4 +191,5 @@ Action = (
     Move | Release | Mark | Say | Record | RecordFix | FreshCounts | FreshConversation | End | Ask | Close | Revise
     | AddHold | LiftHold | Remember | Enqueue | RecordCheck | RecordLanding | ForgetLanding | ConfirmLanding
     | SettleAccept | Cover | Note | Reply | Tell | TellDependants | Start | Launch | Wake | Finish
+    | RecordFinding | WithdrawFindings
 )  # fmt: skip

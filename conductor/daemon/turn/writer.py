@@ -21,7 +21,7 @@ from conductor.policy.facts import Hold, Outcome, RunFacts, Session, TaskFacts
 from conductor.policy.items import new_item
 from conductor.policy.queue import Queue
 from conductor.refusal import Refusal
-from conductor.store import briefs, checks, journal, landings, operator, plans, run, schedule, sessions, tasks
+from conductor.store import briefs, checks, findings, journal, landings, operator, plans, run, schedule, sessions, tasks
 from conductor.store.files import RunFiles
 from conductor.store.schema import timestamp
 from musician.states import CONDUCTOR, State
@@ -109,6 +109,10 @@ class Writer:
                     self.queue = self.queue.joined(new_item(task, move_id, request, self.run))
                 case do.RecordCheck(result):
                     checks.record(db, task_id, result)
+                case do.RecordFinding(finding, owner):
+                    findings.record(db, owner or task_id, finding)
+                case do.WithdrawFindings(kind, owner):
+                    findings.withdraw(db, kind, owner)
                 case do.RecordLanding():
                     assert task
                     landings.record(db, task_id, task.spec.prompt, action)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import TypedDict
 
+from conductor.policy.paths import is_test_file, is_test_setting
 from conductor.refusal import Refusal
 from conductor.store.queries import present
 from conductor.views.read.moment import Moment
@@ -12,11 +13,6 @@ from conductor.workspace.git import fields, git, readable
 from conductor.workspace.repository import Repository
 from musician.states import State
 
-_TEST = re.compile(r"(^|/)(tests?|specs?|__tests__|e2e)/|(^|/)(test_|conftest\.)|[._-](test|spec)s?\.\w+$|Tests?\.\w+$")
-_TEST_SETTINGS = re.compile(
-    r"(^|/)((jest|vitest|playwright|cypress|karma)\.conf[^/]*|\.(mocharc[^/]*|rspec|coveragerc)|(pytest|tox)\.ini"
-    r"|noxfile\.py|phpunit\.xml[^/]*|(run[-_]?)?tests?(\.(sh|py|js))?)$"
-)
 # These hold much besides the test script, so they count only where a line that speaks of tests has changed.
 _MANIFEST = re.compile(r"(^|/)(package\.json|deno\.jsonc?|pyproject\.toml|setup\.cfg|Makefile|[Jj]ustfile)$")
 _OF_TESTS = "[^a-z]test|^test|pytest|unittest|vitest|jest|mocha|addopts|check|lint|verify"
@@ -48,9 +44,9 @@ def diffstats(repository: Repository, checks: Iterable[str]) -> dict[str, Diffst
     def is_test(path: str, commit: str, old: str, new: str, status: str) -> bool:
         if _MANIFEST.search(path):
             return bool(git(repository.root, "diff-tree", "-r", f"-G{_OF_TESTS}", commit, "--", path))
-        if _TEST_SETTINGS.search(path):
+        if is_test_setting(path):
             return True
-        if path in scripts or _TEST.search(path):
+        if path in scripts or is_test_file(path):
             return status != "A"
         return path.endswith((".rs", ".zig")) and bool(tests_inside(old)) and tests_inside(old) != tests_inside(new)
 
