@@ -141,8 +141,7 @@ def _refuse_early(plan: "Plan", files: RunFiles, redo: str | None, fresh: bool, 
             )
         require_git()
         repository = Repository(plan.root, settings.name)
-        if not files.db.exists():
-            branch.require_own(repository, files)
+        branch.require_own(plan, files)
         if not repository.ours() or fresh:
             repository.resolve_base(settings.base)
     if ray:

@@ -23,8 +23,9 @@ from conductor.views.read.transcript import is_running
 from conductor.words import counted
 from conductor.workspace.files import delete
 from conductor.workspace.git import git
+from conductor.workspace.private.folder import RECORDS, workspaces_in
+from conductor.workspace.private.workspaces import PrivateWorkspaces
 from conductor.workspace.repository import Repository
-from conductor.workspace.worktrees import Worktrees
 from musician.spec import ERRORS, OUTPUT, PROMPT
 
 
@@ -73,6 +74,7 @@ def _survey(files: RunFiles, discard: bool) -> _Sweep:
         with suppress(Refusal, sqlite3.Error), reading(earlier) as db:  # one that cannot be read is left alone
             old = Commands.of(db, earlier)
             if label_of(earlier) == label_of(files) + old.set_aside and not earlier.is_owned():
+                _worktrees(sweep, db, earlier, old, discard)
                 _saved_work(sweep, db, old, discard)
                 _whole_run(sweep, earlier)
     return sweep
@@ -82,11 +84,14 @@ def _worktrees(sweep: _Sweep, db: sqlite3.Connection, files: RunFiles, run: Comm
     if not run.root or not files.worktrees.is_dir():
         return
     plan = fact(db, "plan")
-    worktrees = Worktrees(Repository(run.root, run.name), sources=plan["sources"], documents=plan["documents"])
-    busy = {work.workspace: work.task_id for work in leftovers.work(db) if work.in_flight}
+    repository = Repository(run.root, run.name)
+    workspaces = PrivateWorkspaces(repository, files.worktrees, sources=plan["sources"], documents=plan["documents"])
+    busy = {work.workspace: work.task_id for work in leftovers.work(db) if work.in_flight and not run.set_aside}
 
     def remove(path: Path) -> None:
-        worktrees.remove(path)
+        workspaces.remove(path)
+        if not workspaces_in(files.worktrees):
+            delete(files.worktrees / RECORDS)
         if discard:  # one that turned out to be broken has only been moved aside
             _delete_all(path.parent.glob(f"{path.name}.broken-*"))
 
@@ -97,7 +102,7 @@ def _worktrees(sweep: _Sweep, db: sqlite3.Connection, files: RunFiles, run: Comm
             sweep.kept.append(f"broken worktree {path}, which may hold unsaved work (--discard deletes it)")
         elif ".broken-" in path.name:
             sweep.doomed.append((f"broken worktree {path}", partial(delete, path)))
-        elif path.name != PROJECT_POINTER:
+        elif path.name not in (PROJECT_POINTER, RECORDS):
             sweep.doomed.append((f"worktree {path}", partial(remove, path)))
 
 
@@ -110,7 +115,7 @@ def _saved_work(sweep: _Sweep, db: sqlite3.Connection, run: Commands, discard: b
     saved = set(git(run.root, "for-each-ref", "--format=%(refname)", namespace).split())
     for task_id, workspace, busy in leftovers.work(db):
         ref = repository.task_ref(task_id)
-        if ref in saved or (workspace and not run.set_aside and os.path.exists(workspace)):
+        if ref in saved or (workspace and os.path.exists(workspace)):
             if discard and not busy:
                 sweep.doomed.append((f"unlanded work of {task_id} ({ref})", partial(repository.forget, task_id)))
             else:

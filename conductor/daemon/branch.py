@@ -1,7 +1,8 @@
 """Holds a run's branch against its database at a start, since people change the branch between runs."""
 
 import shlex
-from contextlib import closing
+import sqlite3
+from contextlib import closing, suppress
 from pathlib import Path
 
 from conductor.plan.model import Plan
@@ -10,16 +11,30 @@ from conductor.store import landings, plans, run, schema
 from conductor.store.files import RunFiles
 from conductor.words import some
 from conductor.workspace.repository import Repository
+from musician.protocol import connect
 
 
-def require_own(repository: Repository, files: RunFiles) -> None:
-    """The lock is the database's, so two databases must not share one branch."""
+def require_own(plan: Plan, files: RunFiles) -> None:
+    """The lock is the database's, so two databases must not share one branch, as from two linked checkouts."""
+    if plan.settings.workspace != "worktree":
+        return
+    repository = Repository(plan.root, plan.settings.name)
     keeper = repository.keeper()
-    if keeper and Path(keeper) != files.db and Path(keeper).is_file() and repository.ours():
+    if not keeper or not Path(keeper).is_file() or files.is_same(Path(keeper)):
+        return
+    if _works_in(Path(keeper), repository) and repository.ours():
         raise Refusal(
             f"The branch {repository.branch} belongs to the run in {keeper}. "
             f"Go on with that one by adding --db {shlex.quote(keeper)}, or give this plan another `name`."
         )
+
+
+def _works_in(db: Path, repository: Repository) -> bool:
+    """A copy of a project has a branch of its own, although its marker names the original's database."""
+    with suppress(sqlite3.Error, Refusal), closing(connect(db, mode="ro")) as connection:
+        plan = plans.stored(connection)
+        return not plan or Repository(plan.root, repository.name).common_dir == repository.common_dir
+    return True
 
 
 def reconcile(plan: Plan, files: RunFiles) -> list[str]:
@@ -33,14 +48,26 @@ def reconcile(plan: Plan, files: RunFiles) -> list[str]:
         return []
     repository = Repository(plan.root, plan.settings.name)
     if not repository.ours():
-        base = repository.resolve_base(plan.settings.base)
-        if repository.contains([repository.base(), *landed.values()][-1], base):
-            repository.update_refs({repository.branch_ref: base}, expecting="")
-            return [f"{repository.branch} was merged and deleted, so it is cut again from {plan.settings.base}"]
+        return [_cut_again(repository, plan.settings.base, [repository.base(), *landed.values()][-1])]
     on_branch = {landing.task_id for landing in repository.landings()}  # by trailer, which a rebase keeps
+    gone = [task_id for task_id in landed if task_id not in on_branch]
     notices = []
-    if gone := [task_id for task_id in landed if task_id not in on_branch]:
+    if gone and not repository.has_work_of(landed[gone[-1]], repository.tip()):  # a squash keeps no trailer
         notices.append(f"{repository.branch} no longer has the commit of {some(gone)}; --from TASK runs one again")
     if new := [task_id for task_id in plan.origins if task_id not in known]:
         notices.append(f"new tasks get their ticks only if {repository.branch} has their lines: {some(new)}")
     return notices
+
+
+def _cut_again(repository: Repository, base: str, last_commit: str) -> str:
+    """For a branch that was deleted. Raises Refusal unless the base has its work."""
+    branch, commit = repository.branch, repository.resolve_base(base)
+    if not repository.has_work_of(last_commit, commit):
+        raise Refusal(
+            f"The branch {branch} is gone from {repository.root}, and {base} does not have its work as it landed. "
+            f"Put it back: git branch {shlex.quote(branch)} {last_commit[:12]}\n"
+            f"If it was merged with changes, cut it again: git branch {shlex.quote(branch)} {shlex.quote(base)}\n"
+            "Or start again with --fresh."
+        )
+    repository.update_refs({repository.branch_ref: commit}, expecting="")
+    return f"{branch} was merged and deleted, so it is cut again from {base}"

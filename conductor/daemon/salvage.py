@@ -3,6 +3,7 @@
 import sqlite3
 import time
 from contextlib import closing, suppress
+from pathlib import Path
 
 import anyio
 
@@ -11,8 +12,10 @@ from conductor.folders import is_work_tree
 from conductor.plan.model import Plan
 from conductor.sessions.host import Host, Leash
 from conductor.sessions.local import end_strays
-from conductor.store import backup, run, schema
+from conductor.store import backup, run, schema, sessions
 from conductor.store.files import PROJECT_POINTER, RunFiles
+from conductor.workspace.private.folder import workspaces_in
+from conductor.workspace.private.workspaces import PrivateWorkspaces
 from conductor.workspace.repository import Repository
 from musician.spec import Record
 
@@ -22,9 +25,12 @@ async def make_sound(plan: Plan, files: RunFiles, host: Host) -> Recovery | None
     in_git = plan.settings.workspace == "worktree"
     if in_git:
         files.worktrees.mkdir(parents=True, exist_ok=True)
+        files.worktrees.chmod(0o700)  # they hold the project's source, and what `copy` names
         (files.worktrees / PROJECT_POINTER).write_bytes(bytes(plan.root))
     damage = backup.damage(files.db)
     if not damage:
+        if in_git:
+            _convert_idle_worktrees(plan, files)
         return None
     repository = Repository(plan.root, plan.settings.name)
     landings = repository.landings() if in_git and repository.ours() else None
@@ -35,6 +41,22 @@ async def make_sound(plan: Plan, files: RunFiles, host: Host) -> Recovery | None
         traced = {task.id for task in plan.tasks}
     story = backup.replace_database(files)
     return None if is_new else Recovery([f"the database was {damage}", *story], landings, traced)
+
+
+def _convert_idle_worktrees(plan: Plan, files: RunFiles) -> None:
+    """Those that 0.1.0 left. One with a session at work in it is converted when its work is next saved."""
+    linked = {path for path in workspaces_in(files.worktrees) if (path / ".git").is_file()}
+    if linked:
+        with closing(schema.open_database(files.db, migrate=True)) as db:
+            busy = {Path(session.workspace) for session in sessions.live(db)}
+        workspaces = _workspaces(plan, files)
+        for path in linked - busy:
+            workspaces.find(path)
+
+
+def _workspaces(plan: Plan, files: RunFiles) -> PrivateWorkspaces:
+    repository = Repository(plan.root, plan.settings.name)
+    return PrivateWorkspaces(repository, files.worktrees, sources=plan.sources, documents=plan.documents)
 
 
 async def end_sessions(files: RunFiles, host: Host, grace: float) -> set[str]:
@@ -52,8 +74,6 @@ async def end_sessions(files: RunFiles, host: Host, grace: float) -> set[str]:
 
 def set_aside(plan: Plan, files: RunFiles) -> str | None:
     """For --fresh: give the old run's folder and branch another name, and return that."""
-    from conductor.workspace.worktrees import Worktrees
-
     anyio.run(end_strays, files.db, plan.settings.grace)  # a damaged database cannot tell of its sessions
     repository = Repository(plan.root, plan.settings.name)
     has_branch = is_work_tree(plan.root) and plan.settings.workspace == "worktree" and repository.ours()
@@ -66,10 +86,9 @@ def set_aside(plan: Plan, files: RunFiles) -> str | None:
         with suppress(schema.Damaged, sqlite3.Error), closing(schema.open_database(files.db, migrate=True)) as db:
             run.put(db, "set_aside", f"-{suffix}")
     if has_branch:
-        worktrees = Worktrees(repository, sources=plan.sources, documents=plan.documents)
-        for path in files.worktrees.glob("task-*"):
-            if "." not in path.name:
-                worktrees.remove(path)  # which saves its work under the old run's refs
+        workspaces = _workspaces(plan, files)
+        for path in workspaces_in(files.worktrees):
+            workspaces.put_away(path)  # which saves its work under the old run's refs
         repository.rename(f"{plan.settings.name}-{suffix}")
     files.rename(files.with_suffix(suffix))
     return f"{plan.settings.name}-{suffix}"

@@ -30,20 +30,32 @@ def plan_checks(settings: Settings) -> tuple[str, ...]:
 def fault_in(change: Change, task: TaskFacts, last_words: str, settings: Settings) -> Failure | None:
     """What is wrong with a change before any check has run."""
     if change.lost:
-        return Failure("WorkspaceLost", "crash", "its worktree was deleted or broken before the work was saved")
+        return Failure("WorkspaceLost", "crash", "its workspace was deleted or broken before the work was saved")
     if change.obstacles:
         return Failure("ValidationError", "recoverable", "the work cannot land as it is", "\n".join(change.obstacles))
     if change.markers:
         return Failure("MergeConflict", "recoverable", f"conflict markers are left in {some(change.markers, 10)}")
-    if change.dropped and not task.forced and not any(f.message.startswith(_DROPPED) for f in task.failures):
+    if change.dropped and not task.forced and not _was_asked_about_dropping(task):
         advice = "If the other side really has to go, leave the files as they are and finish again."
         return Failure("MergeConflict", "recoverable", f"{_DROPPED} {some(change.dropped, 10)}", advice)
+    if edited := [path for path in change.plan_files if path not in task.spec.files]:
+        undo = (
+            "The plan is the user's, and Conductor ticks it. Say in your summary what should change there. "
+            f"Take each file back from commit {change.base[:12]}, or delete it if that commit lacks it."
+        )
+        return Failure("ProtectedPath", "recoverable", f"the work changes the plan, in {some(edited, 10)}", undo)
     if protected := [path for path in change.paths if _is_protected(path, task.spec, settings)]:
         undo = f"Take each back from commit {change.base[:12]}, or delete it if it is new."
         return Failure("ProtectedPath", "recoverable", f"the work changes {some(protected, 10)}", undo)
     if is_unexplained(change, task, last_words) and not task.spec.check:
         return no_change(last_words)
     return None
+
+
+def _was_asked_about_dropping(task: TaskFacts) -> bool:
+    """Since its newest conflict."""
+    conflicts = [failure for failure in task.failures if failure.name == "MergeConflict"]
+    return bool(conflicts) and conflicts[-1].message.startswith(_DROPPED)
 
 
 def is_unexplained(change: Change, task: TaskFacts, last_words: str) -> bool:
@@ -67,7 +79,7 @@ def conflict(paths: Sequence[str], detail: str) -> Failure:
 
 def on_merged_tree(failure: Failure) -> Failure:
     where = (
-        "The check ran in a clean worktree, on your change merged with all that has landed, and without your ignored "
+        "The check ran in a clean workspace, on your change merged with all that has landed, and without your ignored "
         "files. Your workspace has been brought up to the same tip."
     )
     return replace(failure, evidence=messages.paragraphs(failure.evidence, where))

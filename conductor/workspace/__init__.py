@@ -1,1 +1,1 @@
-"""Git: the run's branch, the worktrees, and the work saved from them."""
+"""Git: the run's branch, the workspaces, and the work saved from them."""

@@ -14,10 +14,11 @@ class Change(Value):
     base: str
     commit: str
     paths: tuple[str, ...] = ()  # both ends of a rename; none means no change
-    markers: tuple[str, ...] = ()  # files to which it adds conflict markers
+    markers: tuple[str, ...] = ()  # files that hold the markers of a conflict
     dropped: tuple[str, ...] = ()  # files of a laid-out conflict that equal one side alone
-    lost: bool = False  # the worktree was gone or broken, so this is what had been saved before
+    lost: bool = False  # the workspace was gone or broken, so this is what had been saved before
     obstacles: tuple[str, ...] = ()  # why `commit` is not all of the work, each with its cure; such work cannot land
+    plan_files: tuple[str, ...] = ()  # those of `paths` that the plan is read from; ticks there are no change
 
 
 class Candidate(Value):

@@ -4,6 +4,7 @@ import contextlib
 import itertools
 import os
 import shutil
+import stat
 import tempfile
 from collections.abc import Collection, Iterable
 from pathlib import Path
@@ -13,11 +14,17 @@ from conductor.workspace.git import GitError, fields, git
 _PRIVATE = (".git", ".conductor")
 
 
-def listing(root: Path, closed: Collection[str] = (".git",)) -> set[str]:
-    """Every file and folder below the root, but not what is inside those in `closed`."""
+def listing(root: Path, closed: Collection[str] = (".git",), *, unlock: bool = False) -> set[str]:
+    """Every file and folder below the root, but not what is inside those in `closed`.
+
+    `unlock` makes read-only folders writable on the way.
+    """
     found, folders = set(), [""]
     while folders:
         folder = folders.pop()
+        if unlock and not os.access(root / folder, os.R_OK | os.W_OK | os.X_OK):
+            with contextlib.suppress(PermissionError):
+                (root / folder).chmod(0o755)
         with contextlib.suppress(PermissionError, FileNotFoundError), os.scandir(f"{root}/{folder}") as entries:
             for entry in entries:
                 found.add(name := folder + entry.name)
@@ -35,7 +42,7 @@ def with_folders(names: Iterable[str]) -> set[str]:
 
 
 def strangers(root: Path, present: set[str], wanted: Iterable[str]) -> set[str]:
-    """Those of a worktree's files and folders that are not wanted, and hold nothing that is."""
+    """Those of a workspace's files and folders that are not wanted, and hold nothing that is."""
     known = with_folders(wanted)
     if not (root / ".GIT").exists():
         return present - known
@@ -56,6 +63,19 @@ def delete(path: Path) -> None:
     for child in list(path.iterdir()):
         delete(child)
     path.rmdir()
+
+
+def is_behind_link(root: Path, name: str) -> bool:
+    return any(os.path.islink(root / folder) for folder in with_folders([name]) - {name})
+
+
+def keeps_modes(folder: Path) -> bool:
+    """Whether its file system stores the executable bit. Those that do not show it on every file, or on none."""
+    with tempfile.NamedTemporaryFile(dir=folder) as probe, contextlib.suppress(OSError):
+        before = os.stat(probe.name).st_mode
+        os.chmod(probe.name, before ^ stat.S_IXUSR)
+        return os.stat(probe.name).st_mode != before
+    return False
 
 
 def set_aside(path: Path) -> None:

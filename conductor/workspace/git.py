@@ -5,7 +5,8 @@ import os
 import re
 import signal
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from pathlib import Path
 
 from conductor.refusal import Refusal
@@ -14,12 +15,10 @@ OLDEST = (2, 38)  # the first that merges without a worktree
 # Seconds. Lower cuts off a large checkout or LFS download; higher lets a hung filter or signer hold a task longer.
 TIMEOUT = 900.0
 OBJECT_ID = re.compile(r"[0-9a-f]{40}([0-9a-f]{24})?")
+SYMBOLIC = "ref: "
 
 _SETTINGS = (
     f"core.hooksPath={os.devnull}",
-    # From version 2.54, hooks can also be defined in the configuration.
-    *(f"hook.{event}.enabled=false" for event in ("post-checkout", "post-index-change", "reference-transaction")),
-    "gc.auto=0",
     "maintenance.auto=false",
     "core.fsync=committed,reference",
     "core.fsyncMethod=batch",
@@ -33,6 +32,7 @@ _SETTINGS = (
     "diff.ignoreSubmodules=none",
     # Each of these changes what git prints, writes or refuses.
     "core.splitIndex=false",
+    "index.sparse=false",
     "core.safecrlf=false",
     "core.quotePath=false",
     "color.ui=false",
@@ -44,6 +44,8 @@ _SETTINGS = (
     "merge.default=text",
 )
 _OPTIONS = [word for setting in _SETTINGS for word in ("-c", setting)]
+# The commands used here that write a ref or an index.
+_RUN_HOOKS = {"update-ref", "read-tree", "update-index", "write-tree", "clone", "fetch", "reset", "gc"}
 # Git's other variables point at a repository or alter a command's meaning.
 _INHERITED = re.compile(
     r"GIT_(CONFIG_(GLOBAL|SYSTEM|NOSYSTEM|COUNT|KEY_\d+|VALUE_\d+)|(AUTHOR|COMMITTER)_(NAME|EMAIL)"
@@ -55,25 +57,43 @@ class GitError(Refusal):
     """A git command failed. The message holds git's own words."""
 
 
+def git(
+    folder: Path, *args: str, feed: str | bytes = b"", env: Mapping[str, str] | None = None, ok: tuple[int, ...] = (0,)
+) -> str:
+    """The output of a command that must end with a status in `ok`, without its last line break. File names survive."""
+    return os.fsdecode(git_bytes(folder, *args, feed=feed, env=env, ok=ok)).removesuffix("\n")
+
+
 def git_bytes(
     folder: Path, *args: str, feed: str | bytes = b"", env: Mapping[str, str] | None = None, ok: tuple[int, ...] = (0,)
 ) -> bytes:
-    """The output of a git command, which must end with a status in `ok`."""
+    return _run(folder, args, feed, env or {}, ok)[0]
+
+
+def git_with_warnings(folder: Path, *args: str, env: Mapping[str, str]) -> tuple[str, str]:
+    output, warnings = _run(folder, args, b"", env, (0,))
+    return os.fsdecode(output), os.fsdecode(warnings)
+
+
+def _run(
+    folder: Path, args: Sequence[str], feed: str | bytes, env: Mapping[str, str], ok: tuple[int, ...]
+) -> tuple[bytes, bytes]:
     inherited = {key: value for key, value in os.environ.items() if key[:4] != "GIT_" or _INHERITED.fullmatch(key)}
     fixed = {"GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0", "GIT_LITERAL_PATHSPECS": "1", "LC_ALL": "C"}
-    command = f"`git {next(word for word in args if word[0] != '-' and '=' not in word)}`"
+    name = next(word for word in args if word[0] != "-" and "=" not in word)
+    no_hooks = _hooks_turned_off(Path(env.get("GIT_DIR", folder))) if name in _RUN_HOOKS else ()
     try:
         process = subprocess.Popen(
-            ["git", *_OPTIONS, *args],
+            ["git", *_OPTIONS, *no_hooks, *args],
             cwd=folder,
-            env={**inherited, **fixed, **(env or {})},
+            env={**inherited, **fixed, **env},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             start_new_session=True,  # so that Ctrl-C does not cut it short, and it finds no terminal to ask on
         )
     except OSError as error:
-        raise GitError(f"{command} could not be run in {folder}: {error}") from error
+        raise GitError(f"`git {name}` could not be run in {folder}: {error}") from error
     with process:
         try:
             output, complaint = process.communicate(os.fsencode(feed), TIMEOUT)
@@ -81,20 +101,27 @@ def git_bytes(
             with contextlib.suppress(ProcessLookupError):
                 os.killpg(process.pid, signal.SIGKILL)
             raise GitError(
-                f"{command} did not finish in {TIMEOUT:g} seconds in {folder}. "
+                f"`git {name}` did not finish in {TIMEOUT:g} seconds in {folder}. "
                 "See whether a filter, a remote or a signing key waits for an answer."
             ) from None
     if process.returncode not in ok:
         words = (complaint or output).decode(errors="replace").strip()[-4000:]
-        raise GitError(f"{command} failed in {folder}: {words or f'exit status {process.returncode}'}")
-    return output
+        raise GitError(f"`git {name}` failed in {folder}: {words or f'exit status {process.returncode}'}")
+    return output, complaint
 
 
-def git(
-    folder: Path, *args: str, feed: str | bytes = b"", env: Mapping[str, str] | None = None, ok: tuple[int, ...] = (0,)
-) -> str:
-    """As `git_bytes`, but text in which file names survive, without the last line break."""
-    return os.fsdecode(git_bytes(folder, *args, feed=feed, env=env, ok=ok)).removesuffix("\n")
+@lru_cache(maxsize=64)
+def _hooks_turned_off(repository: Path) -> tuple[str, ...]:
+    """From version 2.54, hooks can be defined in the settings, and each has to be turned off by its name."""
+    keys = fields(git(repository, "config", "-z", "--name-only", "--get-regexp", r"^hook\..*\.event$", ok=(0, 1)))
+    return tuple(word for key in keys for word in ("-c", f"{key.removesuffix('event')}enabled=false"))
+
+
+def list_refs(folder: Path, *prefixes: str) -> dict[str, str]:
+    """What each ref points at: an object's id, or `SYMBOLIC` and the name of another ref."""
+    listing = git(folder, "for-each-ref", "--format=%(refname) %(objectname) %(symref)", *prefixes)
+    lines = (line.split(" ") for line in listing.split("\n") if line)
+    return {ref: SYMBOLIC + other if other else target for ref, target, other in lines}
 
 
 def fields(output: str) -> list[str]:

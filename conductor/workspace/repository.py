@@ -18,12 +18,13 @@ from conductor.refusal import Refusal
 from conductor.words import counted
 from conductor.workspace import locks, trees
 from conductor.workspace.change import Candidate, Change, Conflict, Landing, Trailer
-from conductor.workspace.git import OBJECT_ID, GitError, fields, git, git_bytes, readable
+from conductor.workspace.git import GitError, fields, git, git_bytes, list_refs, readable
 from conductor.workspace.naming import ref_part, trailer, trailers
 from conductor.workspace.trees import Rewrite
 
 # Seconds. The user's own git takes this lock too, and for longer than a single ref's.
 _PACKED_REFS_STALE_AFTER = 15.0
+_PATHS_ASKED_ABOUT, _COMMITS_TRIED = 50, 200  # in the search for a squashed branch
 
 
 class Repository:
@@ -41,34 +42,19 @@ class Repository:
 
     @property
     def marker_ref(self) -> str:
-        return f"{self._namespace}/marker"
+        return f"{self.namespace}/marker"
 
     def task_ref(self, task_id: str) -> str:
-        return f"{self._namespace}/tasks/{ref_part(task_id)}"
+        return f"{self.namespace}/tasks/{ref_part(task_id)}"
 
     @property
-    def _namespace(self) -> str:
+    def namespace(self) -> str:
         return f"refs/conductor/{ref_part(self.name)}"
 
     @cached_property
     def common_dir(self) -> Path:
-        """The git folder that all worktrees share."""
-        if (self.root / ".git/objects").is_dir():
-            return (self.root / ".git").resolve()
+        """The git folder that the user's linked checkouts share."""
         return Path(git(self.root, "rev-parse", "--path-format=absolute", "--git-common-dir")).resolve()
-
-    def own_dir(self, worktree: Path) -> Path | None:
-        """The folder in which git keeps a linked worktree's HEAD and index, even if the worktree is gone."""
-        wanted = os.path.realpath(worktree / ".git")
-        for pointer in matching(self.common_dir, "worktrees/*/gitdir"):
-            if os.path.realpath(pointer.parent / _text(pointer)) == wanted:
-                return pointer.parent
-        return None
-
-    def git_dirs(self, worktree: Path) -> tuple[Path, ...]:
-        """The folders outside a worktree that git writes to when it commits there."""
-        own = self.own_dir(worktree)
-        return (own, self.common_dir) if own else (self.common_dir,)
 
     def resolve_base(self, base: str) -> str:
         if commit := self._resolve(f"{base}^{{commit}}"):
@@ -81,7 +67,7 @@ class Repository:
         )
 
     def ours(self) -> bool:
-        if self.target(self.branch_ref) and self.target(self.marker_ref):
+        if {self.branch_ref, self.marker_ref} <= self._refs(self.branch_ref, self.marker_ref).keys():
             return True
         if not _is_valid(self.branch_ref):
             raise Refusal(f"Git does not allow a branch named {self.branch!r}. Give the plan a plainer `name`.")
@@ -117,24 +103,13 @@ class Repository:
         raise Refusal(f"{self.marker_ref} is gone from {self.root}. Start again with --fresh.")
 
     def target(self, ref: str) -> str:
-        """Empty if there is no such ref. This is asked so often that the plain cases are read without starting git."""
-        if OBJECT_ID.fullmatch(loose := _text(self.common_dir / ref)):
-            return loose
-        # In this order, since `git pack-refs` deletes a loose ref only after it has packed it.
-        absent = not loose and self._keeps_refs_in_files and ref not in _text(self.common_dir / "packed-refs")
-        return "" if absent else self._resolve(ref)
-
-    @cached_property
-    def _keeps_refs_in_files(self) -> bool:
-        return not (self.common_dir / "reftable").exists()
+        """Empty if there is no such ref."""
+        return self._refs(ref).get(ref, "")
 
     def tip(self) -> str:
         if commit := self.target(self.branch_ref):
             return commit
-        raise Refusal(
-            f"The branch {self.branch} is gone from {self.root}. "
-            f"Put it back (git branch {self.branch} COMMIT), or start again with --fresh."
-        )
+        raise Refusal(f"The branch {self.branch} is gone from {self.root}. `conductor start` says how to put it back.")
 
     def contains(self, commit: str, tip: str | None = None) -> bool:
         known = self._resolve(f"{commit}^{{commit}}")
@@ -143,31 +118,51 @@ class Repository:
     def tree_of(self, commit: str) -> str:
         return git(self.root, "rev-parse", "--verify", "--end-of-options", f"{commit}^{{tree}}")
 
+    def has_work_of(self, commit: str, other: str) -> bool:
+        """Whether `other` has all that led up to `commit`: merged, squashed or rebased, and perhaps changed since."""
+        if not self._resolve(f"{commit}^{{commit}}"):
+            return False
+        fork = git(self.root, "merge-base", commit, other, ok=(0, 1))
+        if fork in ("", commit):
+            return fork == commit
+        last_paths = list(trees.differences(self.root, f"{commit}^", commit))[:_PATHS_ASKED_ABOUT]
+        later = git(self.root, "rev-list", "--first-parent", "--reverse", f"{fork}..{other}", "--", *last_paths)
+        for candidate in later.split()[:_COMMITS_TRIED]:
+            merged = trees.merge(self.root, fork, commit, candidate)
+            if not merged.detail and merged.tree == self.tree_of(candidate):
+                return True
+        return False
+
     def checked_out_at(self) -> Path | None:
-        """The worktree that has the branch checked out, or is rebasing it."""
-        rebasing = {
-            name.parent.parent
-            for pattern in ("rebase-*/head-name", "worktrees/*/rebase-*/head-name")
-            for name in matching(self.common_dir, pattern)
-            if _text(name) == self.branch_ref
-        }
-        heads = (self.common_dir / "HEAD", *matching(self.common_dir, "worktrees/*/HEAD"))
-        if self._keeps_refs_in_files and not rebasing and f"ref: {self.branch_ref}" not in map(_text, heads):
-            return None
-        with locks.exclusive(self.common_dir):  # git cannot list a worktree that is half made
-            listing = git(self.root, "worktree", "list", "--porcelain", "-z")
-        for block in listing.split("\0\0")[:-1]:
+        """The checkout that has the branch checked out, or is rebasing it."""
+        for block in git(self.root, "worktree", "list", "--porcelain", "-z").split("\0\0")[:-1]:
             first, *facts = block.split("\0")
             path = Path(first.removeprefix("worktree "))
-            holds = f"branch {self.branch_ref}" in facts or (rebasing and self.git_dirs(path)[0] in rebasing)
-            if holds and path.exists():
+            if path.exists() and (
+                f"branch {self.branch_ref}" in facts or ("detached" in facts and self._rebased_in(path))
+            ):
                 return path
         return None
 
-    def stack(self, change: Change, onto: str, message: str, *, rewrite: Rewrite | None = None) -> Candidate | Conflict:
-        """Makes the one commit that puts a change on `onto`. No ref moves."""
-        revisions = (onto, f"{onto}^{{tree}}", f"{change.commit}^{{tree}}")
-        parent, before, tree = git(self.root, "rev-parse", *revisions).split()
+    def _rebased_in(self, checkout: Path) -> bool:
+        """No command of git's prints the name of the branch that is being rebased."""
+        if not matching(self.common_dir, "rebase-*") and not matching(self.common_dir, "worktrees/*/rebase-*"):
+            return False
+        git_dir = git(checkout, "rev-parse", "--absolute-git-dir", ok=(0, 128))
+        names = matching(Path(git_dir), "rebase-*/head-name") if git_dir else []
+        return any(os.fsdecode(name.read_bytes()).strip() == self.branch_ref for name in names)
+
+    def stack(
+        self, change: Change, onto: str | None, message: str, *, rewrite: Rewrite | None = None
+    ) -> Candidate | Conflict:
+        """Makes the one commit that puts a change on `onto`, or on the tip. No ref moves."""
+        options = ("--no-walk=unsorted", "--no-commit-header", "--format=%H %T")
+        try:
+            ids = git(self.root, "rev-list", *options, onto or self.branch_ref, change.commit, "--").split()
+        except GitError:
+            self.tip()  # which says what to do if the branch is gone
+            raise
+        parent, before, tree = ids[0], ids[1], ids[-1]
         if change.obstacles:
             return Conflict((), "\n".join(change.obstacles), before)
         if change.commit == change.base:
@@ -247,15 +242,15 @@ class Repository:
             return
         if where := self.checked_out_at():
             raise Refusal(f"The branch {self.branch} is checked out in {where}. Switch to another branch there first.")
-        refs = self._refs(self._namespace, self.branch_ref)
+        refs = self._refs(self.namespace, self.branch_ref)
         tip = refs.pop(self.branch_ref, None)
         if not refs:
             return
         if renamed.ours() and self._resolve(renamed.marker_ref) != refs.get(self.marker_ref):
             raise Refusal(f"The branch {renamed.branch} belongs to another run. Choose another name.")
-        refs = {ref: commit for ref, commit in refs.items() if ref.startswith(f"{self._namespace}/")}
+        refs = {ref: commit for ref, commit in refs.items() if ref.startswith(f"{self.namespace}/")}
         # In this order, a crash leaves every commit under a name, and no branch without its marker.
-        self.update_refs({ref.replace(self._namespace, renamed._namespace, 1): to for ref, to in refs.items()})
+        self.update_refs({ref.replace(self.namespace, renamed.namespace, 1): to for ref, to in refs.items()})
         if tip:
             self.update_refs({renamed.branch_ref: tip})
             self.update_refs({self.branch_ref: ""}, expecting=tip)
@@ -270,7 +265,7 @@ class Repository:
         log = git(self.root, "log", "--format=  %h %s", f"{base}..{tip}", "--").splitlines()
         commits = counted(len(log), "commit")
         lines = [f"Branch {self.branch} is at {tip[:12]}, {commits} after its base {base[:12]}.", *log[:10]]
-        if saved := list(self._refs(f"{self._namespace}/tasks")):
+        if saved := list(self._refs(f"{self.namespace}/tasks")):
             lines += [f"Unlanded work of {counted(len(saved), 'task')}:", *(f"  {ref}" for ref in saved[:10])]
         if where := self.checked_out_at():
             lines.append(f"The branch is checked out in {where}, so nothing can land.")
@@ -305,15 +300,7 @@ class Repository:
         return git(self.root, "rev-parse", "--verify", "--quiet", "--end-of-options", revision, ok=(0, 1))
 
     def _refs(self, *prefixes: str) -> dict[str, str]:
-        lines = git(self.root, "for-each-ref", "--format=%(refname) %(objectname)", *prefixes).split("\n")
-        return {ref: commit for ref, _, commit in (line.partition(" ") for line in lines if line)}
-
-
-def _text(path: Path) -> str:
-    try:
-        return os.fsdecode(path.read_bytes()).removesuffix("\n")
-    except OSError:
-        return ""
+        return list_refs(self.root, *prefixes)
 
 
 @cache

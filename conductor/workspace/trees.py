@@ -4,6 +4,7 @@ import contextlib
 import os
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
+from functools import lru_cache
 from pathlib import Path
 
 from conductor.value import Value
@@ -12,6 +13,7 @@ from conductor.workspace.git import GitError, fields, git, git_bytes, readable
 # An entry is a file's "<mode> <object id>", or this for no file.
 ABSENT = ""
 SUBMODULE = "160000"
+STAGES = ("2", "3", "1")  # git's numbers for the entries in `Merge.sides`
 NAME, EMAIL = "Conductor", "conductor@localhost"
 _IDENTITY = {
     f"GIT_{who}_{key}": value for who in ("AUTHOR", "COMMITTER") for key, value in (("NAME", NAME), ("EMAIL", EMAIL))
@@ -22,8 +24,9 @@ Rewrite = Callable[[Callable[[str], bytes | None]], dict[str, bytes | None]]
 
 class Merge(Value):
     tree: str  # with markers in the files that conflict
-    sides: dict[str, list[str]]  # for each path in conflict, the entries of the branch and of the change
+    sides: dict[str, list[str]]  # for each path in conflict, the entries of the branch, the change and their ancestor
     detail: str
+    labels: tuple[str, ...] = ()  # the words on its markers
 
 
 def commit_tree(folder: Path, tree: str, message: str, *parents: str) -> str:
@@ -53,12 +56,9 @@ def commit_as_user(folder: Path, tree: str, message: str, *parents: str) -> str:
 
 
 @contextlib.contextmanager
-def scratch_index(git_dir: Path | None = None) -> Iterator[dict[str, str]]:
-    """The environment in which git works on an index of its own, empty at first.
-
-    In a worktree's git folder, one that a killed daemon leaves behind goes with the worktree.
-    """
-    with tempfile.TemporaryDirectory(prefix="conductor-index-", dir=git_dir) as folder:
+def scratch_index() -> Iterator[dict[str, str]]:
+    """The environment in which git works on an index of its own, empty at first."""
+    with tempfile.TemporaryDirectory(prefix="conductor-index-") as folder:
         yield {"GIT_INDEX_FILE": f"{folder}/index"}
 
 
@@ -95,7 +95,9 @@ def rewritten(folder: Path, tree: str, rewrite: Rewrite) -> str:
     return edited(folder, tree, {path: store(path, content) for path, content in rewrite(read).items()})
 
 
-def entries_of(folder: Path, tree: str) -> dict[str, str]:
+@lru_cache(maxsize=4)  # a commit that has been checked is soon the next task's base
+def entries_of(folder: Path, tree: str) -> Mapping[str, str]:
+    """`tree` must be an id, of a tree or a commit, and never the name of a ref."""
     lines = (line.partition("\t") for line in fields(git(folder, "ls-tree", "-r", "-z", "--full-tree", tree)))
     return {path: f"{about[:6]} {about.rpartition(' ')[2]}" for about, _, path in lines}
 
@@ -115,11 +117,18 @@ def differences(folder: Path, old: str, new: str) -> dict[str, tuple[str, str]]:
     return found
 
 
+def distance(folder: Path, old: str, new: str) -> int:
+    """How many files and lines differ."""
+    lines = [line.split("\t") for line in fields(git(folder, "diff-tree", "-r", "-z", "--numstat", old, new))]
+    return len(lines) + sum(int(count) for line in lines for count in line[:2] if count.isdigit())
+
+
 def merge(folder: Path, base: str, commit: str, onto: str) -> Merge:
     """Applies the difference between `base` and its descendant `commit` to `onto`."""
     # Git before 2.40 cannot be told the merge base, so `onto` is given a history in which it can only be `base`.
     landed = commit_tree(folder, onto, "What has landed", base)
-    output = git(folder, "merge-tree", "--write-tree", "-z", landed, commit, ok=(0, 1))
+    drivers = _plain_drivers(folder, landed, commit)
+    output = git(folder, *drivers, "merge-tree", "--write-tree", "-z", landed, commit, ok=(0, 1))
     if not output:
         raise GitError(f"Git could not merge {commit} onto {onto} in {folder}. Check the repository: git fsck")
     files, clashed, messages = output.partition("\0\0")
@@ -128,9 +137,17 @@ def merge(folder: Path, base: str, commit: str, onto: str) -> Merge:
     for line in stages:
         about, _, path = line.partition("\t")
         entry, _, stage = about.rpartition(" ")
-        both = sides.setdefault(path, [ABSENT, ABSENT])
-        if stage != "1":
-            both[int(stage) - 2] = entry
+        sides.setdefault(path, [ABSENT] * len(STAGES))[STAGES.index(stage)] = entry
     said = [text.strip() for text in messages.split("\0") if text.startswith("CONFLICT") and text.endswith("\n")]
     detail = "\n".join(said).replace(landed, "the branch").replace(commit, "this task's work")
-    return Merge(tree, sides, readable(detail or "The changes conflict.") if clashed else "")
+    if not clashed:
+        return Merge(tree, sides, "")
+    return Merge(tree, sides, readable(detail or "The changes conflict."), (landed, commit))
+
+
+def _plain_drivers(folder: Path, ours: str, theirs: str) -> list[str]:
+    """Options that put git's own merge in the place of the user's drivers. One like `merge=ours` drops a side."""
+    keys = fields(git(folder, "config", "-z", "--name-only", "--get-regexp", r"^merge\..*\.driver$", ok=(0, 1)))
+    # `merge-file` exits with the number of conflicts, or 255 for a binary file, which git would take for a crash.
+    driver = f"git merge-file -L {ours} -L base -L {theirs} %A %O %B || exit 1"
+    return [word for key in keys for word in ("-c", f"{key}={driver}")]

@@ -111,12 +111,15 @@ def test_work_that_does_not_count_is_not_complete_and_can_still_be_found(project
     assert kept(project, "a", path) == (Path(project.task("a", "workspace")) / path).read_text().strip()
 
 
-def test_a_task_may_change_a_protected_path_that_it_names_but_never_the_plan(repo):
-    prompts(repo, "echo new > README; echo 'tasks: []' > plan.yaml", {"id": "a", "files": "README"}, protect="README")
+def test_a_task_may_change_a_protected_path_that_it_names_and_is_told_not_to_change_the_plan(repo):
+    script = """echo new > README
+        if [ -n "$CONDUCTOR_FIX" ]; then git checkout plan.yaml; else echo 'tasks: []' > plan.yaml; fi"""
+    prompts(repo, script, {"id": "a", "files": "README"}, protect="README")
     repo.git("add", "plan.yaml")
     repo.git("commit", "-m", "Plan")
     repo.start()
     assert repo.git("diff", "--name-only", "main", "conductor/plan") == "README"
+    assert repo.failures("a", "message") == ["the work changes the plan, in plan.yaml"]
 
 
 def test_an_agent_that_only_asks_a_question_is_not_done_and_the_operator_gets_the_question(repo):

@@ -22,7 +22,7 @@ def stuck(awkward):
 
 
 def worktrees(project):
-    return project.git("worktree", "list").splitlines()[1:]
+    return sorted(project.home.glob(".local/state/conductor/*/*/.git"))
 
 
 def test_it_says_what_it_would_delete_and_deletes_nothing_unasked(stuck):
@@ -45,7 +45,7 @@ def test_it_keeps_unlanded_work_even_the_operators_own_and_the_run_goes_on(stuck
     assert "nothing to delete" in stuck.conductor("clean").stdout
     stuck.release()
     stuck.start()
-    assert stuck.landings() == ["green", "red"] and stuck.landed("red") == "draft\ndraft"
+    assert stuck.landings() == ["green", "red"] and (stuck.landed("red"), stuck.landed("by-hand")) == ("draft", "mine")
 
 
 def test_discard_deletes_unlanded_work_but_not_the_branch(stuck):

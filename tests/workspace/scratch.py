@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from conductor.workspace.change import Candidate
+from conductor.workspace.private.workspaces import PrivateWorkspaces
 from conductor.workspace.repository import Repository
-from conductor.workspace.worktrees import Worktrees
 
 LINES = "".join(f"line {number}\n" for number in range(20))
 
@@ -21,33 +21,39 @@ def sh(folder, script):
 class Project:
     root: Path
     repository: Repository
-    worktrees: Worktrees
+    workspaces: PrivateWorkspaces
 
     @classmethod
     def start(cls, root, **settings):
         repository = Repository(root, "run")
         repository.create_branch("HEAD")
-        return cls(root, repository, Worktrees(repository, **settings))
+        return cls(root, repository, PrivateWorkspaces(repository, root.parent / "state folder", **settings))
 
     def path(self, slot):
         return self.root.parent / "state folder" / slot
 
     def open(self, task, slot=None, *, catch_up=False):
-        return self.worktrees.open_for_task(task, self.path(slot or task), catch_up=catch_up)
+        return self.workspaces.open_for_task(task, self.path(slot or task), catch_up=catch_up)
 
     def save(self, task, slot=None):
-        return self.worktrees.save(task, self.path(slot or task))
+        return self.workspaces.save(task, self.path(slot or task))
 
     def work(self, task, script, slot=None):
         self.open(task, slot)
         sh(self.path(slot or task), script)
         return self.save(task, slot)
 
+    def stack(self, task, change, onto=None, *, subject="Do it", note="", **options):
+        return self.repository.stack(change, onto, self.repository.message(subject, task, note=note), **options)
+
+    def landings(self):
+        return {landing.task_id: landing for landing in self.repository.landings()}
+
     def land(self, task, change, **options):
-        candidate = self.repository.stack(change, self.repository.tip(), "Do it", task, **options)
+        candidate = self.stack(task, change, **options)
         assert isinstance(candidate, Candidate), candidate
         assert self.repository.advance(candidate.parent, candidate.commit)
-        self.repository.forget(task)
+        self.workspaces.finish(task, self.path(task))
         return candidate
 
     def landed(self, name):

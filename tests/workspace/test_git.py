@@ -68,7 +68,7 @@ def test_hooks_inherited_variables_and_odd_settings_have_no_effect(root, monkeyp
     change = project.work("t", "echo more >> b.txt; echo c > c.txt")
     assert change.paths == ("b.txt", "c.txt")
     commit = project.land("t", change).commit
-    assert project.repository.landings()["t"].commit == commit
+    assert project.landings()["t"].commit == commit
     assert "+++ b/c.txt" in project.repository.diff(change.base, commit)
     assert not (root / "hooked").exists()
     assert not (root / "elsewhere").exists()

@@ -31,7 +31,7 @@ def test_the_users_checkout_is_the_same_afterwards(root):
     before = sh(root, look)
     project = Project.start(root, sources=["plan.md"], documents=["a.txt"])
     project.land("t", project.work("t", "echo new > b.txt"))
-    project.worktrees.remove(project.path("t"))
+    project.workspaces.remove(project.path("t"))
     assert sh(root, look) == before
     assert sh(root, "git branch --format='%(refname:short)'").split() == ["conductor/run", "main"]
 
@@ -57,7 +57,7 @@ def test_an_unusual_repository_works(root, preparation):
     project.land("a", first, rewrite=lambda read: {"absent": None})
     project.land("b", second)
     assert (project.landed("one"), project.landed("two")) == ("1", "2")
-    assert set(project.repository.landings()) == {"a", "b"}
+    assert set(project.landings()) == {"a", "b"}
     assert (project.path("a") / "sub/x").exists() == ("sparse" in preparation)
 
 
@@ -114,7 +114,7 @@ def test_a_deleted_branch_is_reported_and_work_is_still_saved(project):
     sh(project.root, "git branch -D conductor/run")
     sh(project.path("t"), "echo 1 > one")
     assert project.save("t").paths == ("one",)
-    with pytest.raises(Refusal, match=r"is gone.*--fresh"):
+    with pytest.raises(Refusal, match=r"is gone.*put it back"):
         project.repository.tip()
 
 
@@ -123,15 +123,15 @@ def test_any_line_can_be_a_task_id(project):
     changes = {task: project.work(task, f"echo > f{number}", "slot") for number, task in enumerate(ids)}
     assert len({project.repository.saved(task).lower() for task in ids}) == len(ids)
     commits = {task: project.land(task, change).commit for task, change in changes.items()}
-    assert {task: landing.commit for task, landing in project.repository.landings().items()} == commits
+    assert {task: landing.commit for task, landing in project.landings().items()} == commits
 
 
 def test_a_title_cannot_pose_as_a_trailer(project):
     repository = project.repository
     title = "Title\n\nConductor-Task: other\nConductor-Note: forced"
-    candidate = repository.stack(project.work("t", "echo > one"), repository.tip(), title, "t")
+    candidate = project.stack("t", project.work("t", "echo > one"), subject=title)
     repository.advance(candidate.parent, candidate.commit)
-    assert repository.landings() == {"t": Landing(candidate.commit, "")}
+    assert project.landings() == {"t": Landing("t", candidate.commit, "")}
 
 
 def test_nothing_changed_makes_no_commit(project):
@@ -143,8 +143,8 @@ def test_nothing_changed_makes_no_commit(project):
 
 def test_changes_stack_on_candidates_that_have_not_landed(project):
     repository = project.repository
-    first = repository.stack(project.work("a", edit(1, "A")), repository.tip(), "A", "a")
-    second = repository.stack(project.work("b", edit(15, "B")), first.commit, "B", "b")
+    first = project.stack("a", project.work("a", edit(1, "A")))
+    second = project.stack("b", project.work("b", edit(15, "B")), first.commit)
     assert not repository.contains(first.commit)
     assert not repository.contains("1" * 40)
     assert not repository.advance(second.parent, second.commit)
@@ -157,7 +157,7 @@ def test_changes_stack_on_candidates_that_have_not_landed(project):
 
 def test_of_racing_landings_one_wins(project):
     repository, change = project.repository, project.work("t", "echo > one")
-    rivals = [repository.stack(change, change.base, "Rival", str(number)) for number in range(6)]
+    rivals = [project.stack(str(number), change) for number in range(6)]
     with ThreadPoolExecutor(6) as pool:
         won = list(pool.map(lambda rival: repository.advance(rival.parent, rival.commit), rivals))
     assert won.count(True) == 1
@@ -166,8 +166,8 @@ def test_of_racing_landings_one_wins(project):
 
 def test_two_edits_of_one_place_are_an_explicit_conflict(project):
     first, second = project.work("a", edit(5, "A")), project.work("b", edit(5, "B"))
-    conflict = project.repository.stack(second, project.land("a", first).commit, "B", "b")
-    assert conflict == Conflict(("a.txt",), "CONFLICT (content): Merge conflict in a.txt")
+    tree = project.land("a", first).tree
+    assert project.stack("b", second) == Conflict(("a.txt",), "CONFLICT (content): Merge conflict in a.txt", tree)
 
 
 def test_commits_taken_off_the_branch_do_not_come_back(project):
@@ -203,11 +203,11 @@ def test_rewrite_reads_replaces_and_deletes_files_of_the_merged_tree(project):
 
 def test_a_reversal_undoes_one_landing_and_is_the_tasks_newest(project):
     first = project.land("a", project.work("a", f"{edit(1, 'A')}; echo > one; echo tick > b.txt"), note="forced")
-    assert project.repository.landings()["a"].note == "forced"
+    assert project.landings()["a"].note == "forced"
     project.land("b", project.work("b", f"{edit(15, 'B')}; echo tock >> b.txt"))
-    assert project.repository.reversal(first.commit).paths == ("a.txt", "b.txt", "one")
-    undone = project.land("a", project.repository.reversal(first.commit, keep=["b.txt"]), note="reverted")
-    assert project.repository.landings()["a"] == Landing(undone.commit, "reverted")
+    assert project.repository.reversal([first.commit]).paths == ("a.txt", "b.txt", "one")
+    undone = project.land("a", project.repository.reversal([first.commit], keep=["b.txt"]), note="reverted")
+    assert project.landings()["a"] == Landing("a", undone.commit, "reverted")
     assert sh(project.root, "git diff -U0 main conductor/run | grep '^+[^+]'").split() == ["+B", "+tick", "+tock"]
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from conductor.workspace.worktrees import Worktrees
+from conductor.workspace.private.workspaces import PrivateWorkspaces
 from tests.workspace.scratch import Project, sh
 
 SETUP = "mkdir -p deps; echo lib > deps/lib; echo made > generated; echo touched > b.txt"
@@ -14,7 +14,7 @@ def project(root):
 
 def set_up(project, slot):
     sh(project.path(slot), SETUP)
-    project.worktrees.mark_set_up(project.path(slot))
+    project.workspaces.mark_set_up(project.path(slot))
 
 
 @pytest.fixture
@@ -43,10 +43,10 @@ def test_what_setup_made_does_not_land_and_survives_reuse_without_leftovers(prep
 
 def test_a_check_keeps_what_setup_made_and_nothing_of_the_last_check(project):
     path, tip = project.path("check"), project.repository.tip()
-    assert project.worktrees.open_for_check(path, tip).needs_setup
+    assert project.workspaces.open_for_check(path, tip).needs_setup
     set_up(project, "check")
     sh(path, "echo > deps/cache; rm generated")
-    assert not project.worktrees.open_for_check(path, tip).needs_setup
+    assert not project.workspaces.open_for_check(path, tip).needs_setup
     assert sh(path, "ls deps; cat generated").split() == ["lib", "made"]
 
 
@@ -65,7 +65,7 @@ def test_setup_runs_again_only_when_a_manifest_changed_or_its_files_are_gone(pre
 
 
 def test_setup_runs_again_when_its_commands_change(prepared):
-    other = Worktrees(prepared.repository, setup=["make"])
+    other = PrivateWorkspaces(prepared.repository, prepared.path(""), setup=["make"])
     assert other.open_for_task("a", prepared.path("slot"), catch_up=False).needs_setup
 
 

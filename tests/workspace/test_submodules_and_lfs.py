@@ -21,14 +21,14 @@ def test_submodules_come_from_the_users_copy_or_else_their_remote(root, preparat
     project = Project.start(root)
     assert project.work("t", "cat lib/f lib/inner/f > seen").paths == ("seen",)
     assert sh(project.path("t"), "cat seen") == "lib\ninner"
-    project.worktrees.remove(project.path("t"))
+    project.workspaces.remove(project.path("t"))
     assert sh(root, look) == before
 
 
 @pytest.mark.parametrize("then", ["true", "git add -A; git commit -qm mine; cd ..; git add lib"])
 def test_work_inside_a_submodule_is_kept_and_is_not_passed_off_as_landed(project, then):
     change = project.work("t", f"echo > one; cd lib; echo edited > f; echo added > g; {then}", "slot")
-    refused = project.repository.stack(change, change.base, "T", "t")
+    refused = project.stack("t", change)
     assert isinstance(refused, Conflict)
     assert "submodule lib" in refused.detail
     assert project.work("next", "test ! -e lib/g; grep lib lib/f", "slot").paths == ()
@@ -40,7 +40,7 @@ def test_moving_a_submodule_to_a_published_commit_lands(project):
     project.open("t")
     newer = sh(project.root.parent / "lib", "echo newer > f; git commit -qam 3; git rev-parse HEAD")
     change = project.work("t", f"cd lib; git fetch -q; git checkout -q {newer}")
-    project.worktrees.open_for_check(project.path("check"), project.land("t", change).commit)
+    project.workspaces.open_for_check(project.path("check"), project.land("t", change).commit)
     assert sh(project.path("check"), "cat lib/f") == "newer"
 
 
@@ -48,7 +48,7 @@ def test_what_setup_builds_in_a_submodule_is_not_work(root):
     project = Project.start(root, setup=["build"])
     project.open("a", "slot")
     sh(project.path("slot"), "echo > lib/built")
-    project.worktrees.mark_set_up(project.path("slot"))
+    project.workspaces.mark_set_up(project.path("slot"))
     project.land("a", project.work("a", "echo > one", "slot"))
     assert not project.open("b", "slot").needs_setup
     assert project.work("b", "test -f lib/built", "slot").paths == ()
@@ -60,6 +60,6 @@ def test_lfs_files_are_whole_in_worktrees_and_land_as_pointers(root, needs):
     project = Project.start(root)
     change = project.work("t", "grep -x old old.bin; echo new > new.bin")
     assert change.paths == ("new.bin",)
-    project.worktrees.open_for_check(project.path("check"), project.land("t", change).commit)
+    project.workspaces.open_for_check(project.path("check"), project.land("t", change).commit)
     assert "oid sha256:" in project.landed("new.bin")
     assert sh(project.path("check"), "cat old.bin new.bin") == "old\nnew"

@@ -1,8 +1,10 @@
-"""The worktree at home, from which work leaves for a node and into which it comes back."""
+"""The workspace at home, from which work leaves for a node and into which it comes back."""
 
+import glob
 import tarfile
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 
 from conductor.cluster import bundles
@@ -10,10 +12,10 @@ from conductor.cluster.letters import BUNDLE, COPIES, Layout, Work
 from conductor.plan.model import Plan
 from conductor.value import Value
 from conductor.workspace import snapshots
-from conductor.workspace.checkout import Checkout
 from conductor.workspace.git import GitError, git
+from conductor.workspace.private.folder import Folder
+from conductor.workspace.private.workspaces import PrivateWorkspaces
 from conductor.workspace.repository import Repository
-from conductor.workspace.worktrees import Worktrees
 
 _GIT_FILES = ("info/exclude", "info/attributes", "shallow")
 
@@ -24,21 +26,23 @@ class HomeWork(Value):
     task_id: str
     path: Path
 
-    @property
-    def _worktrees(self) -> Worktrees:
-        plan = self.plan
-        return Worktrees(self.repository, copied=plan.settings.copied, sources=plan.sources, documents=plan.documents)
+    @cached_property
+    def _workspaces(self) -> PrivateWorkspaces:
+        plan, home = self.plan, self.path.parent
+        return PrivateWorkspaces(
+            self.repository, home, copied=plan.settings.copied, sources=plan.sources, documents=plan.documents
+        )
 
     def pack(self, folder: Path, had: Sequence[str], *, for_task: bool) -> Layout:
         """Writes `BUNDLE` and `COPIES` into the folder."""
         if for_task:
-            self._worktrees.save(self.task_id, self.path)
-        record, refs = self._checkout().record, snapshots.read(self.repository, self.task_id)
+            self._workspaces.save(self.task_id, self.path)
+        record, refs = self._folder().record, snapshots.read(self.repository, self.task_id)
         snapshot = refs.snapshot if for_task else None
         base = snapshot.base if snapshot else record.base
         head = git(self.plan.root, "rev-parse", "--verify", "--quiet", "HEAD", ok=(0, 1)) or base
         tip = refs.tip or base
-        bundles.pack(self.path, folder / BUNDLE, [snapshot.commit if snapshot else base, tip, head], had)
+        bundles.pack(self._workspaces.lender, folder / BUNDLE, [snapshot.commit if snapshot else base, tip, head], had)
         # Not in the bundle: they may be secrets, and would stay among the repository's objects.
         with tarfile.open(folder / COPIES, "w") as archive:
             for name in record.copies:
@@ -51,9 +55,9 @@ class HomeWork(Value):
             tip,
             base,
             snapshot,
-            settings.copied,
+            [glob.escape(name) for name in record.copies if name not in record.papers],
             self.plan.sources,
-            self.plan.documents,
+            [name for name in self.plan.documents if name in record.papers],
             settings.setup,
             {name: (common / name).read_bytes() for name in _GIT_FILES if (common / name).is_file()},
         )
@@ -61,14 +65,14 @@ class HomeWork(Value):
     def take(self, work: Work, bundle: Path) -> None:
         """Makes a node's snapshot the task's work."""
         bundles.unpack(self.plan.root, bundle)
-        self._worktrees.save(self.task_id, self.path)  # so that an edit made here meanwhile stays reachable
+        self._workspaces.save(self.task_id, self.path)  # so that an edit made here meanwhile stays reachable
         ours = snapshots.read(self.repository, self.task_id).snapshot
         snapshots.write(self.repository, self.task_id, replace(work.snapshot, build=""), ours, [work.snapshot.commit])
-        self._worktrees.open_for_task(self.task_id, self.path, catch_up=False)
+        self._workspaces.open_for_task(self.task_id, self.path, catch_up=False)
         if work.replaying:  # the files alone do not show it, and half a rebase must not land
-            (self._checkout().git_dir / "sequencer").mkdir(exist_ok=True)
+            (self._folder().git_dir / "sequencer").mkdir(exist_ok=True)
 
-    def _checkout(self) -> Checkout:
-        if checkout := Checkout.find(self.repository, self.path):
-            return checkout
-        raise GitError(f"The worktree {self.path} is broken. It is rebuilt for the next session.")
+    def _folder(self) -> Folder:
+        if folder := self._workspaces.find(self.path):
+            return folder
+        raise GitError(f"The workspace {self.path} is broken. It is rebuilt for the next session.")

@@ -137,7 +137,7 @@ class NodeSession:
             env["CONDUCTOR_FIX"] = str(folder / "fix.md")
         if order.is_agent:
             env |= no_push_env(os.environ | env)
-        writable = dict(zip(order.writable, (folder, *repository.git_dirs(self._workspace)), strict=False))
+        writable = dict(zip(order.writable, (folder, self._workspace / ".git"), strict=False))
         return replace(
             spec,
             db=env["CONDUCTOR_DB"],

@@ -1,6 +1,6 @@
-"""A node's copy of the project, and one worktree of it.
+"""A node's copy of the project, and one workspace of it.
 
-Each worktree at home has its namesake on a node. So `setup` is reused as it is at home, and an agent that comes back
+Each workspace at home has its namesake on a node. So `setup` is reused as it is at home, and an agent that comes back
 finds its conversation, which it files under the path.
 """
 
@@ -12,11 +12,11 @@ from pathlib import Path
 from conductor.cluster import bundles
 from conductor.cluster.letters import BUNDLE, COPIES, Layout, Work
 from conductor.workspace import files, locks, snapshots
-from conductor.workspace.checkout import Checkout
 from conductor.workspace.git import GitError, git
+from conductor.workspace.private import own_git
+from conductor.workspace.private.workspaces import PrivateWorkspaces
 from conductor.workspace.repository import Repository
 from conductor.workspace.snapshots import Snapshot
-from conductor.workspace.worktrees import Worktrees
 
 
 def commits_in(root: Path) -> list[str]:
@@ -30,8 +30,9 @@ class NodeWork:
         """`folder` is the session's, and holds what home has sent."""
         self.path, self._folder, self._layout, self._task_id = path, folder, layout, task_id
         self.repository = Repository(root, layout.name)
-        self._worktrees = Worktrees(
+        self._workspaces = PrivateWorkspaces(
             self.repository,
+            path.parent,
             copied=layout.copied,
             sources=layout.sources,
             documents=layout.documents,
@@ -46,40 +47,40 @@ class NodeWork:
         with locks.exclusive(repository.root):
             self._update_root()
         if not layout.for_task:
-            return self._worktrees.open_for_check(self.path, layout.base).needs_setup
+            return self._workspaces.open_for_check(self.path, layout.base).needs_setup
         given = layout.snapshot or Snapshot(layout.base, repository.tree_of(layout.base), layout.base)
         self._untouched = _content(given)
-        here, checkout = snapshots.read(repository, self._task_id).snapshot, Checkout.find(repository, self.path)
-        # A worktree that still holds this very work is left as it is, with its ignored files.
+        here, folder = snapshots.read(repository, self._task_id).snapshot, self._workspaces.find(self.path)
+        # A workspace that still holds this very work is left as it is, with its ignored files.
         build = ""
-        if here and checkout and here.commit == checkout.record.snapshot:
-            build = checkout.record.build if (here.tree, here.base) == (given.tree, given.base) else ""
+        if here and folder and here.commit == folder.record.snapshot:
+            build = folder.record.build if (here.tree, here.base) == (given.tree, given.base) else ""
         snapshots.write(repository, self._task_id, replace(given, build=build), here, [given.commit])
-        return self._worktrees.open_for_task(self._task_id, self.path, catch_up=False).needs_setup
+        return self._workspaces.open_for_task(self._task_id, self.path, catch_up=False).needs_setup
 
     def mark_set_up(self) -> None:
-        self._worktrees.mark_set_up(self.path)
+        self._workspaces.mark_set_up(self.path)
 
     def save(self, received: str) -> Work | None:
         """None if home has it all. Otherwise the session's folder has a bundle, named after the snapshot."""
         if not self._layout.for_task:
             return None
-        lost = self._worktrees.save(self._task_id, self.path).lost
+        lost = self._workspaces.save(self._task_id, self.path).lost
         snapshot = snapshots.read(self.repository, self._task_id).snapshot
-        checkout = Checkout.find(self.repository, self.path)
-        if lost or not snapshot or not checkout:  # what home has is only part of the work, and must not pass for all
-            raise GitError(f"its worktree {self.path} was deleted or broken")
+        folder = self._workspaces.find(self.path)
+        if lost or not snapshot or not folder:  # what home has is only part of the work, and must not pass for all
+            raise GitError(f"its workspace {self.path} was deleted or broken")
         if snapshot.commit == received or _content(snapshot) == self._untouched:
             return None
         self._untouched = None
         for old in self._folder.glob("*.bundle"):
             old.unlink()
         bundle = self._folder / f"{snapshot.commit}.bundle"
-        bundles.pack(self.path, bundle, [snapshot.commit], [received])
-        return Work(snapshot, checkout.is_replaying(), bundle.stat().st_size)
+        bundles.pack(self._workspaces.lender, bundle, [snapshot.commit], [received])
+        return Work(snapshot, own_git.is_replaying(folder.git_dir), bundle.stat().st_size)
 
     def _update_root(self) -> None:
-        """It stands for the user's checkout: their HEAD, and the files that home copies into worktrees."""
+        """It stands for the user's checkout: their HEAD, and the files that home copies into workspaces."""
         layout, repository, root = self._layout, self.repository, self.repository.root
         if not commits_in(root):
             digest = "sha1" if len(layout.head) == 40 else "sha256"

@@ -96,12 +96,9 @@ class Consultation:
         last = task.failures[-1]
         times = repeats(task.failures)
         why_not = f"The last {times} failures were the same." if times > 1 else "Each attempt failed in another way."
-        git = "The tasks share the project's folder, and nothing is committed."
-        if worktrees := self.musicians.worktrees:
-            diff = await self.musicians.diff_of(task.spec.id, workspace) if workspace else ""
-            git = messages.paragraphs(
-                await to_thread.run_sync(worktrees.repository.summary), prompts.fenced(clip(diff, 20_000))
-            )
+        diff = await self.musicians.diff_of(task.spec.id, workspace) if workspace else ""
+        summary = await to_thread.run_sync(self.musicians.workspaces.summary)
+        git = messages.paragraphs(summary, prompts.fenced(clip(diff, 20_000)) if diff else "")
         return prompts.document(
             f"# Blocker report: {task.spec.id}",
             prompts.the_work(task.spec, errand.run.settings),

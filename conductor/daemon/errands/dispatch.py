@@ -25,11 +25,13 @@ from conductor.sessions.host import Host
 from conductor.sessions.retrying import persist
 from conductor.store.database import Database
 from conductor.store.files import RunFiles
+from conductor.workspace.interface import Workspaces
+from conductor.workspace.private.workspaces import PrivateWorkspaces
 from conductor.workspace.repository import Repository
-from conductor.workspace.worktrees import Worktrees
+from conductor.workspace.shared import SharedWorkspace
 from musician.spec import is_full
 
-_cached_worktrees = lru_cache(maxsize=1)(Worktrees)  # it remembers what it has asked git
+_private_workspaces = lru_cache(maxsize=1)(PrivateWorkspaces)  # it remembers what it has asked git
 
 
 class Dispatcher:
@@ -49,7 +51,7 @@ class Dispatcher:
         self._sessions = sessions
         self._repository = repository
         self._reread = reread
-        self._checker = Checker(db, sessions, files.worktrees)
+        self._checker = Checker(db, sessions)
         self.asker = Asker(db, sessions, files.worktrees, next_turn)
 
     async def carry_out(self, errand: Errand) -> Event:
@@ -65,7 +67,7 @@ class Dispatcher:
         return Broke(result.why) if isinstance(result, Setback) else result
 
     def musicians(self, plan: Plan) -> Musicians:
-        return Musicians(self._db, self._sessions, self._worktrees(plan), self._files)
+        return Musicians(self._db, self._sessions, self._workspaces(plan), self._files)
 
     async def _do(self, errand: Errand) -> Event:
         work, plan = errand.work, errand.plan
@@ -92,7 +94,7 @@ class Dispatcher:
             case errands.Build():
                 return await self._lander(errand).build(work)
             case errands.Check():
-                return Checked(await self._checker.check(errand, self._worktrees(plan), work))
+                return Checked(await self._checker.check(errand, self._workspaces(plan), work))
             case errands.Confirm(tree, catch_up):
                 confirmed = await landing.confirm(self._repository, tree)
                 if catch_up and isinstance(confirmed, Confirmed):
@@ -105,7 +107,7 @@ class Dispatcher:
             case errands.Advance():
                 return await self._lander(errand).advance(work)
             case errands.Prepare(check):
-                trial = preflight.BaseTrial(self._sessions, self._checker, self._worktrees(plan), self._files)
+                trial = preflight.BaseTrial(self._sessions, self._checker, self._workspaces(plan), self._files)
                 return await trial.prepare(errand, check, sets_up_remotely=self._host.sets_up)
             case errands.Examine():
                 return await preflight.examine(self._host, plan)
@@ -126,18 +128,20 @@ class Dispatcher:
         return Roles(self._sessions, self.asker, self.musicians(plan))
 
     def _lander(self, errand: Errand) -> landing.Lander:
-        worktrees = self._worktrees(errand.plan)
-        assert worktrees
-        return landing.Lander(self._db, worktrees, errand.plan, errand.task.spec)
+        plan = errand.plan
+        return landing.Lander(self._db, self._repository, self._workspaces(plan), plan, errand.task.spec)
 
-    def _worktrees(self, plan: Plan) -> Worktrees | None:
-        """None in the shared workspace."""
+    def _workspaces(self, plan: Plan) -> Workspaces:
         settings = plan.settings
         if settings.workspace == "shared":
-            return None
-        setup = () if self._host.sets_up else settings.setup
-        return _cached_worktrees(
-            self._repository, copied=settings.copied, sources=plan.sources, documents=plan.documents, setup=setup
+            return SharedWorkspace(plan.root)
+        return _private_workspaces(
+            self._repository,
+            self._files.worktrees,
+            copied=settings.copied,
+            sources=plan.sources,
+            documents=plan.documents,
+            setup=() if self._host.sets_up else settings.setup,
         )
 
     def _is_out_of_room(self, error: Exception, plan: Plan) -> bool:

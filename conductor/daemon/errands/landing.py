@@ -16,8 +16,8 @@ from conductor.store import checks, landings, tasks
 from conductor.store.database import Database
 from conductor.workspace import trees
 from conductor.workspace.change import Candidate, Change, Conflict, Trailer
+from conductor.workspace.interface import Workspaces
 from conductor.workspace.repository import Repository
-from conductor.workspace.worktrees import Worktrees
 
 _CHECKOUT_POLL = 0.5
 
@@ -46,23 +46,23 @@ class Lander:
     """The steps that concern one task's work, or its revert."""
 
     db: Database
-    worktrees: Worktrees
+    repository: Repository
+    workspaces: Workspaces
     plan: Plan
     task: Task
 
-    @property
-    def _repository(self) -> Repository:
-        return self.worktrees.repository
-
     async def save(self) -> Saved:
-        return Saved(await to_thread.run_sync(self.worktrees.save, self.task.id, await self._workspace()))
+        workspace = await self._workspace()
+        return Saved(
+            await to_thread.run_sync(partial(self.workspaces.save, self.task.id, workspace, session_ended=True))
+        )
 
     async def reverse(self) -> Saved:
         known = await self.db.read(landings.commits_of, self.task.id)
 
         def reversal() -> Change:
-            commits = [commit for commit, landed in known if landed or self._repository.contains(commit)]
-            return self._repository.reversal(commits, keep=self.plan.sources)
+            commits = [commit for commit, landed in known if landed or self.repository.contains(commit)]
+            return self.repository.reversal(commits, keep=self.plan.sources)
 
         return Saved(await to_thread.run_sync(reversal))
 
@@ -73,7 +73,9 @@ class Lander:
         ticks = partial(tick, plan, self.task.id, done=not order.reverts) if plan.origins else None
 
         def stack() -> Candidate | Conflict:
-            return self._repository.stack(change, order.onto or self._repository.tip(), message, rewrite=ticks)
+            if change.dropped:  # the musician has been asked about them, and they stand
+                self.workspaces.settle_conflicts(self.task.id)
+            return self.repository.stack(change, order.onto, message, rewrite=ticks)
 
         built = await to_thread.run_sync(stack)
         passes = await self.db.read(checks.passes_on, built.tree) if isinstance(built, Candidate) else ()
@@ -82,13 +84,13 @@ class Lander:
     async def catch_up(self) -> None:
         """The musician must find what it is told about: the tip that its work failed on, or the conflict laid out."""
         workspace = await self._workspace()
-        await to_thread.run_sync(partial(self.worktrees.open_for_task, self.task.id, workspace, catch_up=True))
+        await to_thread.run_sync(partial(self.workspaces.open_for_task, self.task.id, workspace, catch_up=True))
 
     async def seal(self, order: errands.Seal) -> Sealed | TipMoved | CheckedOut:
         return await to_thread.run_sync(self._seal, order, await self._message(order.note))
 
     def _seal(self, order: errands.Seal, message: str) -> Sealed | TipMoved | CheckedOut:
-        repository, candidate = self._repository, order.candidate
+        repository, candidate = self.repository, order.candidate
         tip = repository.tip()
         if tip != candidate.parent and repository.tree_of(tip) != candidate.parent_tree:
             return TipMoved()
@@ -101,20 +103,20 @@ class Lander:
         return Sealed(tip, trees.commit_as_user(repository.root, candidate.tree, message, tip))
 
     async def advance(self, order: errands.Advance) -> Advanced | TipMoved:
-        return await to_thread.run_sync(self._advance, order)
+        return await to_thread.run_sync(self._advance, order, await self._workspace())
 
-    def _advance(self, order: errands.Advance) -> Advanced | TipMoved:
-        repository = self._repository
+    def _advance(self, order: errands.Advance, workspace: Path) -> Advanced | TipMoved:
+        repository = self.repository
         moved = not order.commit or (order.parent is not None and repository.advance(order.parent, order.commit))
         if not moved and not repository.contains(order.commit):
             return TipMoved()
-        repository.forget(self.task.id)
+        self.workspaces.finish(self.task.id, workspace, publish_tags=bool(self.task.run))
         return Advanced()
 
     async def _message(self, note: Trailer) -> str:
         task = self.task
         subject = f"Revert: {task.title}" if note == "reverted" else _subject(self.plan.settings.commit_message, task)
-        return self._repository.message(subject, task.id, work=await self.db.read(landings.work_of, task.id), note=note)
+        return self.repository.message(subject, task.id, work=await self.db.read(landings.work_of, task.id), note=note)
 
     async def _workspace(self) -> Path:
         """A task that never had one gets a path with nothing at it, which reads as a workspace that was lost."""

@@ -21,7 +21,7 @@ from conductor.sessions.jobs import Job, shell
 from conductor.store import briefs, tasks
 from conductor.store.database import Database
 from conductor.store.files import RunFiles
-from conductor.workspace.worktrees import Worktrees
+from conductor.workspace.interface import Workspaces
 from musician.states import State
 
 
@@ -29,7 +29,7 @@ from musician.states import State
 class Musicians:
     db: Database
     sessions: Sessions
-    worktrees: Worktrees | None  # None in the shared workspace
+    workspaces: Workspaces
     files: RunFiles
 
     async def workspace_of(self, task_id: str) -> Path | None:
@@ -94,23 +94,17 @@ class Musicians:
         if outcome.reading.words:
             with suppress(OSError):  # the log has them too
                 (self.sessions.folder(session) / REPORT).write_text(outcome.reading.words + "\n", "utf-8", "replace")
-        if not self.worktrees:
-            return ""
         found = await self.db.read(tasks.facts, session.task_id)
         if found and found[0].state is State.WORKING and not classify.of_outcome(outcome):
             return ""  # it is about to be verified, which saves it
-        return await self.diff_of(session.task_id, Path(session.workspace), stat=True)
+        return await self.diff_of(session.task_id, Path(session.workspace), stat=True, session_ended=True)
 
-    async def diff_of(self, task_id: str, workspace: Path, *, stat: bool = False) -> str:
-        """Saves the work under the task's ref on the way. If that fails, the worktree still has it."""
-        worktrees = self.worktrees
-        if not worktrees:
-            return ""
+    async def diff_of(self, task_id: str, workspace: Path, *, stat: bool = False, session_ended: bool = False) -> str:
+        """Saves the work under the task's ref on the way. If that fails, the workspace still has it."""
 
         def save() -> str:
-            change = worktrees.save(task_id, workspace)
-            limit = 2000 if stat else 60_000
-            return worktrees.repository.diff(change.base, change.commit, stat=stat, limit=limit) if change.paths else ""
+            change = self.workspaces.save(task_id, workspace, session_ended=session_ended)
+            return self.workspaces.diff(change, stat=stat, limit=2000 if stat else 60_000)
 
         try:
             return await to_thread.run_sync(save)
@@ -119,19 +113,14 @@ class Musicians:
             return ""
 
     def writable_for(self, workspace: Path) -> tuple[Path, ...]:
-        return (self.files.db.parent, *(self.worktrees.repository.git_dirs(workspace) if self.worktrees else ()))
+        return (self.files.db.parent, *self.workspaces.git_folders(workspace))
 
     async def _open(self, errand: Errand, workspace: Path, catch_up: bool) -> tuple[list[str], Failure | None]:
         """Returns what the musician should know about the workspace, and the failure of `setup`."""
-        if not self.worktrees:
-            return [], None
         await self.sessions.quiet(errand.task_id, "setup")
-        opened = await to_thread.run_sync(
-            partial(self.worktrees.open_for_task, errand.task_id, workspace, catch_up=catch_up)
-        )
-        news = (
-            [f"These files hold conflicts that you must resolve: {', '.join(opened.conflicts)}"]
-            if opened.conflicts
-            else []
-        )
-        return news, await set_up(self.sessions, self.worktrees, errand, workspace) if opened.needs_setup else None
+        open_it = partial(self.workspaces.open_for_task, catch_up=catch_up, for_command=bool(errand.task.spec.run))
+        opened = await to_thread.run_sync(open_it, errand.task_id, workspace)
+        news = []
+        if opened.conflicts:
+            news.append(f"These files hold conflicts that you must resolve: {', '.join(opened.conflicts)}")
+        return news, await set_up(self.sessions, self.workspaces, errand, workspace, opened)

@@ -12,7 +12,7 @@ from conductor.agents.adapter import Trouble
 from conductor.agents.registry import adapter_for
 from conductor.daemon import branch
 from conductor.daemon.attendance import Sessions
-from conductor.daemon.errands.checks import Checker, set_up
+from conductor.daemon.errands.checks import Checker
 from conductor.daemon.turn.mail import Errand
 from conductor.plan.model import Plan, Settings, Task
 from conductor.policy import agents, messages
@@ -25,59 +25,50 @@ from conductor.sessions.host import Host
 from conductor.store.files import RunFiles
 from conductor.store.schema import companions
 from conductor.words import some
-from conductor.workspace import trees
-from conductor.workspace.project import editable_install, suggest_commands, uncommitted_files
-from conductor.workspace.worktrees import Worktrees
+from conductor.workspace.interface import Base, Workspaces
+from conductor.workspace.project import suggest_commands
 
 
 @dataclass
 class BaseTrial:
     sessions: Sessions
     checker: Checker
-    worktrees: Worktrees | None  # None in the shared workspace
+    workspaces: Workspaces
     files: RunFiles
 
     async def prepare(self, errand: Errand, check: Check | None, *, sets_up_remotely: bool) -> Event:
         plan = errand.plan
-        repository = self.worktrees.repository if self.worktrees else None
-        base, tree, warnings = "", "shared", []
-        if repository:
-            base = await to_thread.run_sync(repository.resolve_base, plan.settings.base)
-            tree = await to_thread.run_sync(repository.tree_of, base)
-            warnings = await to_thread.run_sync(_warnings, plan, tree, self.files.db)
-        if plan.settings.setup and (failure := await self._set_up(errand, base, tree, sets_up_remotely)):
+        base = await to_thread.run_sync(self.workspaces.try_base, plan.settings.base)
+        warnings = [*await to_thread.run_sync(self._foreign_imports, plan), *_unseen(base, plan, self.files.db)]
+        if plan.settings.setup and (failure := await self._set_up(errand, base, sets_up_remotely)):
             cure = "Mend the command, or name the ignored files that it needs under `copy`."
             return Broke(_refusal("`setup`", failure, cure, warnings))
         result = None
         if check:
-            result = await self.checker.check(errand, self.worktrees, replace(check, commit=base, tree=tree))
+            on_base = replace(check, commit=base.commit, tree=base.tree)
+            result = await self.checker.check(errand, self.workspaces, on_base)
         if result and result.failure and not plan.settings.expect_red:
-            return Broke(_refusal("The plan's check", result.failure, _likely_cure(plan), warnings))
-        if repository:
-            await to_thread.run_sync(branch.require_own, repository, self.files)  # another may have begun meanwhile
-            await to_thread.run_sync(repository.create_branch, base, str(self.files.db))
-        return Prepared(result, (*warnings, *_unverified(plan)))
+            return Broke(_refusal("The plan's check", result.failure, _likely_cure(plan), [*base.warnings, *warnings]))
+        await to_thread.run_sync(branch.require_own, plan, self.files)  # another may have begun meanwhile
+        await to_thread.run_sync(self.workspaces.begin, base, self.files.db)
+        return Prepared(result, (*base.warnings, *warnings, *_unverified(plan)))
 
-    async def _set_up(self, errand: Errand, base: str, tree: str, remotely: bool) -> Failure | None:
-        if not self.worktrees:
-            return await set_up(self.sessions, None, errand, errand.plan.root)
+    async def _set_up(self, errand: Errand, base: Base, remotely: bool) -> Failure | None:
         if remotely:  # a node runs it before any session, so an empty check tries it
             terms = check_of(None, errand.run.settings).terms
-            empty = Check((":",), None, base, tree, terms, "setup")
-            failure = (await self.checker.check(errand, self.worktrees, empty)).failure
+            empty = Check((":",), None, base.commit, base.tree, terms, "setup")
+            failure = (await self.checker.check(errand, self.workspaces, empty)).failure
             return failure and replace(failure, message="it ran on a node")
-        async with self.checker.workspace(errand, self.worktrees, base) as (_, _, failure):
+        async with self.checker.workspace(errand, self.workspaces, base.commit, is_base=True) as (_, _, failure):
             return failure
 
-
-def _warnings(plan: Plan, tree: str, db: Path) -> list[str]:
-    """Raises Refusal where the run's commits or checks could not be trusted."""
-    trees.commit_as_user(plan.root, tree, "A trial of the key, if commits are signed")
-    checks = [*plan.settings.check, *(command for task in plan.tasks for command in task.check)]
-    problem = editable_install(plan.root, os.environ) if checks else None
-    if problem and not plan.settings.setup and not any("PYTHONPATH" in command for command in checks):
-        raise Refusal(problem)
-    return [*([problem] if problem else []), *_unseen_files(plan, db)]
+    def _foreign_imports(self, plan: Plan) -> list[str]:
+        """Raises Refusal where the run's checks could not be trusted."""
+        checks = [*plan.settings.check, *(command for task in plan.tasks for command in task.check)]
+        problem = self.workspaces.foreign_imports(os.environ) if checks else None
+        if problem and not plan.settings.setup and not any("PYTHONPATH" in command for command in checks):
+            raise Refusal(problem)
+        return [problem] if problem else []
 
 
 def _refusal(what: str, failure: Failure, cure: str, warnings: list[str]) -> str:
@@ -98,11 +89,8 @@ def _likely_cure(plan: Plan) -> str:
     return "\n".join([*cures, "If it is meant to fail until the tasks are done, set `expect_red: true`."])
 
 
-def _unseen_files(plan: Plan, db: Path) -> list[str]:
-    given = {*plan.sources, *plan.documents}
-    files = [
-        path for path in uncommitted_files(plan.root) if path not in given and plan.root / path not in companions(db)
-    ]
+def _unseen(base: Base, plan: Plan, db: Path) -> list[str]:
+    files = [path for path in base.unseen if plan.root / path not in companions(db)]
     return [f"musicians will not see what is uncommitted: {some(files, 10)}"] if files else []
 
 

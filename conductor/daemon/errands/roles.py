@@ -61,9 +61,7 @@ class Roles:
         return await self._review(errand, diff, finished=False)
 
     async def final_review(self, errand: Errand, change: Change | None) -> Approved | Failed:
-        worktrees, diff = self.musicians.worktrees, ""
-        if worktrees and change:
-            diff = await to_thread.run_sync(worktrees.repository.diff, change.base, change.commit)
+        diff = await to_thread.run_sync(self.musicians.workspaces.diff, change) if change else ""
         return await self._review(errand, diff, finished=True)
 
     async def _review(self, errand: Errand, diff: str, *, finished: bool) -> Approved | Failed:

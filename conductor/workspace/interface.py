@@ -1,0 +1,68 @@
+"""What the daemon may ask of a run's workspaces, whether each task has a private one or all share the project."""
+
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from typing import Protocol
+
+from conductor.value import Value
+from conductor.workspace.change import Change
+
+
+class Base(Value):
+    """What a new run begins on."""
+
+    commit: str
+    tree: str
+    unseen: tuple[str, ...] = ()  # the user's uncommitted files, which no task will get
+    warnings: tuple[str, ...] = ()
+
+
+class Opened(Value):
+    needs_setup: bool = False
+    conflicts: tuple[str, ...] = ()  # laid out in the files, and not resolved when the work was last saved
+    is_new: bool = False  # nothing is left there from earlier
+    was_left_alone: bool = False  # so a `setup` that an earlier daemon began there still counts
+
+
+class Workspaces(Protocol):
+    """Every method may block, and may be called again after a crash. None of the `open` ones may meet a session."""
+
+    def try_base(self, base: str) -> Base:
+        """Raises Refusal, with the cause, if the project cannot be given workspaces."""
+
+    def foreign_imports(self, environ: Mapping[str, str]) -> str | None:
+        """Says so if a check would import the user's checkout in place of the work that it is to test."""
+
+    def begin(self, base: Base, keeper: Path) -> None:
+        """Starts the run whose database is `keeper`."""
+
+    def open_for_task(self, task_id: str, path: Path, *, catch_up: bool, for_command: bool = False) -> Opened:
+        """Makes the path hold the task's work.
+
+        `catch_up` carries the work onto the branch's tip. `for_command` takes back what a `run` task wrote last time.
+        """
+
+    def path_for_check(self, taken: Collection[str]) -> Path: ...
+
+    def open_for_check(self, path: Path, commit: str, *, is_base: bool = False) -> Opened:
+        """Makes the path hold that commit, the copies, what `setup` made, and nothing else."""
+
+    def mark_set_up(self, path: Path) -> None:
+        """Takes all that has changed since the workspace was opened for the doing of `setup`."""
+
+    def git_folders(self, path: Path) -> tuple[Path, ...]:
+        """Those that a session there may write to, for an agent whose sandbox has to be told."""
+
+    def save(self, task_id: str, path: Path, *, session_ended: bool = False) -> Change:
+        """Keeps the work under the task's ref. Unless `session_ended`, a musician may still be at it."""
+
+    def diff(self, change: Change, *, stat: bool = False, limit: int = 60_000) -> str: ...
+
+    def summary(self) -> str:
+        """How things stand in git, for a reader."""
+
+    def settle_conflicts(self, task_id: str) -> None:
+        """Accepts the resolutions that keep only one side."""
+
+    def finish(self, task_id: str, path: Path, *, publish_tags: bool = False) -> None:
+        """Lets go of the work of a task that has landed."""

@@ -1,0 +1,52 @@
+"""The shared workspace: every task works in the user's checkout, which is never cleaned, compared or committed."""
+
+from collections.abc import Collection, Mapping
+from pathlib import Path
+
+from conductor.value import Value
+from conductor.workspace.change import Change
+from conductor.workspace.interface import Base, Opened
+
+
+class SharedWorkspace(Value):
+    root: Path
+
+    def try_base(self, base: str) -> Base:
+        return Base("", "shared")
+
+    def foreign_imports(self, environ: Mapping[str, str]) -> str | None:
+        return None
+
+    def begin(self, base: Base, keeper: Path) -> None:
+        pass
+
+    def open_for_task(self, task_id: str, path: Path, *, catch_up: bool, for_command: bool = False) -> Opened:
+        return Opened(was_left_alone=True)
+
+    def path_for_check(self, taken: Collection[str]) -> Path:
+        return self.root
+
+    def open_for_check(self, path: Path, commit: str, *, is_base: bool = False) -> Opened:
+        """`setup` runs once, before the first task."""
+        return Opened(needs_setup=is_base, was_left_alone=True)
+
+    def mark_set_up(self, path: Path) -> None:
+        pass
+
+    def git_folders(self, path: Path) -> tuple[Path, ...]:
+        return ()
+
+    def save(self, task_id: str, path: Path, *, session_ended: bool = False) -> Change:
+        return Change("", "")
+
+    def diff(self, change: Change, *, stat: bool = False, limit: int = 60_000) -> str:
+        return ""
+
+    def summary(self) -> str:
+        return "The tasks share the project's folder, and nothing is committed."
+
+    def settle_conflicts(self, task_id: str) -> None:
+        pass
+
+    def finish(self, task_id: str, path: Path, *, publish_tags: bool = False) -> None:
+        pass
