@@ -7,6 +7,7 @@ import shutil
 import stat
 import tempfile
 from collections.abc import Collection, Iterable
+from functools import lru_cache
 from pathlib import Path
 
 from conductor.workspace.git import GitError, fields, git
@@ -69,6 +70,7 @@ def is_behind_link(root: Path, name: str) -> bool:
     return any(os.path.islink(root / folder) for folder in with_folders([name]) - {name})
 
 
+@lru_cache(maxsize=64)
 def keeps_modes(folder: Path) -> bool:
     """Whether its file system stores the executable bit. Those that do not show it on every file, or on none."""
     with tempfile.NamedTemporaryFile(dir=folder) as probe, contextlib.suppress(OSError):

@@ -135,22 +135,29 @@ class Repository:
 
     def checked_out_at(self) -> Path | None:
         """The checkout that has the branch checked out, or is rebasing it."""
-        for block in git(self.root, "worktree", "list", "--porcelain", "-z").split("\0\0")[:-1]:
-            first, *facts = block.split("\0")
-            path = Path(first.removeprefix("worktree "))
-            if path.exists() and (
-                f"branch {self.branch_ref}" in facts or ("detached" in facts and self._rebased_in(path))
-            ):
+        return self._look_at_branch()[1]
+
+    def tip_and_checkout(self) -> tuple[str, Path | None]:
+        """`tip` and `checked_out_at` for the price of one."""
+        tip, checkout = self._look_at_branch()
+        return tip or self.tip(), checkout
+
+    def _look_at_branch(self) -> tuple[str, Path | None]:
+        shape = "--format=%(refname) %(objectname) %(worktreepath)"
+        ref, _, rest = git(self.root, "for-each-ref", shape, self.branch_ref).partition(" ")
+        tip, _, where = rest.partition(" ") if ref == self.branch_ref else ("", "", "")
+        return tip, Path(where) if os.path.exists(where) else self._rebased_at()
+
+    def _rebased_at(self) -> Path | None:
+        """No command of git's prints the name of the branch that is being rebased."""
+        patterns = ("rebase-*/head-name", "worktrees/*/rebase-*/head-name")
+        notes = [note for pattern in patterns for note in matching(self.common_dir, pattern)]
+        git_dirs = [note.parents[1] for note in notes if os.fsdecode(note.read_bytes()).strip() == self.branch_ref]
+        listing = fields(git(self.root, "worktree", "list", "--porcelain", "-z")) if git_dirs else []
+        for path in (Path(line.removeprefix("worktree ")) for line in listing if line.startswith("worktree ")):
+            if path.exists() and Path(git(path, "rev-parse", "--absolute-git-dir")).resolve() in git_dirs:
                 return path
         return None
-
-    def _rebased_in(self, checkout: Path) -> bool:
-        """No command of git's prints the name of the branch that is being rebased."""
-        if not matching(self.common_dir, "rebase-*") and not matching(self.common_dir, "worktrees/*/rebase-*"):
-            return False
-        git_dir = git(checkout, "rev-parse", "--absolute-git-dir", ok=(0, 128))
-        names = matching(Path(git_dir), "rebase-*/head-name") if git_dir else []
-        return any(os.fsdecode(name.read_bytes()).strip() == self.branch_ref for name in names)
 
     def stack(
         self, change: Change, onto: str | None, message: str, *, rewrite: Rewrite | None = None

@@ -82,7 +82,8 @@ def test_an_edit_to_an_uncommitted_document_beside_the_plan_lands_and_a_tick_doe
     repo.write("specs/001-lending/spec.md", "Lending.\n")
     repo.write("specs/001-lending/contracts/api.md", "GET /loans\n")
     script = """cd specs/001-lending; sed 's/\\[ \\]/[x]/' tasks.md > new; mv new tasks.md
-        if grep -q POST contracts/api.md; then cp contracts/api.md ../../followed; else echo POST >> contracts/api.md; fi"""
+        if grep -q POST contracts/api.md; then cp contracts/api.md ../../followed
+        else echo POST >> contracts/api.md; fi"""
     repo.write("worker.sh", script)
     repo.start("--set", f"agents.worker.command=sh {repo.root}/worker.sh", "--set", "agent=worker", plan=plan)
     [branch] = repo.git("branch", "--list", "--format=%(refname)", "conductor/*").split()

@@ -91,12 +91,12 @@ class Lander:
 
     def _seal(self, order: errands.Seal, message: str) -> Sealed | TipMoved | CheckedOut:
         repository, candidate = self.repository, order.candidate
-        tip = repository.tip()
+        tip, where = repository.tip_and_checkout()
         if tip != candidate.parent and repository.tree_of(tip) != candidate.parent_tree:
             return TipMoved()
         if not candidate.changes_something:
             return Sealed(tip, "")
-        if where := repository.checked_out_at():
+        if where:
             return CheckedOut(str(where))
         if tip == candidate.parent and order.note in ("", "reverted"):  # the candidate was made with this very message
             return Sealed(tip, candidate.commit)

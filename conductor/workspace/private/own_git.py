@@ -104,7 +104,7 @@ def _format_of(lender: Lender) -> list[tuple[str, str]]:
 
 def _own_settings(git_dir: Path, lender: Lender) -> list[tuple[str, str]]:
     settings = [
-        ("core.filemode", str(files.keeps_modes(git_dir.parent)).lower()),
+        ("core.filemode", str(files.keeps_modes(git_dir)).lower()),
         ("core.logallrefupdates", "true"),  # the logs are how abandoned commits are found
         ("gc.auto", "0"),
         ("maintenance.auto", "false"),
