@@ -73,7 +73,7 @@ def is_behind_link(root: Path, name: str) -> bool:
 @lru_cache(maxsize=64)
 def keeps_modes(folder: Path) -> bool:
     """Whether its file system stores the executable bit. Those that do not show it on every file, or on none."""
-    with tempfile.NamedTemporaryFile(dir=folder) as probe, contextlib.suppress(OSError):
+    with tempfile.NamedTemporaryFile(prefix="probe-", dir=folder) as probe, contextlib.suppress(OSError):
         before = os.stat(probe.name).st_mode
         os.chmod(probe.name, before ^ stat.S_IXUSR)
         return os.stat(probe.name).st_mode != before

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.harness import agent, until_released
+from tests.releases import recording
 
 COUNT = 'echo $CONDUCTOR_TASK_ID >> "$OUT/launches"'
 LAUNCH = '$(wc -l < "$OUT/launches")'
@@ -188,3 +189,16 @@ def test_without_roots_rights_locked_folders_are_cleared_and_unreadable_work_is_
     assert "may not read closed, secret" in "".join(project.lines("fix"))
     changed = project.git("diff", "--name-only", "main", "conductor/plan").split()
     assert changed == ["closed/f", "secret", "src/kept", "src/new"]
+
+
+def test_the_linked_worktrees_of_an_old_run_become_repositories_with_all_that_was_in_them(project):
+    recording.restore(project, Path(__file__).parents[1] / "releases/0.1.0/paused")
+    workspaces = [Path(line.split()[0]) for line in project.git("worktree", "list").splitlines()[1:]]
+    look = "git rev-parse HEAD; git status --short --ignored; git diff HEAD"
+    before = [project.run("sh", "-c", look, cwd=path).stdout for path in workspaces]
+
+    project.launch()
+
+    assert len(workspaces) > 1 and len(project.git("worktree", "list").splitlines()) == 1
+    assert all((path / ".git/objects").is_dir() for path in workspaces)
+    assert [project.run("sh", "-c", look, cwd=path).stdout for path in workspaces] == before

@@ -16,9 +16,10 @@ import threading
 KILLED = "killed"
 _ONLY_READS = re.compile(
     r"rev-parse|for-each-ref|check-ref-format|config|version|log|diff(-\w+)?|ls-\w+|cat-file|merge-base|status|list|grep"
+    r"|rev-list"
 )
 # Descriptors that are already open, and files that no later process reads. The sweep's $TMPDIR is called `litter`.
-_OF_NO_CONSEQUENCE = re.compile(r"^\d+$|__pycache__|/daemon\.log|/litter/")
+_OF_NO_CONSEQUENCE = re.compile(r"^\d+$|__pycache__|/daemon\.log|/litter/|/draft-|/probe-")
 # Each changes something only if its path exists, or only if it does not.
 _CHANGES = {"os.rename": True, "os.remove": True, "os.rmdir": True, "os.mkdir": False}
 _write, _lock = os.write, threading.Lock()

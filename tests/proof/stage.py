@@ -15,7 +15,7 @@ SABOTAGED = (sys.executable, "-c", _SABOTAGE, "start", "plan.yaml")
 BEGIN = f"""set -e
 task=$CONDUCTOR_TASK_ID me=$CONDUCTOR_SESSION_ID
 stroke() {{ echo "$task $me" >> "$OUT/strokes"; }}
-has_landed() {{ [ -n "$(git log --format=%h --grep="^Conductor-Task: $1$" {BRANCH})" ]; }}
+has_landed() {{ [ -n "$(git -C "$CONDUCTOR_ROOT" log --format=%h --grep="^Conductor-Task: $1$" {BRANCH})" ]; }}
 stroke
 if has_landed "$task"; then echo "$task" >> "$OUT/redone"; fi
 echo work > "piece-$me"

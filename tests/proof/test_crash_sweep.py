@@ -7,14 +7,14 @@ from tests.proof.crash_points import KILLED
 
 SAMPLE = [
     ("daemon", "rename comms.db-new #1"),
-    ("daemon", "git worktree #2"),
+    ("daemon", "git read-tree #2"),
     ("daemon", "spawn #3"),
     ("daemon", "commit #10"),
     ("daemon", "git update-ref #3"),
     ("daemon", "git update-ref #4"),
-    ("daemon", "git checkout #4"),
+    ("daemon", "write alternates #3"),
     ("daemon", "commit #20"),
-    ("daemon", "rename conductor.json.new #15"),
+    ("daemon", "rename record.json.new #15"),
     ("musician", "commit #3"),
     ("musician", "posix_spawn #5"),
     ("musician", "kill #2"),
