@@ -22,6 +22,7 @@ from conductor.value import Value
 HOME, DATABASE = ".conductor", "comms.db"
 PROJECT_POINTER = "project"  # beside a run's worktrees: the path of the project that they belong to
 _OWNER = "database"  # among a run's records: the path of the database that they belong to
+_IN_GIT = "conductor-runs"  # not "conductor", where git would take a pointer for the branch conductor/NAME
 # What 0.1.0 kept beside the database.
 _OLD_RECORDS = ("sessions", "backups", "instructions", "blockers", "bin", "copy.json", "daemon.", "damaged-")
 
@@ -89,7 +90,7 @@ class RunFiles(Value):
         if not self.at_home:
             return [self.db.with_name(self.db.name + ".state")]
         git, label = git_folder(self.db.parents[2]), self.db.parent.name
-        return [*([git / "conductor" / label] if git else []), self.db.parents[1] / ".state" / label]
+        return [*([git / _IN_GIT / label] if git else []), self.db.parents[1] / ".state" / label]
 
     def state(self) -> Path | None:
         """The run's place in the state folder, if it has one. A copied pointer does not count."""
@@ -279,7 +280,7 @@ def _takes(descriptor: int, kind: int, after: float = 0) -> bool:
 def runs_in(root: Path) -> dict[str, RunFiles]:
     """By name. They include those whose database `git clean` has deleted."""
     git = git_folder(root)
-    swept = [RunFiles.named(root, name) for name in _names_in(git / "conductor")] if git else []
+    swept = [RunFiles.named(root, name) for name in _names_in(git / _IN_GIT)] if git else []
     present = [RunFiles(path) for path in matching(root / HOME, f"*/{DATABASE}")]
     return {run.db.parent.name: run for run in (*present, *(run for run in swept if run.was_swept()))}
 

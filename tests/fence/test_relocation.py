@@ -182,3 +182,10 @@ def test_an_old_run_can_be_moved_or_copied_before_this_version_first_sees_it(pro
     else:
         assert sorted(project.landings()) == ["alive", "checking", "owed", "unsaved"]
         assert "hours of work" in project.lines("found")
+
+
+def test_git_takes_no_file_of_a_run_for_a_ref(repo):
+    repo.plan(TASKS[0], workspace="worktree")
+    repo.start()
+    merged = repo.run("git", "merge", "conductor/plan")
+    assert (merged.returncode, merged.stderr) == (0, "")
