@@ -3,7 +3,7 @@
 import errno
 import sqlite3
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import anyio
@@ -12,6 +12,7 @@ from anyio.abc import TaskGroup
 from conductor.daemon.turn.mail import Errand, Mail
 from conductor.log import log
 from conductor.plan.model import Plan
+from conductor.plan.secrets import secrets_of
 from conductor.policy import classify, retry
 from conductor.policy.events import Ended
 from conductor.policy.facts import Failure, Outcome, Session
@@ -178,6 +179,8 @@ class Sessions:
                 return Exit("stopped")
             if isinstance(job, Failure):
                 return job
+            secrets = secrets_of(self._plan())
+            job = replace(job, prompt=secrets.masked(job.prompt), guidance=secrets.masked(job.guidance))
             spec = lay_out(job, session, self.folder(session), self._plan(), self._files.db)
             log.debug(
                 "session started", session=session.id, task=session.task_id, role=session.role, agent=session.agent
@@ -191,4 +194,5 @@ class Sessions:
     async def _read(self, session: Session, exit: Exit) -> Outcome:
         arguments = (session, exit, self.folder(session), self._plan())
         # An agent's log can be long. The end of a command's is read at once.
-        return await anyio.to_thread.run_sync(outcome_of, *arguments) if session.adapter else outcome_of(*arguments)
+        outcome = await anyio.to_thread.run_sync(outcome_of, *arguments) if session.adapter else outcome_of(*arguments)
+        return secrets_of(self._plan()).masked(outcome)

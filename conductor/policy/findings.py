@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from conductor.policy import tallies
+from conductor.policy.tallies import Tally
 from conductor.value import Value
 
 # The gravest come first.
@@ -11,8 +13,27 @@ FindingKind = Literal[
 ]  # fmt: skip
 
 
+class Effect(Value):
+    """What a landing does, as far as that can cure a finding."""
+
+    adds: tuple[str, ...] = ()
+    removes: tuple[str, ...] = ()
+    tallies: tuple[Tally, ...] = ()  # of the plan's check, afterwards
+
+    def includes(self, cure: "Effect") -> bool:
+        """One of the cure's paths is enough, and for a tally one that is no worse."""
+        runners = {tally.runner for tally in self.tallies}
+        if any(tally.runner in runners for tally in cure.tallies):
+            return not any(tallies.declines(cure.tallies, self.tallies))
+        return any(path in self.adds for path in cure.adds) or any(path in self.removes for path in cure.removes)
+
+
 class Finding(Value):
     kind: FindingKind
     path: str = ""
     detail: str = ""
     words: str = ""  # the musician's, if its work was sent back for this
+    cure: Effect | None = None
+
+    def __str__(self) -> str:
+        return f"{self.path}: {self.detail}" if self.path else self.detail

@@ -1,28 +1,84 @@
-"""The `findings` table: what a reviewer of the run's branch should hear."""
+"""The `findings` table. Those about a change stand from when it reaches the branch until it is reverted or cured."""
 
+import json
 import sqlite3
+from collections.abc import Iterable
+from dataclasses import asdict
+from typing import Literal
 
-from conductor.policy.findings import Finding, FindingKind
+from conductor.policy.findings import Effect, Finding, FindingKind
+from conductor.policy.tallies import Tally
+from conductor.store.journal import storable
+
+_COLUMNS = "kind, path, detail, words"
 
 
-def record(db: sqlite3.Connection, task_id: str, finding: Finding) -> None:
-    """The same finding twice is one. One that was withdrawn stands again."""
+def record(
+    db: sqlite3.Connection, task_id: str, finding: Finding, state: Literal["sent_back", "landing", "stands"] = "stands"
+) -> None:
+    """The same finding twice is one, and one that stands goes on standing."""
+    texts = {column: storable(getattr(finding, column)) for column in _COLUMNS.split(", ")}
     db.execute(
-        """INSERT INTO findings (task_id, kind, path, detail, words, state)
-           VALUES (:task_id, :kind, :path, :detail, :words, 'stands')
-           ON CONFLICT DO UPDATE SET state = 'stands', words = coalesce(nullif(:words, ''), words)""",
-        {**vars(finding), "task_id": task_id},
+        f"""INSERT INTO findings (task_id, {_COLUMNS}, state, cure)
+            VALUES (:task_id, :kind, :path, :detail, :words, :state, :cure)
+            ON CONFLICT (task_id, kind, path, detail) DO UPDATE
+               SET state = iif(state = 'stands' AND :state <> 'sent_back', state, :state), cured_by = NULL,
+                   words = iif(:words = '' AND :state = 'stands', words, :words)""",
+        {**texts, "task_id": task_id, "state": state, "cure": finding.cure and json.dumps(asdict(finding.cure))},
     )
 
 
 def withdraw(db: sqlite3.Connection, kind: FindingKind, task_id: str | None) -> None:
     """With no task, those of every task."""
     db.execute(
-        "UPDATE findings SET state = 'withdrawn' WHERE kind = ? AND task_id = coalesce(?, task_id)", (kind, task_id)
+        """UPDATE findings SET state = 'withdrawn'
+            WHERE state = 'stands' AND kind = ? AND task_id = coalesce(?, task_id)""",
+        (kind, task_id),
     )
 
 
-def standing(db: sqlite3.Connection) -> list[tuple[int, str, Finding]]:
-    """Each with its id and its task, oldest first."""
-    rows = db.execute("SELECT id, task_id, kind, path, detail, words FROM findings WHERE state = 'stands' ORDER BY id")
-    return [(number, task_id, Finding(*columns)) for number, task_id, *columns in rows]
+def record_landing(db: sqlite3.Connection, task_id: str, found: Iterable[Finding], effect: Effect) -> None:
+    """Nothing of this shows until `confirm_landing`."""
+    curable = db.execute("SELECT id, cure FROM findings WHERE state = 'stands' AND cure IS NOT NULL").fetchall()
+    cured = [(task_id, number) for number, cure in curable if effect.includes(_effect(cure))]
+    db.executemany("UPDATE findings SET cured_by = ? WHERE id = ?", cured)
+    for finding in found:
+        record(db, task_id, finding, "landing")
+
+
+def forget_landing(db: sqlite3.Connection, task_id: str) -> None:
+    db.execute("UPDATE findings SET cured_by = NULL WHERE cured_by = ? AND state = 'stands'", (task_id,))
+    db.execute(
+        "UPDATE findings SET state = iif(words = '', 'withdrawn', 'sent_back') WHERE task_id = ? AND state = 'landing'",
+        (task_id,),
+    )
+
+
+def confirm_landing(db: sqlite3.Connection, task_id: str) -> None:
+    """What the task was sent back for, and did not land with, has been mended."""
+    db.execute("UPDATE findings SET state = 'cured' WHERE cured_by = ? AND state = 'stands'", (task_id,))
+    db.execute(
+        """UPDATE findings SET state = iif(state = 'landing', 'stands', 'withdrawn')
+            WHERE task_id = ? AND state IN ('landing', 'sent_back')""",
+        (task_id,),
+    )
+
+
+def take_back(db: sqlite3.Connection, task_id: str) -> None:
+    """For a revert. A check is flaky whoever met it, and a secret stays in the branch's history."""
+    db.execute(
+        "UPDATE findings SET state = 'withdrawn' WHERE task_id = ? AND kind NOT IN ('flaky', 'secret')", (task_id,)
+    )
+    db.execute(
+        "UPDATE findings SET state = 'stands', cured_by = NULL WHERE cured_by = ? AND state = 'cured'", (task_id,)
+    )
+
+
+def sent_back(db: sqlite3.Connection, task_id: str) -> tuple[Finding, ...]:
+    rows = db.execute(f"SELECT {_COLUMNS} FROM findings WHERE task_id = ? AND state = 'sent_back'", (task_id,))
+    return tuple(Finding(*row) for row in rows)
+
+
+def _effect(stored: str) -> Effect:
+    effect = json.loads(stored)
+    return Effect(tuple(effect["adds"]), tuple(effect["removes"]), tuple(Tally(**each) for each in effect["tallies"]))

@@ -5,9 +5,11 @@ import re
 from collections.abc import Iterator, Sequence
 from importlib.resources import files
 from itertools import chain
+from typing import Literal
 
 from conductor.store.queries.history import CostRow
 from conductor.store.queries.present import TaskRow
+from conductor.views.read.findings import FindingRow
 from conductor.views.read.report import Report
 from conductor.views.read.story import word_for
 from conductor.views.text import headline, sentence, spending
@@ -52,8 +54,8 @@ def _ticks(text: str, least: int) -> str:
     return "`" * max(least, *(len(run) + 1 for run in re.findall("`*", text)))
 
 
-def _code(text: str) -> str:
-    line = headline(text, 200) or " "
+def _code(text: str, most: int = 200) -> str:
+    line = headline(text, most) or " "
     space = " " if "`" in line else ""
     return f"{_ticks(line, 1)}{space}{line}{space}{_ticks(line, 1)}"
 
@@ -76,12 +78,42 @@ def _whose(task_id: str | None) -> str:
     return "" if task_id in (None, CONDUCTOR) else _cell(str(task_id))
 
 
+def _needs(facts: Report) -> str:
+    """Nothing, only when the run is over and has left no decision to its user."""
+    skipped = sum(task["state"] == State.SKIPPED and task["skip_reason"] != "operator" for task in facts["tasks"])
+    needs = [
+        counted(len(facts["questions"]), "question") if facts["questions"] else "",
+        counted(len(facts["findings"]), "finding") if facts["findings"] else "",
+        f"{counted(len(facts['for_a_person']), 'step')} for a person" if facts["for_a_person"] else "",
+    ]
+    if any(needs):
+        return "; ".join(filter(None, needs))
+    has_caveats = skipped or facts["unverified"] or facts["tests"] or facts["degraded"] or facts["git_problem"]
+    return "no question" if has_caveats or facts["state"] != "finished" else "nothing"
+
+
+def _finding(alike: Sequence[FindingRow], most: int) -> str:
+    def distinct(key: Literal["task_id", "path", "words", "command"]) -> list[str]:
+        return list(dict.fromkeys(finding[key] for finding in alike if finding[key]))
+
+    owners = some([_code(task_id) if task_id != CONDUCTOR else "the run" for task_id in distinct("task_id")], most)
+    paths = f" ({some([*map(_code, distinct('path'))], most)})" if distinct("path") else ""
+    lines = [f"- **{alike[0]['kind']}**, by {owners}: {_paragraph(alike[0]['detail'])}{paths}"]
+    lines += [f"  - The musician says: {_paragraph(words)}" for words in distinct("words")[: min(most, 2)]]
+    lines += [f"  - {_code(command, 1000)}" for command in distinct("command")[: min(most, 2)]]
+    return "\n".join(lines)
+
+
+def _paragraph(text: str) -> str:
+    return _text(" ".join(text.split()), 400)
+
+
 class _Report:
     def __init__(self, facts: Report, most: int | None) -> None:
         self._facts, self._most = facts, most
 
     def parts(self) -> Iterator[str]:
-        yield from chain(self._summary(), self._needs_you(), self._landed(), self._caveats())
+        yield from chain(self._summary(), self._read_this_first(), self._landed(), self._caveats())
         yield from chain(self._course(), self._cost(), self._next(), self._timeline())
 
     def _table(
@@ -103,9 +135,7 @@ class _Report:
         place = f" on {_code(facts['branch'])}" if facts["branch"] and done else ""
         checked = "" if not done else f", **{unverified:,} unverified**" if unverified else ", all verified"
         lines = [f"**Landed:** {done:,} of {counted(facts['total'], 'task')}{place}{checked}."]
-        asked = counted(len(facts["questions"]), "question") if facts["questions"] else "no question"
-        manual = f"; {counted(len(facts['for_a_person']), 'step')} for a person" if facts["for_a_person"] else ""
-        lines.append(f"**Needs you:** {asked}{manual}.")
+        lines.append(f"**Needs you:** {_needs(facts)}.")
         lines.append(f"**Cost:** {spending(facts['cost_usd'], facts['tokens']) or 'none reported'}.")
         if facts["state"] != "finished":
             lines.append(
@@ -122,9 +152,9 @@ class _Report:
             lines.append(f"**Git could not be read:** {_text(facts['git_problem'], 400)}")
         yield "\n".join(f"- {line}" for line in lines)
 
-    def _needs_you(self) -> Iterator[str]:
+    def _read_this_first(self) -> Iterator[str]:
         asked = self._facts["questions"]
-        yield "## Needs you" if asked else ""
+        yield "## Read this first" if asked or self._facts["findings"] else ""
         whole = self._most and self._most // 10
         for question in asked[:whole]:
             about = "the run" if question["task_id"] == CONDUCTOR else _code(question["task_id"])
@@ -133,8 +163,20 @@ class _Report:
             yield _block(f"{question['command']}\n# or: {', '.join(question['choices'][1:])}", "sh")
         rest = [[_whose(q["task_id"]), _text(q["question"]), _cell(q["command"])] for q in asked[whole:] if whole]
         yield from self._table("### More questions", ("Task", "Question", "To answer"), rest)
+        yield from self._findings()
         steps = [[_text(step)] for step in self._facts["for_a_person"]]
         yield from self._table("## Steps for a person", ("In the plan, and given to no agent",), steps)
+
+    def _findings(self) -> Iterator[str]:
+        """Those that say the same of several paths or tasks are folded into one."""
+        folded: dict[tuple[str, str], list[FindingRow]] = {}
+        for finding in self._facts["findings"]:
+            folded.setdefault((finding["kind"], finding["detail"]), []).append(finding)
+        groups, most = list(folded.values()), self._most and self._most // 2
+        yield "### Findings" if groups else ""
+        yield "\n".join(_finding(alike, 5 if most else len(alike)) for alike in groups[:most])
+        if most and groups[most:]:
+            yield f"And {len(groups) - most:,} more, which `conductor report --html FILE` lists."
 
     def _landed(self) -> Iterator[str]:
         facts, cells = self._facts, []

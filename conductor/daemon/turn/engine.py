@@ -24,7 +24,7 @@ from conductor.policy.events import ClaimBlocked, Ended, Failed, QueueEvent, Rer
 from conductor.policy.facts import Failure, Session
 from conductor.policy.queue import Queue
 from conductor.policy.steering import TASK_ACTIONS
-from conductor.store import journal, landings, run, schedule, sessions, tasks
+from conductor.store import journal, landings, masking, run, schedule, sessions, tasks
 from conductor.store import operator as desk
 from conductor.store.files import RunFiles
 from musician.processes import look_up
@@ -131,6 +131,7 @@ class Engine:
     def _read_events(self) -> None:
         for entry in journal.events_after(self._db, self.cursor):
             self.cursor = entry.id
+            entry = self._masked(entry)
             self._effects.entries.append(entry)
             is_move = entry.event in _STATES
             if is_move:
@@ -144,6 +145,17 @@ class Engine:
         if self._stepper.run.stopping and not self._stopping:
             self._stopping = True
             self._dirty |= dict.fromkeys(schedule.needing_attention(self._db), _LEAST_URGENT)
+
+    def _masked(self, entry: journal.Entry) -> journal.Entry:
+        """A musician writes to the database itself, so its words are masked as soon as they are seen."""
+        secrets = self._writer.secrets
+        if not secrets.names:
+            return entry
+        masking.mask_task(self._db, entry.task_id, secrets.masked)
+        detail = secrets.masked(entry.detail)
+        if detail != entry.detail:
+            masking.replace_detail(self._db, entry.id, detail)
+        return entry._replace(detail=detail)
 
     def _is_overwritten_alarm(self, entry: journal.Entry) -> bool:
         """A critical error halts the run even if its musician wrote another state before anyone looked."""

@@ -12,6 +12,7 @@ from conductor.daemon.turn.timers import Timers
 from conductor.plan.model import Plan
 from conductor.plan.problems import PlanError
 from conductor.plan.revision import Revision
+from conductor.plan.secrets import secrets_of
 from conductor.policy import actions as do
 from conductor.policy import limits, messages
 from conductor.policy.course import ENDINGS
@@ -23,11 +24,14 @@ from conductor.policy.queue import Queue
 from conductor.refusal import Refusal
 from conductor.store import briefs, checks, findings, journal, landings, operator, plans, run, schedule, sessions, tasks
 from conductor.store.files import RunFiles
+from conductor.store.queries.findings import counts as finding_counts
 from conductor.store.schema import timestamp
+from conductor.words import counted
 from musician.states import CONDUCTOR, State
 
 REPORT = "report.md"
 _KEPT_WORKTREES = 20  # of skipped tasks
+_WITH_WORDS = (do.Say, do.Record, do.RecordFix, do.Ask, do.Note, do.RecordFinding, do.RecordLanding)
 
 
 def words_for(hold: Hold) -> str:
@@ -53,6 +57,7 @@ class Writer:
 
     def load(self, plan: Plan, attending: bool) -> None:
         self.plan = plan
+        self.secrets = secrets_of(plan)
         self.run = RunFacts(
             plan.settings, self._inputs.now, run.holds(self._db), run.memory(self._db), plan.names_agent, attending
         )
@@ -62,6 +67,8 @@ class Writer:
         db, task_id = self._db, task.spec.id if task else CONDUCTOR
         told: list[tuple[str, Event | None]] = []
         for action in actions:
+            if isinstance(action, _WITH_WORDS):
+                action = self.secrets.masked(action)
             match action:
                 case do.Move():
                     assert task
@@ -159,7 +166,9 @@ class Writer:
             run.put(self._db, "ending", vars(finish))
             journal.note(self._db, CONDUCTOR, "run_ended", finish.why)
             event = "halted" if finish.status == ENDINGS["halt"] else "run_ended"
-            self._notify(event, CONDUCTOR, finish.why, exit_code=finish.status)
+            found = sum(finding_counts(self._db).values())
+            advice = f"\n\nRead first: {counted(found, 'finding')}, at the top of `conductor report`." if found else ""
+            self._notify(event, CONDUCTOR, finish.why + advice, exit_code=finish.status, findings=found)
 
     def call_off(self, task_id: str) -> None:
         """Ends the errand of an item in the merge queue."""
@@ -262,4 +271,4 @@ class Writer:
 
     def _notify(self, event: str, task_id: str, message: str, **more: object) -> None:
         about = {"run": self.run.settings.name, "task_id": task_id, "timestamp": timestamp(self.run.now)}
-        self.effects.notices.append({"event": event, **about, "message": message, **more})
+        self.effects.notices.append({"event": event, **about, "message": self.secrets.masked(message), **more})

@@ -54,10 +54,10 @@ class Commands(Value):
     def conductor(self, command: str, *words: str) -> str:
         return shlex.join(["conductor", command, *words, *self.selector])
 
-    def about(self, command: str, task_id: str) -> str:
+    def about(self, command: str, task_id: str, *words: str) -> str:
         if task_id.startswith("-"):
-            return f"{self.conductor(command)} -- {shlex.quote(task_id)}"
-        return self.conductor(command, task_id)
+            return f"{self.conductor(command)} -- {shlex.join([task_id, *words])}"
+        return self.conductor(command, task_id, *words)
 
     @property
     def go_on(self) -> str | None:

@@ -6,7 +6,7 @@ from typing import Literal, TypedDict
 
 from conductor.policy import budgets
 from conductor.store.files import RunFiles
-from conductor.store.queries import present
+from conductor.store.queries import findings, present
 from conductor.store.queries.present import HoldRow, LiveSessionRow, QuestionRow, TaskRow
 from conductor.store.queries.reading import fact, reading
 from conductor.views.read.moment import Moment
@@ -54,6 +54,7 @@ class Overview(TypedDict):
     tokens: int
     budget_usd: float | None
     questions: list[Question]
+    finding_counts: dict[str, int]  # by kind
     holds: list[HoldRow]
     sessions: list[LiveSession]  # the live ones
     tasks: list[TaskRow]
@@ -96,6 +97,7 @@ def overview(now: Moment, *, most: int | None) -> Overview:
         tokens=memory.get("tokens", 0),
         budget_usd=budgets.limit("budget_usd", settings.get("budget_usd"), memory.get("extended", {})),
         questions=questions(now),
+        finding_counts=findings.counts(db),
         holds=present.holds(db),
         sessions=[_at_work(session) for session in present.live_sessions(db)],
         tasks=present.tasks(db) if most is None or sum(counts.values()) <= most else _foremost(db, counts, most),

@@ -3,6 +3,7 @@
 from itertools import chain
 from typing import TypedDict
 
+from conductor.plan.secrets import known_secrets
 from conductor.refusal import Refusal
 from conductor.store.files import RunFiles
 from conductor.store.queries import history, present
@@ -10,6 +11,7 @@ from conductor.store.queries.history import CostRow, EventRow, RevisionRow
 from conductor.store.queries.present import TaskRow
 from conductor.store.queries.reading import fact
 from conductor.views.read.changes import Diffstat, diffstats
+from conductor.views.read.findings import FindingRow, standing
 from conductor.views.read.moment import moment_of
 from conductor.views.read.overview import Overview, overview
 from conductor.workspace.repository import Repository
@@ -29,6 +31,7 @@ class ChangedTest(TypedDict):
 
 
 class Report(Overview):
+    findings: list[FindingRow]
     check: list[str]
     landed: list[Landed]
     tests: list[ChangedTest]
@@ -48,6 +51,7 @@ def gather(files: RunFiles) -> Report:
         run, checks = overview(now, most=None), present.own_checks(db)
         settings, memory, plan = (fact(db, key) or {} for key in ("settings", "memory", "plan"))
         timeline, revisions = history.milestones(db), history.revisions(db)
+        findings = standing(now)
         by_agent, by_task = history.cost_by_agent(db), history.cost_by_task(db)
     check = settings.get("check", [])
     stats: dict[str, Diffstat] = {}
@@ -59,8 +63,9 @@ def gather(files: RunFiles) -> Report:
         except Refusal as refusal:
             git_problem = str(refusal) if memory.get("prepared") else None  # or no branch was made yet
     by_commit = {task["landing"]: task["id"] for task in run["tasks"]}
-    return {
+    report: Report = {
         **run,
+        "findings": findings,
         "check": check,
         "landed": [
             {**task, "check": checks[task["id"]], "diffstat": stats.get(task["landing"] or "")}
@@ -81,3 +86,4 @@ def gather(files: RunFiles) -> Report:
         "cost_by_task": by_task,
         "timeline": timeline,
     }
+    return known_secrets(commands.root, tuple(settings.get("copied", ()))).masked(report) if commands.root else report

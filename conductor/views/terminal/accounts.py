@@ -31,6 +31,7 @@ _RESPONSES = {
     "relaunch": "transient: launched again",
     "correct": "a fix was proposed",
     "resolve": "sent back to be resolved",
+    "reconsider": "sent back once, for a finding",
     "rework": "sent back by the reviewer",
     "hand_off": "handed to a new session",
     "advise": "no error: the musician was advised on its context",

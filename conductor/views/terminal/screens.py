@@ -111,6 +111,9 @@ def _holds(run: Overview, width: int) -> list[str]:
 def caveats(run: Overview, width: int, unverified: Sequence[str] = ()) -> list[str]:
     """`unverified` holds the ids, where they are wanted."""
     lines = []
+    if found := run["finding_counts"]:
+        kinds = ", ".join(f"{count:,} {kind}" for kind, count in found.items())
+        lines += wrap(f"Read first: {counted(sum(found.values()), 'finding')} ({kinds}), in `conductor report`.", width)
     if run["unverified"]:
         which = some(unverified) if unverified else counted(run["unverified"], "complete task")
         lines += wrap(f"No passing check covers {which}: that work is unverified.", width)

@@ -30,10 +30,11 @@ function drawHeader() {
 
 function drawFigures() {
   const done = run.counts.complete ?? 0, asked = run.questions.length, idle = !["running", "finished"].includes(run.state);
+  const found = Object.values(run.finding_counts).reduce((sum, count) => sum + count, 0);
   const figures = [
     ["Landed", `${done.toLocaleString()} of ${run.total.toLocaleString()}`, "",
       run.unverified ? `${run.unverified.toLocaleString()} unverified` : done ? "all verified" : "none yet", run.unverified && "yellow"],
-    ["Needs you", asked ? counted(asked, "question") : idle ? "A restart" : "Nothing", (asked || idle) && "red",
+    ["Needs you", asked ? counted(asked, "question") : idle ? "A restart" : found ? counted(found, "finding") : "Nothing", asked || idle ? "red" : found && "yellow",
       asked ? `about ${subjectOf(run.questions[0])}${asked > 1 ? " and more" : ""}` : "no open question"],
     ["Cost", run.cost_usd || !run.tokens ? `$${run.cost_usd.toFixed(2)}` : "Not priced", "",
       run.budget_usd ? `of $${run.budget_usd.toFixed(2)}` : run.tokens ? counted(run.tokens, "token") : "as agents report it"],
