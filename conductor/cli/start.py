@@ -3,6 +3,7 @@
 import gc
 import os
 import shlex
+import shutil
 import signal
 import sqlite3
 import sys
@@ -117,6 +118,7 @@ def _refuse_early(plan: "Plan", files: RunFiles, redo: str | None, fresh: bool, 
 
     from conductor.daemon import branch
     from conductor.daemon.notify import is_url
+    from conductor.plan.bash.trial import NO_BASH
     from conductor.sessions import confinement
     from conductor.store import backup, plans, schema, sessions
     from conductor.workspace.git import require_git
@@ -131,6 +133,9 @@ def _refuse_early(plan: "Plan", files: RunFiles, redo: str | None, fresh: bool, 
         )
     if any(map(is_url, settings.notify)) and not find_spec("apprise"):
         raise Refusal(f"`notify` has a URL, which needs Apprise: {command_to_add('apprise')}")
+    has_scripts = settings.setup or settings.check or any(task.check for task in plan.tasks)
+    if has_scripts and not (ray or settings.wrap or shutil.which("bash")):
+        raise Refusal(f"{plan.path.name}: {NO_BASH}")
     confinement.require(plan, files)
     if settings.workspace == "worktree":
         if not settings.wrap and (problem := shared_install(settings.setup, os.environ)):

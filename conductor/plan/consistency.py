@@ -1,8 +1,9 @@
-"""Checks that look at more than one key: ids, needs, cycles and the names of agents."""
+"""Checks that look at more than one key: ids, needs, cycles, the names of agents, and what bash must parse."""
 
 from collections.abc import Collection, Mapping, Sequence
 from itertools import islice
 
+from conductor.plan.bash.trial import faults_of
 from conductor.plan.graph import Node, cycles, waits
 from conductor.plan.model import BUILT_IN_AGENTS, Task
 from conductor.plan.problems import Location, Problems, Report, quoted
@@ -45,6 +46,19 @@ def check_tasks(tasks: Mapping[int, Task], agents: Collection[str], problems: Pr
         steps = zip(cycle, cycle[1:] + cycle[:1], strict=True)
         needer = next(one for one, other in steps if isinstance(one, str) and isinstance(other, str))
         report((indexes[needer], "needs"), _describe(cycle))
+
+
+def check_scripts(lists: Mapping[Location, Sequence[str]], report: Report) -> None:
+    """`lists` has the commands of checks or `setup`, by their key's location. A fault is told where it first occurs."""
+    faults = faults_of(script for scripts in lists.values() for script in scripts)
+    for at, scripts in lists.items():
+        for number, script in enumerate(scripts):
+            if fault := faults.pop(script, None):
+                report((*at, number), f"{at[-1]} {quoted(script.strip())}: {fault}")
+
+
+def check_own_checks(tasks: Mapping[int, Task], report: Report) -> None:
+    check_scripts({(index, "check"): task.check for index, task in tasks.items() if task.check}, report)
 
 
 def _describe(cycle: list[Node]) -> str:

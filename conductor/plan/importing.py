@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from conductor.plan.consistency import check_tasks
+from conductor.plan.consistency import check_own_checks, check_tasks
 from conductor.plan.files import default_name, read_text, relative, shown
 from conductor.plan.formats import FORMATS, Entry, Reading, Source, format_named, paragraphs
 from conductor.plan.formats.detection import NoReaderError, detect, plan_file_in
@@ -135,6 +135,7 @@ def _plan(name: str, reading: Reading, source: Source, options: Options) -> Plan
         Document(shown(path), {"goal": reading.header or None}, problems), root, options.overrides, problems
     )
     check_tasks(tasks, (), problems, report)
+    check_own_checks(tasks, report)
     plan = layers.plan(path, name, tasks.values(), reading.name)
     return replace(
         plan,

@@ -11,7 +11,7 @@ from typing import Any
 from platformdirs.unix import Unix
 
 from conductor.folders import is_work_tree
-from conductor.plan.consistency import check_chain
+from conductor.plan.consistency import check_chain, check_scripts
 from conductor.plan.files import default_name, read_text, relative, shown
 from conductor.plan.keys import sound_part
 from conductor.plan.model import BUILT_IN_AGENTS, ROLES, Agent, Alternative, Plan, Settings, Task
@@ -70,6 +70,8 @@ class Layers:
             keys = {key: value for key, value in keys.items() if key not in ROLES}
         for role in ROLES:
             check_chain(keys.get(role) or (), self.agent_names, (role,), self._problems, self._source(role).report)
+        for key in ("setup", "check"):
+            check_scripts({(key,): keys.get(key, ())}, self._source(key).report)
         if has_prompts and not keys.get("agent"):
             keys["agent"] = next(([agent] for agent in BUILT_IN_AGENTS if shutil.which(agent)), [])
         keys["name"] = keys.get("name") or safe_name(name)

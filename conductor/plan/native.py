@@ -5,7 +5,7 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from conductor.plan.consistency import check_tasks
+from conductor.plan.consistency import check_own_checks, check_tasks
 from conductor.plan.files import shown
 from conductor.plan.keys import tasks_from
 from conductor.plan.layers import Layers
@@ -72,4 +72,5 @@ def native_plan(path: Path, text: str, root: Path, options: Options) -> Plan:
     if not entries and not layers.sets("task_pool"):
         report((), "the plan has no tasks; list them under 'tasks', each with an id, and a prompt or run")
     check_tasks(tasks, layers.agent_names, problems, report)
+    check_own_checks(tasks, report)
     return layers.plan(path, "native", tasks.values())

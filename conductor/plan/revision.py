@@ -4,7 +4,7 @@ import json
 from collections.abc import Container, Iterator, Mapping, Sequence
 from typing import Any, Literal
 
-from conductor.plan.consistency import check_tasks
+from conductor.plan.consistency import check_own_checks, check_tasks
 from conductor.plan.graph import overlap
 from conductor.plan.keys import tasks_from
 from conductor.plan.model import Settings, Task
@@ -44,6 +44,7 @@ def _check(revision: Revision, tasks: Mapping[str, Task], settings: Settings, pr
     gone = set() if revision.origin == "pool" else replaced.union(revision.remove)  # a pool only adds
     result = [*(task for task in tasks.values() if task.id not in gone), *revision.put]
     check_tasks(dict(enumerate(result)), settings.agents, problems, report)
+    check_own_checks(dict(enumerate(revision.put)), report)
 
 
 def read_tasks(data: Sequence[Mapping[str, Any]], where: str) -> tuple[Task, ...]:

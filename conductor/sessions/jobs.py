@@ -3,7 +3,6 @@
 import hashlib
 import math
 import os
-import re
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import field
@@ -23,10 +22,6 @@ from musician.spec import ERRORS, OUTPUT, PROMPT, Exit, Spec, marker
 
 AGENT_STALL = 15 * 60
 _OUTPUT_READ = 256_000
-# Runs each of its arguments, and says which one failed.
-_ONE_BY_ONE = """n=0; for command; do
-  n=$((n + 1)); sh -c "$command" || { status=$?; printf '\\nconductor: command %s failed\\n' $n; exit $status; }
-done"""
 
 # Nobody is there to edit a message, page through a log or type a password.
 UNATTENDED = {
@@ -57,13 +52,8 @@ class Job(Value):
     timeout: float | None = None
 
 
-def shell(*commands: str) -> tuple[str, ...]:
-    return ("sh", "-c", commands[0]) if len(commands) == 1 else ("sh", "-c", _ONE_BY_ONE, "sh", *commands)
-
-
-def failed_command(commands: Sequence[str], outcome: Outcome) -> str:
-    said = re.search(r"conductor: command (\d+) failed\s*$", outcome.output)
-    return commands[int(said[1]) - 1] if said and 0 < int(said[1]) <= len(commands) else " && ".join(commands)
+def shell(command: str) -> tuple[str, ...]:
+    return ("sh", "-c", command)
 
 
 def lay_out(job: Job, session: Session, folder: Path, plan: Plan, db: Path | None) -> Spec:

@@ -28,7 +28,8 @@ from conductor.policy.facts import Failure
 from conductor.refusal import Refusal
 from conductor.sessions.confinement import bounds_of
 from conductor.sessions.host import Host, Leash
-from conductor.sessions.jobs import Job, shell
+from conductor.sessions.jobs import Job
+from conductor.sessions.scripts import failed_line, strict_shell
 from conductor.store import plans, relayed
 from conductor.store.files import RunFiles
 from conductor.store.relayed import Seat
@@ -156,7 +157,7 @@ class ClusterHost:
         if not failure:
             return greeting, order
         how = f"exited with status {failure.exit.status}" if failure.exit.how == "exited" else "did not finish"
-        message = f"`setup` {how} on node {greeting.node}: {' && '.join(self._plan.settings.setup)}"
+        message = f"`setup` {how} on node {greeting.node}: {failed_line(self._plan.settings.setup, failure.output)}"
         return Failure("SetupFailed", "recoverable", message, failure.output, output=failure.output)
 
     async def _send_work(self, actor: Actor, job: Job, spec: Spec, greeting: Greeting) -> Layout:
@@ -200,7 +201,7 @@ class ClusterHost:
             job.prompt,
             job.guidance,
             layout,
-            setup_argv=shell(*settings.setup),
+            setup_argv=strict_shell(settings.setup),
             setup_workdir=settings.workdir,
             setup_timeout=settings.timeout,
             setup_bounds=bounds_of(self._plan, None, job.workspace),

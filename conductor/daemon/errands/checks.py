@@ -14,7 +14,8 @@ from conductor.daemon.turn.mail import Errand
 from conductor.policy import classify
 from conductor.policy.errands import Check
 from conductor.policy.facts import CheckResult, Failure, Outcome
-from conductor.sessions.jobs import Job, failed_command, shell
+from conductor.sessions.jobs import Job
+from conductor.sessions.scripts import failed_line, strict_shell
 from conductor.store import checks, schedule
 from conductor.store.database import Database
 from conductor.workspace.interface import Opened, Workspaces
@@ -29,7 +30,8 @@ async def set_up(
     commands = errand.run.settings.setup
     purpose = f"setup {zlib.crc32(repr(commands).encode()):08x}"
     run = sessions.run_once if opened.was_left_alone else sessions.run
-    failure = _failure("SetupFailed", commands, await run(errand, purpose, Job("setup", path, shell(*commands))))
+    outcome = await run(errand, purpose, Job("setup", path, strict_shell(commands)))
+    failure = _failure("SetupFailed", commands, outcome)
     if not failure:
         await to_thread.run_sync(workspaces.mark_set_up, path)
     return failure
@@ -51,7 +53,7 @@ class Checker:
             async with self.workspace(errand, workspaces, order.commit) as (workspace, fresh, failure):
                 if failure:
                     return replace(result, failure=failure)
-                job = Job("check", workspace, shell(*order.commands), task=order.task)
+                job = Job("check", workspace, strict_shell(order.commands), task=order.task)
                 outcome = await self._sessions.run(errand, purpose, job)
             result = replace(result, fresh=fresh)
         return replace(
@@ -78,5 +80,5 @@ class Checker:
 
 
 def _failure(name: str, commands: Sequence[str], outcome: Outcome) -> Failure | None:
-    failure = classify.of_outcome(outcome, failed_command(commands, outcome))
+    failure = classify.of_outcome(outcome, failed_line(commands, outcome.output))
     return failure and replace(failure, name=name, type="recoverable")
