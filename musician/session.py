@@ -12,7 +12,7 @@ from musician.clock import AwakeClock
 from musician.launch import launch
 from musician.ledger import Ledger
 from musician.lineage import Lineage
-from musician.signs import OUTPUT_LIMIT, Output, Stall
+from musician.signs import IDLE_AFTER, IDLE_CHECK, OUTPUT_LIMIT, Output, Stall
 from musician.spec import ERRORS, OUTPUT, PROMPT, STOP, Exit, How, Record, Spec, is_full, marker
 
 SIGNALS = {STOP, signal.SIGTERM, signal.SIGINT, signal.SIGHUP, signal.SIGCHLD}
@@ -109,7 +109,8 @@ class _Session:
             self._status = _CANNOT_START
 
     def _watch(self) -> None:
-        spec, stall = self.spec, Stall(self.spec, self._cpu_used)
+        spec, stall = self.spec, Stall(self.spec, self.spec.stall_after, self._cpu_used)
+        idleness = Stall(spec, IDLE_AFTER, self._cpu_used) if spec.env.get("CONDUCTOR_ROLE") == "check" else None
         now = worked = lingered = 0.0
         beat_at = time.monotonic()  # not awake time: a heartbeat is due at once after a freeze
         pause = min(self._clock.tick, 0.25)
@@ -126,6 +127,11 @@ class _Session:
             writing = [output for output in self._outputs if output.shows_work()]
             if writing:
                 stall.saw_work(worked)
+            if idleness and writing:
+                idleness.saw_work(worked)
+            elif idleness and idleness.has_stalled(worked):
+                self._outputs[0].remark(IDLE_CHECK)
+                idleness = None
             pause = min(self._clock.tick, 0.1 if writing else 1)  # a flood is noticed sooner
             if self._lineage:
                 self._lineage.look()

@@ -14,6 +14,11 @@ from musician.spec import Spec
 OUTPUT_LIMIT = 1_000_000_000
 # A program that waits on a dead connection still uses a percent or two of a core.
 BUSY_SHARE = 0.05
+IDLE_AFTER = 60
+IDLE_CHECK = (
+    "the check has been idle for a minute. If it is a test runner in watch mode, it will never end: "
+    "turn that mode off, or put `CI=true` in front of the command"
+)
 _READ_LIMIT = 4_000_000
 _PIPE_SIZE = 1 << 20  # the most that a pipe can hold
 _NOT_WORK = {".conductor", ".git"}
@@ -49,6 +54,11 @@ class Output:
         with self._copying, suppress(OSError):
             os.write(self.descriptor, os.read(self._reader, _PIPE_SIZE))
 
+    def remark(self, words: str) -> None:
+        """Adds a line of the session's own, which is no sign of work."""
+        with self._copying, suppress(OSError):
+            self.size += os.write(self.descriptor, f"\nconductor: {words}\n".encode())
+
     def shows_work(self) -> bool:
         seen, self.size = self.size, os.fstat(self.descriptor).st_size
         if self.size <= seen or not (self._final_line or self._idle_line):
@@ -73,8 +83,9 @@ class Output:
 class Stall:
     """Looks at the costlier signs only once the cheaper ones have been missing for a while."""
 
-    def __init__(self, spec: Spec, cpu_used: Callable[[], float]) -> None:
+    def __init__(self, spec: Spec, limit: float, cpu_used: Callable[[], float]) -> None:
         self._spec = spec
+        self._limit = limit
         self._cpu_used = cpu_used
         self._cpu, self._cpu_at = 0.0, 0.0
         self.saw_work(0)
@@ -83,10 +94,10 @@ class Stall:
         self._sign_at, self._sign_on_wall = now, time.time()
 
     def is_quiet(self, now: float) -> bool:
-        return now - self._sign_at >= self._spec.stall_after / 4
+        return now - self._sign_at >= self._limit / 4
 
     def has_stalled(self, now: float) -> bool:
-        limit = self._spec.stall_after
+        limit = self._limit
         if math.isinf(limit):
             return False
         if now - self._cpu_at >= limit / 4:

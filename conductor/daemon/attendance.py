@@ -9,6 +9,7 @@ from pathlib import Path
 import anyio
 from anyio.abc import TaskGroup
 
+from conductor.daemon.idle_checks import warn_if_idle
 from conductor.daemon.turn.mail import Errand, Mail
 from conductor.log import log
 from conductor.plan.model import Plan
@@ -152,7 +153,11 @@ class Sessions:
 
     async def _see_through(self, live: _Live, prepare: Prepare | None, afterwards: Afterwards | None) -> None:
         session, folder = live.session, self.folder(live.session)
-        result = await self._launch(live, prepare) if prepare else await self._host.adopt(folder, live.leash)
+        async with anyio.create_task_group() as watching:
+            if session.role == "check":
+                watching.start_soon(warn_if_idle, self._db, session.task_id, folder)
+            result = await self._launch(live, prepare) if prepare else await self._host.adopt(folder, live.leash)
+            watching.cancel_scope.cancel()
         if isinstance(result, Failure):
             exit = Exit("unclaimed", disk_full=is_full(self._files.folder, Path(session.workspace).parent))
             event = Ended(Outcome(session, exit, result.summary), unprepared=result)

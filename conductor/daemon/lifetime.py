@@ -26,6 +26,7 @@ from conductor.store.files import RunFiles
 from conductor.store.relocation import move_old_records
 from conductor.store.sweeping import put_back_from
 from conductor.value import Value
+from conductor.workspace import commit_hooks
 from conductor.workspace.git import without_repository
 from musician.states import CONDUCTOR
 
@@ -62,6 +63,8 @@ async def _conduct(engagement: Engagement) -> Finish:
         if opening:
             recovery = await salvage.make_sound(plan, files, host)
             notices = [*preflight.notices(plan), *opening.notices, *([] if recovery else branch.reconcile(plan, files))]
+            if plan.settings.workspace == "worktree" and (hooks := commit_hooks.notice(plan.root, plan.settings.check)):
+                notices.append(hooks)
             opening = replace(opening, recovery=recovery, notices=notices)
         engine = Engine(plan, files, host=host.name, attending=opening is not None)
         notifier, failure = Notifier(local, files), None

@@ -42,7 +42,8 @@ def test_a_command_agent_gets_its_model_and_its_env_and_only_agents_cannot_push(
 @pytest.mark.parametrize(("share", "stalls"), [(0.02, True), (0.1, False)])
 def test_a_trickle_of_cpu_is_no_sign_of_work(spec_of, share, stalls):
     now = 0
-    stall = Stall(spec_of("mine"), lambda: share * now)
+    spec = spec_of("mine")
+    stall = Stall(spec, spec.stall_after, lambda: share * now)
     verdicts = [stall.has_stalled(now := minute * 60) for minute in range(1, 31)]
     assert verdicts == [False] * 14 + [stalls] * 16
 
