@@ -10,9 +10,20 @@ from pathlib import Path
 from benchmarks.turns import in_turns
 from tests.harness import BIN
 
-WORKLOADS = ("throughput", "reactions", "fence", "landing", "crowd", "scale", "reading", "status", "cluster")
-# `reading` and `fence` import Conductor instead of running it, and the nodes of `cluster` have only one copy.
-COMPARABLE = tuple(name for name in WORKLOADS if name not in ("reading", "fence", "cluster"))
+WORKLOADS = (
+    "throughput",
+    "reactions",
+    "fence",
+    "landing",
+    "inspection",
+    "crowd",
+    "scale",
+    "reading",
+    "status",
+    "cluster",
+)
+# Three of them import Conductor instead of running it, and the nodes of `cluster` have only one copy.
+COMPARABLE = tuple(name for name in WORKLOADS if name not in ("reading", "inspection", "fence", "cluster"))
 
 parser = argparse.ArgumentParser(prog="scripts/bench")
 parser.add_argument("--beside", type=Path, help="the bin folder of another installed copy, to measure in turns")

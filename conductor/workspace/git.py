@@ -5,9 +5,11 @@ import os
 import re
 import signal
 import subprocess
-from collections.abc import Mapping, Sequence
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
+from typing import IO
 
 from conductor.refusal import Refusal
 
@@ -75,26 +77,50 @@ def git_with_warnings(folder: Path, *args: str, env: Mapping[str, str]) -> tuple
     return os.fsdecode(output), os.fsdecode(warnings)
 
 
-def _run(
-    folder: Path, args: Sequence[str], feed: str | bytes, env: Mapping[str, str], ok: tuple[int, ...]
-) -> tuple[bytes, bytes]:
+@contextlib.contextmanager
+def streamed(folder: Path, *args: str, feed: str = "", env: Mapping[str, str] | None = None) -> Iterator[IO[bytes]]:
+    """For output that may not fit in memory. It must be read to its end."""
+    with tempfile.TemporaryFile() as stdin, tempfile.TemporaryFile() as stderr:
+        stdin.write(os.fsencode(feed))
+        stdin.seek(0)
+        with _start(folder, args, env or {}, stdin, stderr) as process:
+            assert process.stdout
+            yield process.stdout
+        if process.returncode:
+            stderr.seek(0)
+            raise GitError(f"`git {_name_of(args)}` failed in {folder}: {stderr.read(4000).decode(errors='replace')}")
+
+
+def _name_of(args: Sequence[str]) -> str:
+    return next(word for word in args if word[0] != "-" and "=" not in word)
+
+
+def _start(
+    folder: Path, args: Sequence[str], env: Mapping[str, str], stdin: int | IO[bytes], stderr: int | IO[bytes]
+) -> subprocess.Popen[bytes]:
     inherited = {key: value for key, value in os.environ.items() if key[:4] != "GIT_" or _INHERITED.fullmatch(key)}
     fixed = {"GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0", "GIT_LITERAL_PATHSPECS": "1", "LC_ALL": "C"}
-    name = next(word for word in args if word[0] != "-" and "=" not in word)
+    name = _name_of(args)
     no_hooks = _hooks_turned_off(Path(env.get("GIT_DIR", folder))) if name in _RUN_HOOKS else ()
     try:
-        process = subprocess.Popen(
+        return subprocess.Popen(
             ["git", *_OPTIONS, *no_hooks, *args],
             cwd=folder,
             env={**inherited, **fixed, **env},
-            stdin=subprocess.PIPE,
+            stdin=stdin,
             stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
+            stderr=stderr,
             start_new_session=True,  # so that Ctrl-C does not cut it short, and it finds no terminal to ask on
         )
     except OSError as error:
         raise GitError(f"`git {name}` could not be run in {folder}: {error}") from error
-    with process:
+
+
+def _run(
+    folder: Path, args: Sequence[str], feed: str | bytes, env: Mapping[str, str], ok: tuple[int, ...]
+) -> tuple[bytes, bytes]:
+    name = _name_of(args)
+    with _start(folder, args, env, subprocess.PIPE, subprocess.PIPE) as process:
         try:
             output, complaint = process.communicate(os.fsencode(feed), TIMEOUT)
         except subprocess.TimeoutExpired:

@@ -1,11 +1,10 @@
 """What a run has changed, as git tells it."""
 
-import re
 from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import TypedDict
 
-from conductor.policy.paths import is_test_file, is_test_setting
+from conductor.policy import paths
 from conductor.refusal import Refusal
 from conductor.store.queries import present
 from conductor.views.read.moment import Moment
@@ -13,13 +12,6 @@ from conductor.workspace.git import fields, git, readable
 from conductor.workspace.repository import Repository
 from musician.states import State
 
-# These hold much besides the test script, so they count only where a line that speaks of tests has changed.
-_MANIFEST = re.compile(r"(^|/)(package\.json|deno\.jsonc?|pyproject\.toml|setup\.cfg|Makefile|[Jj]ustfile)$")
-_OF_TESTS = "[^a-z]test|^test|pytest|unittest|vitest|jest|mocha|addopts|check|lint|verify"
-# In a check: the program that a command begins with, or the script that it gives an interpreter.
-_SCRIPT = re.compile(r"(?:^|[;&|\n])\s*(?:\w+=\S*\s+)*(?:(?:(?:ba)?sh|python3?|node|ruby)\s+(?:-\S+\s+)*)?([\w./-]+)")
-# In Rust and Zig, tests stand at the foot of the source file that they test.
-_FIRST_INLINE_TEST = re.compile(r'^[ \t]*(#\[cfg\(test\)\]\s*mod \w+ \{|#\[[\w:]*test\b|test ["{])', re.M)
 _SUBMODULE = "160000"
 _FATES = {"D": "deleted", "M": "changed", "T": "changed", "R": "moved", "A": "added"}
 
@@ -34,21 +26,21 @@ class Diffstat(TypedDict):
 def diffstats(repository: Repository, checks: Iterable[str]) -> dict[str, Diffstat]:
     """Of each commit on the run's branch, oldest first. What runs the tests counts as a test: narrowing it does too."""
     span = f"{repository.base()}..{repository.tip()}"
-    scripts = {word.removeprefix("./") for check in checks for word in _SCRIPT.findall(check)}
+    scripts = paths.scripts_in(checks)
 
     @cache
     def tests_inside(blob: str) -> str:
         source = git(repository.root, "cat-file", "blob", blob) if blob.strip("0") else ""
-        return source[first.start() :].strip() if (first := _FIRST_INLINE_TEST.search(source)) else ""
+        return paths.tests_inside(source)
 
     def is_test(path: str, commit: str, old: str, new: str, status: str) -> bool:
-        if _MANIFEST.search(path):
-            return bool(git(repository.root, "diff-tree", "-r", f"-G{_OF_TESTS}", commit, "--", path))
-        if is_test_setting(path):
+        if paths.is_manifest(path):
+            return bool(git(repository.root, "diff-tree", "-r", f"-G{paths.OF_TESTS}", commit, "--", path))
+        if paths.is_test_setting(path):
             return True
-        if path in scripts or is_test_file(path):
+        if path in scripts or paths.is_test_file(path):
             return status != "A"
-        return path.endswith((".rs", ".zig")) and bool(tests_inside(old)) and tests_inside(old) != tests_inside(new)
+        return paths.may_have_tests_inside(path) and bool(tests_inside(old)) and tests_inside(old) != tests_inside(new)
 
     shape = ("-z", "--reverse", "-M", "--raw", "--no-abbrev", "--numstat", "--format=@%H")
     log = git(repository.root, "log", *shape, span, "--")

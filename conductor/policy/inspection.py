@@ -1,0 +1,198 @@
+"""What follows from the inspection of a change: it is refused, it is sent back once, or it lands with findings."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from enum import Enum, auto
+
+from conductor.plan.model import Settings
+from conductor.policy import messages, paths, tallies
+from conductor.policy.evidence import clip
+from conductor.policy.facts import Failure, TaskFacts
+from conductor.policy.findings import Effect, Finding
+from conductor.policy.tallies import Tally
+from conductor.value import Value
+from conductor.words import counted
+from conductor.workspace.inspected import File, Inspection
+
+MEGABYTE = 1 << 20
+LARGE, TOO_LARGE = 5 * MEGABYTE, 100 * MEGABYTE  # GitHub refuses a push that holds the second
+SENT_BACK = "SentBack"
+_MOST_LISTED, _LONGEST_WORDS = 20, 2000
+_ADVICE = {
+    "secret": "A secret never lands. Take it out of the file, and read it from the environment. "
+    "For a test, make the key when the test runs, or use one that is plainly made up.",
+    "large": "Delete the file, or have git ignore it, unless the project needs it. Over 100 MB, it cannot land.",
+    "portable": "Use the path that is there already, or choose another name.",
+    "ignored": "If the file is part of the work, run `git add --force` on it or mend `.gitignore`. If not, delete it.",
+    "undoes": "That work is part of the same plan. Put it back, unless your task needs it gone.",
+    "tests": "Put the tests back and make them pass, unless your task needs them gone.",
+}
+_ONLY_PRAISE = re.compile(
+    r"(?i)(\W|\b(lgtm|ok|okay|approved?|all|looks?|good|fine|great|correct|well|done|to me|none|n/a|nice|work"
+    r"|no (issues|problems|remarks|concerns)( found)?)\b)*"
+)
+
+
+class Outcome(Enum):
+    REFUSED = auto()
+    SENT_BACK = auto()
+    NOTED = auto()
+
+
+class Remark(Value):
+    finding: Finding
+    outcome: Outcome
+
+
+class Assessment(Value):
+    """Of one task's change. It grows as the change is built and checked."""
+
+    remarks: tuple[Remark, ...] = ()
+    sent_back: tuple[Finding, ...] = ()  # earlier, each with the musician's answer
+    effect: Effect = Effect()
+    may_lose_tests: bool = False  # its `files` names a test file that it deletes
+
+    def adding(self, remarks: Iterable[Remark]) -> "Assessment":
+        return replace(self, remarks=(*self.remarks, *remarks))
+
+    @property
+    def standing(self) -> tuple[Finding, ...]:
+        """The findings that the change lands with."""
+        words = {finding.kind: finding.words for finding in self.sent_back}
+        return tuple(
+            replace(each.finding, words=words.get(each.finding.kind, "") if each.outcome is Outcome.SENT_BACK else "")
+            for each in self.remarks
+        )
+
+
+class Objection(Value):
+    failure: Failure
+    findings: tuple[Finding, ...]
+
+
+def assess(seen: Inspection, sent_back: Sequence[Finding], task: TaskFacts, settings: Settings) -> Assessment:
+    """A path that the task's `files` names raises nothing, unless it holds a secret or cannot be pushed."""
+    allowed = task.spec.files
+    scripts = paths.scripts_in(settings.check, settings.workdir)
+    scripts |= paths.scripts_in(task.spec.check, task.spec.workdir or settings.workdir)
+    remarks = [*_ignored(seen), *_large(seen), *_undoes(seen), *_tests(seen, scripts), *_left_out(seen)]
+    others = [remark for remark in remarks if not paths.is_named(remark.finding.path, allowed)]
+    # What a musician says first after being sent back is its answer. Later words are about other things.
+    answer = clip((task.report or "").strip(), _LONGEST_WORDS)
+    return Assessment(
+        (*_secrets(seen, allowed), *_too_large(seen, allowed), *others),
+        tuple(replace(finding, words=finding.words or answer) for finding in sent_back),
+        Effect(seen.added, seen.removed),
+        any(paths.is_test_file(path) and paths.is_named(path, allowed) for path in seen.removed),
+    )
+
+
+def of_clashes(clashes: Sequence[tuple[str, str]], task: TaskFacts) -> Iterator[Remark]:
+    for path, other in clashes:
+        if not paths.is_named(path, task.spec.files):
+            detail = f"differs from {other} only in case or Unicode form, so a Mac cannot check out both"
+            yield Remark(Finding("portable", path, detail, cure=Effect(removes=(path, other))), Outcome.SENT_BACK)
+
+
+def of_tallies(before: Sequence[Tally], after: Sequence[Tally], *, may_lose_tests: bool = False) -> Iterator[Remark]:
+    for old, new in tallies.declines(before, after):
+        skips_more = new.skipped > old.skipped
+        if skips_more or not may_lose_tests:
+            # A count that fell has no cure: new tests would make up for it, and hide the ones that were lost.
+            cure = Effect(tallies=(old,)) if skips_more else None
+            detail = f"{old.runner}: {new}, where before the change {old}"
+            yield Remark(Finding("tests", "", detail, cure=cure), Outcome.SENT_BACK)
+
+
+def of_approval(feedback: str) -> Iterator[Remark]:
+    if not _ONLY_PRAISE.fullmatch(feedback):
+        yield Remark(Finding("review", "", clip(feedback.strip(), _LONGEST_WORDS)), Outcome.NOTED)
+
+
+def objection(assessment: Assessment, task: TaskFacts) -> Objection | None:
+    """Why the change goes back to its musician, if it does. It goes back once for each kind of finding."""
+    refused = [remark.finding for remark in assessment.remarks if remark.outcome is Outcome.REFUSED]
+    if refused:
+        name = "SecretInChange" if any(finding.kind == "secret" for finding in refused) else "FileTooLarge"
+        return Objection(_failure(name, refused), ())
+    if task.spec.run or task.spec.once or task.forced or task.on_trial:  # nobody could answer, or nobody is to
+        return None
+    heard = {finding.kind for finding in assessment.sent_back}
+    doubts = (remark.finding for remark in assessment.remarks if remark.outcome is Outcome.SENT_BACK)
+    new = tuple(finding for finding in doubts if finding.kind not in heard)
+    return Objection(_failure(SENT_BACK, new), new) if new else None
+
+
+def _failure(name: str, findings: Sequence[Finding]) -> Failure:
+    lines = [f"- {finding}" for finding in findings[:_MOST_LISTED]]
+    lines += [f"- and {len(findings) - _MOST_LISTED:,} more"] if findings[_MOST_LISTED:] else []
+    more = f", and {counted(len(findings) - 1, 'other finding')}" if findings[1:] else ""
+    advice = (_ADVICE[kind] for kind in dict.fromkeys(finding.kind for finding in findings))
+    return Failure(name, "recoverable", f"{findings[0]}{more}", messages.paragraphs("\n".join(lines), *advice))
+
+
+def _secrets(seen: Inspection, allowed: Sequence[str]) -> Iterator[Remark]:
+    """A plan that names a source file has not asked for the user's own password in it."""
+    for leak in seen.leaks:
+        finding = Finding("secret", leak.path, f"line {leak.line} holds {leak.what}")  # it stays in the history
+        is_allowed = not leak.is_known and paths.is_named(leak.path, allowed)
+        yield Remark(finding, Outcome.NOTED if is_allowed else Outcome.REFUSED)
+
+
+def _too_large(seen: Inspection, allowed: Sequence[str]) -> Iterator[Remark]:
+    for file in seen.heavy:
+        if file.size > TOO_LARGE >= file.size_before:
+            finding = Finding("large", file.path, f"{file.size / MEGABYTE:,.1f} MB, which is too large to push")
+            yield Remark(finding, Outcome.NOTED if paths.is_named(file.path, allowed) else Outcome.REFUSED)
+
+
+def _large(seen: Inspection) -> Iterator[Remark]:
+    for file in seen.heavy:
+        if TOO_LARGE >= file.size > LARGE >= file.size_before:
+            detail = f"{file.size / MEGABYTE:,.1f} MB, which every clone will carry"
+            yield Remark(Finding("large", file.path, detail), Outcome.SENT_BACK)
+
+
+def _ignored(seen: Inspection) -> Iterator[Remark]:
+    for path in seen.ignored:
+        finding = Finding("ignored", path, "git ignores it, so it is not on the branch", cure=Effect(adds=(path,)))
+        yield Remark(finding, Outcome.SENT_BACK)
+
+
+def _undoes(seen: Inspection) -> Iterator[Remark]:
+    for undoing in seen.undoings:
+        if undoing.share > 0.5:
+            detail = f"takes back most of what the task {undoing.task_id} landed"
+            yield from (Remark(Finding("undoes", path, detail), Outcome.SENT_BACK) for path in undoing.paths)
+
+
+def _left_out(seen: Inspection) -> Iterator[Remark]:
+    for part in seen.left_out:
+        yield Remark(
+            Finding("junk", part.path, f"left out: {part.what}", cure=Effect(adds=(part.path,))), Outcome.NOTED
+        )
+
+
+def _tests(seen: Inspection, scripts: frozenset[str]) -> Iterator[Remark]:
+    for file in seen.files:
+        before = file.moved_from or file.path
+        if before in seen.absorbed:
+            continue
+        if file.old and paths.holds_tests(before) and not (file.new and paths.is_test_file(file.path)):
+            finding = Finding("tests", before, "a test file is deleted", cure=Effect(adds=(before,)))
+            yield Remark(finding, Outcome.SENT_BACK)
+        elif detail := _change_to_tests(file, scripts, seen.tests_changed_in):
+            cure = None if file.old else Effect(removes=(file.path,))
+            yield Remark(Finding("tests", file.path, detail, cure=cure), Outcome.NOTED)
+
+
+def _change_to_tests(file: File, scripts: frozenset[str], changed_in: Sequence[str]) -> str:
+    if file.path in scripts:
+        return f"a script that a check runs is {'changed' if file.old else 'added'}"
+    if paths.is_test_setting(file.path) or (file.path in changed_in and paths.is_manifest(file.path)):
+        return "how the tests run is changed"
+    is_edited = file.old and not file.moved_from  # a move often has to change a test's imports
+    if is_edited and (paths.is_test_file(file.path) or file.path in changed_in):
+        return "an existing test is edited" if file.new else "a file that tests use is deleted"
+    return ""
