@@ -24,16 +24,20 @@ def launches(concert, role="musician"):
     return concert.column("SELECT agent FROM sessions WHERE role = ? ORDER BY number", role)
 
 
-@every_program
-def test_it_outlives_the_daemon_fails_a_check_gets_the_fix_in_the_same_conversation_and_lands(concert, model, kind):
+@pytest.mark.parametrize(
+    ("kind", "args"), [*((kind, []) for kind in BUILT_IN_AGENTS), ("codex", ["--sandbox", "danger-full-access"])]
+)
+def test_confined_it_outlives_the_daemon_commits_reports_and_gets_a_fix_in_its_conversation(concert, model, kind, args):
     daemon_is_dead = threading.Event()
 
     def script(request):
         daemon_is_dead.wait(120)
-        return (WRONG if len(request.prompts) == 1 else RIGHT)(request)
+        word = "helo" if len(request.prompts) == 1 else "hello"
+        commit = f"echo {word} > greeting && git add greeting && git commit -qm {word}"
+        return in_turn(f"touch ~/escaped; {commit} && musician done 'Committed {word}.'", Say("Written."))(request)
 
     model.script = script
-    concert.plan(TASK, agent=kind)
+    concert.plan(TASK, agent=kind, agents={kind: {"args": args}}, grace="1m")  # the turn goes on after `musician done`
     daemon = concert.launch()
     wait_for(lambda: model.requests)
     concert.kill(daemon)
@@ -47,7 +51,8 @@ def test_it_outlives_the_daemon_fails_a_check_gets_the_fix_in_the_same_conversat
     assert TASK["check"] in model.requests[-1].prompt
     cost = concert.column("SELECT total(cost_usd) FROM sessions")
     assert cost == [pytest.approx(4 * 0.00375 if kind in ("claude", "opencode") else 0)]
-    assert not (concert.root / "greeting").exists()
+    assert not (concert.root / "greeting").exists() and not (concert.home / "escaped").exists()
+    assert concert.messages("greet", "completion") == ["Committed helo.", "Committed hello."]
 
 
 @every_program
