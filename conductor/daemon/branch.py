@@ -1,17 +1,16 @@
 """Holds a run's branch against its database at a start, since people change the branch between runs."""
 
 import shlex
-import sqlite3
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 
+from conductor.folders import is_work_tree
 from conductor.plan.model import Plan
 from conductor.refusal import Refusal
 from conductor.store import landings, plans, run, schema
 from conductor.store.files import RunFiles
 from conductor.words import some
 from conductor.workspace.repository import Repository
-from musician.protocol import connect
 
 
 def require_own(plan: Plan, files: RunFiles) -> None:
@@ -22,19 +21,22 @@ def require_own(plan: Plan, files: RunFiles) -> None:
     keeper = repository.keeper()
     if not keeper or not Path(keeper).is_file() or files.is_same(Path(keeper)):
         return
-    if _works_in(Path(keeper), repository) and repository.ours():
+    if _is_a_neighbour(RunFiles(Path(keeper)), files, repository) and repository.ours():
         raise Refusal(
             f"The branch {repository.branch} belongs to the run in {keeper}. "
             f"Go on with that one by adding --db {shlex.quote(keeper)}, or give this plan another `name`."
         )
 
 
-def _works_in(db: Path, repository: Repository) -> bool:
-    """A copy of a project has a branch of its own, although its marker names the original's database."""
-    with suppress(sqlite3.Error, Refusal), closing(connect(db, mode="ro")) as connection:
-        plan = plans.stored(connection)
-        return not plan or Repository(plan.root, repository.name).common_dir == repository.common_dir
-    return True
+def _is_a_neighbour(other: RunFiles, files: RunFiles, repository: Repository) -> bool:
+    """A copy of a project has a branch of its own, although its marker names the original's database.
+
+    That database is not opened, as even a reader leaves files beside it.
+    """
+    if not other.at_home:  # its path does not tell its project, but a copy has a database already
+        return not files.db.exists()
+    root = other.db.parents[2]
+    return is_work_tree(root) and Repository(root, repository.name).common_dir == repository.common_dir
 
 
 def reconcile(plan: Plan, files: RunFiles) -> list[str]:

@@ -49,6 +49,12 @@ class Filler(Value):
         others = self.copies.named(tracked) | self.copies.instructions(tracked)
         self._copy_in(folder, papers, others - worked_on)
 
+    def again_for_task(self, folder: Folder, base: str, snapshot: Snapshot | None, refs: Mapping[str, str]) -> None:
+        """For the task's own workspace, when its work went on elsewhere or the last filling was cut short."""
+        record = folder.record
+        found = folder.outside.store(record.tree, skipped=record.copies, submodules=submodules.paths_in(folder))
+        self.for_task(folder, base, snapshot, refs, replacing=found.tree)
+
     def _changed_by_the_run(self, documents: set[str], base: str) -> set[str]:
         """Once a task's edit to a document has landed, the user's uncommitted copy is the older one."""
         if not documents or not self.repository.target(self.repository.marker_ref):
@@ -68,10 +74,12 @@ def _lay_out_files(folder: Folder, base: str, snapshot: Snapshot | None, *, repl
     holds now as `replacing`, and only that tree's files go.
     """
     path, record = folder.path, folder.record
-    record.task, record.tree_before_setup, record.files_before_setup = None, None, []
+    # Until the record is next written it matches no ref, so a half-filled workspace is never saved as work.
+    record.task, record.build, record.snapshot = record.task if replacing else None, uuid.uuid4().hex, ""
+    record.tree_before_setup, record.files_before_setup = None, []
     folder.write_record()
     record.base, record.tree = base, snapshot.tree if snapshot else base
-    record.build, record.snapshot = uuid.uuid4().hex, snapshot.commit if snapshot else None
+    record.snapshot = snapshot.commit if snapshot else None
 
     present = files.listing(path, unlock=True)
     folder.outside.check_out(record.tree, replacing=replacing)
