@@ -87,6 +87,8 @@ def after_session(outcome: Outcome, run: RunFacts) -> list[Action]:
     actions: list[Action] = [Remember(spent)]
     if trouble := trouble_of(outcome):
         return [*actions, rest(agent, trouble, run)]
+    if run.memory.returns.get(agent):
+        actions.append(Remember({"returns": run.memory.returns | {agent: 0}}))
     if outcome.exit.how in ("exited", "lingered"):
         own = [hold for hold in run.holds if hold.scope == scope(agent) and hold.until is not None]
         actions += [LiftHold(hold) for hold in own if hold.strikes or (hold.until or 0) <= run.now]

@@ -5,7 +5,7 @@ from typing import assert_never
 
 from conductor.plan.model import Task
 from conductor.plan.revision import Revision
-from conductor.policy import agents, errands, limits, messages, operator, verdicts, verification
+from conductor.policy import errands, examination, limits, messages, operator, verdicts, verification
 from conductor.policy.actions import (
     Action,
     AddHold,
@@ -87,7 +87,7 @@ def steer(run: RunFacts, overview: Overview, admission: Admission) -> list[Actio
     draining = run.hold("red", "drain")
     if draining and (overview.unsettled or pool or draining.reason == "red"):
         return [] if overview.at_work else _end(draining.reason, draining.detail, run, overview)
-    actions = _timers(run, overview.questions)
+    actions = [*_timers(run, overview.questions), *examination.look_again(run)]
     if pool and admission.free and not admission.waiting and not any(hold.scope == RUN for hold in run.holds):
         pause = run.memory.pool_after - run.now
         actions.append(Start(errands.Pool()) if pause <= 0 or pause > LONGEST_POOL_PAUSE else Wake(pause))
@@ -128,8 +128,8 @@ def react(event: RunEvent, run: RunFacts) -> list[Action]:
             notes = [Note("warning", warning) for warning in warnings]
             tried = [RecordCheck(check)] if check else []
             return [Remember({"prepared": True}), *tried, *verification.remember_check(check, run), *notes]
-        case Examined(troubles):
-            return [Remember({"examined": True}), *(agents.rest(name, trouble, run) for name, trouble in troubles)]
+        case Examined(healths):
+            return examination.examined(healths, run)
         case Pooled(tasks):
             return _pooled(tasks, run)
         case Failed(failure):

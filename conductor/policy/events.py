@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from conductor.agents.adapter import Trouble
+from conductor.agents.adapter import Health
 from conductor.plan.model import Plan, Task
 from conductor.plan.revision import Revision
 from conductor.policy.facts import CheckResult, Failure, Outcome
@@ -154,7 +154,7 @@ class Prepared(Value):
 
 
 class Examined(Value):
-    troubles: tuple[tuple[str, Trouble], ...]
+    healths: dict[str, Health]  # by agent
 
 
 class Pooled(Value):

@@ -159,6 +159,10 @@ class Memory(Value):
 
     prepared: bool = False  # setup and the plan's check have passed on the base
     examined: bool = False  # the agents, since this daemon started
+    examined_at: float = 0
+    seen: dict[str, str] = field(default_factory=dict)  # of each agent at its last examination, to tell a change by
+    payers: dict[str, str] = field(default_factory=dict)  # what pays for each agent
+    returns: dict[str, int] = field(default_factory=dict)  # how often each was put back to work since it last ran
     phase: float | None = None  # the one that is open
     red: bool = False  # the plan's check is expected to fail
     gated: bool = False  # the plan's check has had its say, and nothing has started since

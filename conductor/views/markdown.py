@@ -137,6 +137,7 @@ class _Report:
         lines = [f"**Landed:** {done:,} of {counted(facts['total'], 'task')}{place}{checked}."]
         lines.append(f"**Needs you:** {_needs(facts)}.")
         lines.append(f"**Cost:** {spending(facts['cost_usd'], facts['tokens']) or 'none reported'}.")
+        lines += [f"{_text(name)} is paid for by {_text(payer)}." for name, payer in facts["payers"].items()]
         if facts["state"] != "finished":
             lines.append(
                 f"**Not finished:** {_text(_STATES.get(facts['state']) or sentence(facts['why'] or 'stopped'))}"

@@ -110,7 +110,7 @@ class Dispatcher:
                 trial = preflight.BaseTrial(self._sessions, self._checker, self._workspaces(plan), self._files)
                 return await trial.prepare(errand, check, sets_up_remotely=self._host.sets_up)
             case errands.Examine():
-                return await preflight.examine(self._host, plan)
+                return await preflight.examine(self._host, errand)
             case errands.Pool():
                 return await unattended.pool(self._db, self._sessions, errand)
             case errands.Amend(request):

@@ -8,14 +8,14 @@ from pathlib import Path
 import anyio
 from anyio import to_thread
 
-from conductor.agents.adapter import Trouble
+from conductor.agents.adapter import Health
 from conductor.agents.registry import adapter_for
 from conductor.daemon import branch
 from conductor.daemon.attendance import Sessions
 from conductor.daemon.errands.checks import Checker
 from conductor.daemon.turn.mail import Errand
 from conductor.plan.model import Plan, Settings, Task
-from conductor.policy import agents, messages
+from conductor.policy import agents, examination, messages
 from conductor.policy.errands import Check
 from conductor.policy.events import Broke, Event, Examined, Prepared
 from conductor.policy.facts import Failure
@@ -121,17 +121,20 @@ def notices(plan: Plan) -> list[str]:
     unpriced = [name for name in names if not adapter_for(settings.agent_named(name)).prices]
     if unpriced and settings.budget_usd is not None:
         said.append(f"{', '.join(unpriced)} reports no price, so budget_usd cannot bound it; use budget_tokens")
+    if agents.built_in(names, settings) and settings.budget_usd is None and settings.budget_tokens is None:
+        said.append("no budget is set, so nothing bounds what the agents spend; set budget_usd or budget_tokens")
     return said
 
 
-async def examine(host: Host, plan: Plan) -> Event:
-    troubles: list[tuple[str, Trouble]] = []
+async def examine(host: Host, errand: Errand) -> Event:
+    settings = errand.plan.settings
+    names = agents.built_in(agents_of(settings, errand.plan.tasks), settings)
+    healths: dict[str, Health] = {}
 
     async def examine_one(name: str) -> None:
-        if trouble := (await host.examine(plan.settings.agent_named(name))).trouble:
-            troubles.append((name, trouble))
+        healths[name] = await host.examine(settings.agent_named(name))
 
     async with anyio.create_task_group() as group:
-        for name in agents.built_in(agents_of(plan.settings, plan.tasks), plan.settings):
+        for name in examination.due(names, errand.run):
             group.start_soon(examine_one, name)
-    return Examined(tuple(troubles))
+    return Examined(healths)

@@ -40,6 +40,7 @@ class Report(Overview):
     git_problem: str | None
     revisions: list[RevisionRow]
     fallbacks: list[EventRow]
+    payers: dict[str, str]  # what pays for each agent
     cost_by_agent: list[CostRow]
     cost_by_task: list[CostRow]
     timeline: list[EventRow]
@@ -82,6 +83,7 @@ def gather(files: RunFiles) -> Report:
         "git_problem": git_problem,
         "revisions": revisions,
         "fallbacks": [event for event in timeline if event["event"] == "fallback"],
+        "payers": memory.get("payers", {}),
         "cost_by_agent": by_agent,
         "cost_by_task": by_task,
         "timeline": timeline,

@@ -4,7 +4,7 @@ import re
 from collections.abc import Generator
 from dataclasses import replace
 
-from conductor.agents.adapter import Reading, Usage
+from conductor.agents.adapter import Health, Reading, Usage
 from conductor.plan.model import Task
 from conductor.plan.problems import PlanError
 from conductor.plan.revision import Revision, proposed_revision, reasons_to_wait, with_work
@@ -218,7 +218,8 @@ class Doing:
         return events.Prepared(None)
 
     def examine(self, _):
-        return events.Examined((("claude", trouble(self.world)),) if self.world.goes_wrong(0.1) else ())
+        fault = trouble(self.world) if self.world.goes_wrong(0.1) else None
+        return events.Examined({"claude": Health("1.0", fault)})
 
     def pool(self, _):
         outcome = yield from self.session("hook", "task_pool")
