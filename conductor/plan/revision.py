@@ -9,7 +9,6 @@ from conductor.plan.graph import overlap
 from conductor.plan.keys import tasks_from
 from conductor.plan.model import Settings, Task
 from conductor.plan.problems import PlanError, Problems, quoted
-from conductor.plan.syntax.json import parse_json
 from conductor.value import Value
 
 MAX_ADDED = 10
@@ -171,21 +170,3 @@ def with_edit(task: Task, old: Task, new: Task) -> Task:
         # The editor may not know of the prerequisites that a revision added.
         changes["needs"] = (*new.needs, *(need for need in task.needs if need not in (*old.needs, *new.needs)))
     return task.model_copy(update=changes)
-
-
-def pool_tasks(output: str, next_id: str) -> tuple[Task, ...]:
-    """What a `task_pool` printed. Tasks without an id become `next_id`, `next_id-2` and so on."""
-    text = output.removeprefix("\ufeff").strip()
-    if not text.startswith("{"):
-        return read_tasks([{"id": next_id, "prompt": text}] if text else [], "task_pool")
-    problems = Problems()
-    entries = [
-        parse_json(line, "task_pool", problems, number).data
-        for number, line in enumerate(text.split("\n"), 1)
-        if line.strip()
-    ]
-    unnamed = [keys for keys in entries if isinstance(keys, dict) and keys.get("id") is None]
-    for number, keys in enumerate(unnamed, 1):
-        keys["id"] = next_id if number == 1 else f"{next_id}-{number}"
-    problems.refuse()
-    return read_tasks(entries, "task_pool")

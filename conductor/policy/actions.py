@@ -4,6 +4,7 @@ All of them are committed before anything outside the database happens.
 """
 
 from collections.abc import Mapping
+from typing import Literal
 
 from conductor.plan.revision import Revision
 from conductor.policy.errands import Work
@@ -34,6 +35,8 @@ class Say(Value):
     type: str
     text: str
     sender: str = CONDUCTOR
+    # The operator's words hold for as long as the task lasts. Advice on a full context is for one session only.
+    kind: Literal["operator", "context"] | None = None
 
 
 class Record(Value):
@@ -167,6 +170,12 @@ class TellDependants(Value):
     event: Event
 
 
+class TellAdded(Value):
+    """Step every unfinished task that the Repetiteur added for this one alone."""
+
+    event: Event
+
+
 class Start(Value):
     """Slow work, done outside the loop, whose result comes back as an event. It ends if the task moves on first."""
 
@@ -190,6 +199,6 @@ class Finish(Value):
 Action = (
     Move | Release | Mark | Say | Record | RecordFix | FreshCounts | FreshConversation | End | Ask | Close | Revise
     | AddHold | LiftHold | Remember | Enqueue | RecordCheck | RecordLanding | ForgetLanding | ConfirmLanding
-    | SettleAccept | Cover | Note | Reply | Tell | TellDependants | Start | Launch | Wake | Finish
+    | SettleAccept | Cover | Note | Reply | Tell | TellDependants | TellAdded | Start | Launch | Wake | Finish
     | RecordFinding | WithdrawFindings
 )  # fmt: skip

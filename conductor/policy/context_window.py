@@ -24,9 +24,12 @@ def answer(task: TaskFacts, warning: Failure) -> list[Action]:
     ]
     if (used or 0) >= LIMIT or sum(flags) >= 2:
         words = "Stop now. Write down what is done and what is left, and hand off: `musician handoff TEXT`."
-        return [Say("rejection", words), Move(State.REVIEW_FAILED, "told to hand off")]
+        return [Say("rejection", words, kind="context"), Move(State.REVIEW_FAILED, "told to hand off")]
     if used is not None and used < CAUTION and not any(flags):
-        return [Say("approval", "There is room enough. Carry on."), Move(State.REVIEW_APPROVED, "context is fine")]
+        return [
+            Say("approval", "There is room enough. Carry on.", kind="context"),
+            Move(State.REVIEW_APPROVED, "context is fine"),
+        ]
     words = "Finish the present step only. Then write down what is left, and hand off: `musician handoff TEXT`."
     return [Say("instruction", words), Move(State.FIX_PROPOSED, "told to finish the present step")]
 

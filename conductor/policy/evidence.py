@@ -1,10 +1,7 @@
-"""The telling part of a command's output, and whether two failures are the same one."""
+"""The telling part of a command's output."""
 
 import re
-from collections.abc import Sequence
-from itertools import takewhile
 
-from conductor.policy.facts import Failure
 from conductor.words import plain
 
 _TELLING = re.compile(r"error|fail|exception|traceback|panic|fatal|assert|denied|not found|no such|not ok", re.I)
@@ -29,9 +26,3 @@ def clip(text: str, limit: int) -> str:
 def gist(text: str) -> str:
     """Without the times, counts and addresses that differ between two runs of one mistake."""
     return _NOISE.sub("#", text)
-
-
-def repeats(failures: Sequence[Failure]) -> int:
-    """How many times running the last of these failures has happened."""
-    gists = [gist(failure.summary + failure.evidence) for failure in reversed(failures) if failure.type != "agent"]
-    return len(list(takewhile(lambda other: other == gists[0], gists)))

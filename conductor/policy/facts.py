@@ -50,6 +50,7 @@ class Failure(Value):
     matched: str = ""
     fix: str = ""
     move_id: int = 0
+    cause: Literal["", "collision", "markers", "one_side"] = ""  # which kind of MergeConflict it is
 
     @property
     def summary(self) -> str:
@@ -136,6 +137,7 @@ class TaskFacts(Value):
     on_trial: bool = False
     rerun: bool = False  # it has landed before, with this very prompt
     forced: bool = False
+    unheard: bool = False  # no musician has been given the words of a `tell` yet
     recorded: str | None = None  # the commit that the branch may be moving to; empty if there is nothing to commit
     landed: str = ""  # its newest commit that is not reverted
     accept_due: bool = False

@@ -6,9 +6,11 @@ from collections.abc import Sequence
 from conductor.policy.evidence import gist
 from conductor.policy.facts import Failure
 
-# Work reaches these only once its conflicts are resolved.
+# Work reaches these, or a new collision, only once its conflicts are resolved.
 _AFTER_MERGING = ("ProtectedPath", "CheckFailed", "Rejected")
-_FAULT_COUNT = re.compile(r"\b(\d{1,15}) (?:fail|error|problem|violation|issue|warning)", re.I)
+# In "line 3 failed", the number names a thing and counts nothing.
+_NOT_A_NAME = "".join(f"(?<!{noun} )" for noun in ("line", "command", "step", "test", "case", "job"))
+_FAULT_COUNT = re.compile(_NOT_A_NAME + r"\b(\d{1,15}) (?:fail|error|problem|violation|issue|warning)", re.I)
 # Times, addresses and temporary paths change by chance, so they are no figures.
 _CHANCE = re.compile(
     r"\b\d+(?:\.\d+)? ?(?:ms|s|secs?|seconds?)\b|\b\d+:\d\d:[\d.]+|0x[0-9a-f]+|\b[0-9a-f]{7,}\b|/tmp/\S+"
@@ -26,7 +28,8 @@ def tries(failures: Sequence[Failure]) -> list[Failure]:
 
 
 def _is_resolved(failure: Failure, later: Sequence[Failure]) -> bool:
-    return failure.name == "MergeConflict" and any(each.name in _AFTER_MERGING and not each.reported for each in later)
+    got_further = (each.cause == "collision" or (each.name in _AFTER_MERGING and not each.reported) for each in later)
+    return failure.name == "MergeConflict" and any(got_further)
 
 
 def repeats(failures: Sequence[Failure]) -> int:

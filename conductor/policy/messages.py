@@ -8,7 +8,6 @@ from conductor.policy.events import Advised
 from conductor.policy.evidence import clip
 from conductor.policy.facts import Failure, Response, TaskFacts
 
-OPERATOR_SAYS = "The operator says: "
 _DISTRUST = (
     "Its work so far is in the workspace. Its last step may be half done, and none of it has been checked: "
     "look at the files before you build on them."
@@ -82,14 +81,6 @@ def _repetition(failures: Sequence[Failure]) -> str:
     return f"This is the same failure {times} times running: take another approach." if times > 1 else ""
 
 
-def attempts(failures: Sequence[Failure]) -> str:
-    counted = [failure for failure in failures if failure.type not in ("agent", "context")]
-    return "\n".join(
-        f"{number}. {_one_line(failure.summary)} -> {_one_line(failure.fix) or failure.response}"
-        for number, failure in enumerate(counted, 1)
-    )
-
-
 def resumption(failure: Failure) -> str:
     return f"You were held up by something that should have passed by now ({failure.summary}). Carry on."
 
@@ -97,7 +88,7 @@ def resumption(failure: Failure) -> str:
 def handoff(failure: Failure) -> str:
     return paragraphs(
         f"The previous session did not finish ({failure.summary}). {_DISTRUST}",
-        labelled("What it left for you", failure.evidence),
+        labelled("What it left for you" if failure.name == "Handoff" else "It ended with", failure.evidence),
     )
 
 

@@ -16,8 +16,10 @@ from conductor.policy.actions import (
     Record,
     Revise,
     Say,
+    TellAdded,
     Wake,
 )
+from conductor.policy.events import Settled
 from conductor.policy.facts import RUN, Failure, FailureType, Hold, Question, Response, RunFacts, TaskFacts
 from musician.states import State
 
@@ -36,7 +38,7 @@ def ask(task: TaskFacts, problem: str, run: RunFacts, subject: str = "failure") 
     if task.spec.optional:
         return [*skip(task, "optional", headline), Note("failed", headline)]
     if run.settings.strict:
-        # It waits with no question, which is how the next start knows to give it fresh counts.
+        # No question is asked. The next start gives fresh counts to a task that waits without one.
         hard_failure = halt(run, f"hard failure in {task.spec.id}: {headline}")
         return [*close_question(task), Move(State.AWAITING_OPERATOR, headline, release=True), *hard_failure]
     choices = CHOICES if subject == "failure" else ("approve", *CHOICES)
@@ -58,35 +60,43 @@ def wait_for_answer(task: TaskFacts, run: RunFacts) -> list[Action]:
 
 def act_on_answer(task: TaskFacts, question: Question, run: RunFacts) -> list[Action]:
     spec, note = task.spec, question.note.strip()
-    closed = Close(question.id)
+    closed = [Close(question.id), *pass_on(note)]
     match question.answer:
         case "retry":
             return retry(task, "the operator said to retry", note)
         case "skip" | "skip_task":
-            return skip(task, "operator", note or "the operator said to skip it")
+            return skip_as_told(task, note)
         case "fix_applied":
             again = State.PENDING if spec.run and not spec.once else State.VERIFYING
-            return [closed, Mark({"on_trial": True}), Move(again, "the operator applied a fix")]
+            return [*closed, Mark({"on_trial": True}), Move(again, "the operator applied a fix")]
         case "use_alternative" if note:
             other = with_work(spec, run=note) if spec.run else with_work(spec, prompt=note)
             revision = Revision("operator", "the operator gave another way to do it", (other,))
-            return [closed, FreshCounts(consultations=True), Revise(revision)]
+            return [Close(question.id), FreshCounts(consultations=True), Revise(revision)]
         case "approve" if question.subject == "revision" and task.proposal:
-            return [closed, Revise(task.proposal)]
+            return [*closed, Revise(task.proposal)]
         case "approve" if question.subject == "requires":
             closest = agents.closest(spec, run.settings)
             other = spec.model_copy(update={"requires": (), "agent": (closest,)})
-            return [closed, Revise(Revision("operator", f"the operator lets {closest} try", (other,)))]
+            return [*closed, Revise(Revision("operator", f"the operator lets {closest} try", (other,)))]
         case "abort":
             stays = Move(State.AWAITING_OPERATOR, "the operator said to abort")
-            return [closed, stays, *halt(run, f"the operator aborted the run at {spec.id}")]
+            return [*closed, stays, *halt(run, f"the operator aborted the run at {spec.id}")]
         case _:
-            return ask(task, f"The answer {question.answer} needs a note with the new work.", run, question.subject)
+            proposal = f"The Repetiteur proposes: {task.proposal.summary}" if task.proposal else ""
+            problem = messages.paragraphs(
+                f"The answer {question.answer} needs a note with the new work.", proposal, task.last_error
+            )
+            return ask(task, problem, run, question.subject)
 
 
 def retry(task: TaskFacts, why: str, note: str = "") -> list[Action]:
-    told = [Say("fix_proposal", messages.OPERATOR_SAYS + note)] if note else []
-    return [*start_again(task, why, consultations=True), *told]
+    return [*start_again(task, why, consultations=True), *pass_on(note)]
+
+
+def pass_on(words: str, message_type: str = "fix_proposal") -> list[Action]:
+    """Keeps the operator's words for every later prompt about the task."""
+    return [Say(message_type, f"The operator says: {words}", kind="operator")] if words.strip() else []
 
 
 def start_again(task: TaskFacts, why: str, *, consultations: bool) -> list[Action]:
@@ -98,11 +108,16 @@ def start_again(task: TaskFacts, why: str, *, consultations: bool) -> list[Actio
     ]
 
 
+def skip_as_told(task: TaskFacts, note: str) -> list[Action]:
+    return skip(task, "operator", note.strip() or "the operator said to skip it")
+
+
 def skip(task: TaskFacts, reason: str, why: str) -> list[Action]:
     return [
         *close_question(task),
         Move(State.SKIPPED, why, release=True, skip_reason=reason),
         Note("degraded", f"the run goes on without {task.spec.id}"),
+        TellAdded(Settled("removed", f"it was added for {task.spec.id}, which is skipped")),
     ]
 
 

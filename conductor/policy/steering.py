@@ -10,7 +10,6 @@ from conductor.policy.actions import (
     Mark,
     Move,
     Reply,
-    Say,
     TellDependants,
 )
 from conductor.policy.events import Request, Reverted, Rewritten
@@ -29,7 +28,7 @@ def request(task: TaskFacts, asked: Request, run: RunFacts) -> list[Action]:
             # The request stays open, so it is looked at again once `post_accept` has run.
             return [] if task.accept_due and run.attending else [Enqueue(asked)]
         case "skip":
-            skipped = operator.skip(task, "operator", "the operator said to skip it")
+            skipped = operator.skip_as_told(task, asked.argument)
             return [*ladder.end_musician(task), *skipped, Reply(asked, f"{name} is skipped, and its work is kept")]
         case "tell":
             return _tell(task, asked)
@@ -75,20 +74,34 @@ def _obstacle(task: TaskFacts, asked: Request, run: RunFacts) -> str | None:
 
 
 def _tell(task: TaskFacts, asked: Request) -> list[Action]:
-    name, words = task.spec.id, messages.OPERATOR_SAYS + asked.argument
-    told: list[Action] = [Say("instruction", words), *ladder.end_musician(task)]
+    name, why = task.spec.id, f"the operator says: {asked.argument}"
+    told = [*operator.pass_on(asked.argument, "instruction"), Mark({"unheard": True}), *ladder.end_musician(task)]
     if task.state is State.WORKING or task.state in REVIEWED:
-        return [*told, Move(State.EXIT_REQUESTED, words), Reply(asked, f"{name} is interrupted, and resumes with this")]
+        return [*told, Move(State.EXIT_REQUESTED, why), Reply(asked, f"{name} is interrupted, and resumes with this")]
     if task.state is State.VERIFYING:
-        return [*told, Move(State.PENDING, words, release=True), Reply(asked, f"{name} resumes with this")]
-    if task.spec.external and task.state in OFFERED:
-        return [*told, Reply(asked, f"whoever claims {name} finds this in orchestration_messages")]
+        return [*told, Move(State.PENDING, why, release=True), Reply(asked, f"{name} resumes with this")]
+    if task.spec.external and task.state in OFFERED and not task.owner:
+        return [*told, Reply(asked, f"{name} is offered again, with this in its instructions")]
     when = "resumes with this" if task.state in OFFERED and task.musician else "hears this when it next starts"
     return [*told, Reply(asked, f"{name} {when}")]
 
 
+def see_heard(task: TaskFacts) -> list[Action]:
+    """What must happen so that the words of a `tell` reach a musician before the task lands."""
+    if not task.unheard or task.musician:
+        return []
+    if task.state is State.WORKING:
+        return [Mark({"unheard": False})]  # an outside owner was asked to stop, and has taken the task up again
+    if task.spec.external and task.state in OFFERED and not task.owner:
+        return [Move(State.PENDING, "its instructions lack the operator's words")]
+    settled_by_operator = task.forced or task.on_trial
+    if task.state is State.VERIFYING and not (settled_by_operator or task.spec.once):
+        return [Move(State.PENDING, "it finished without having heard the operator", release=True)]
+    return []
+
+
 def rewritten(task: TaskFacts, event: Rewritten, run: RunFacts) -> list[Action]:
-    """An edit, or --from on another task, is not the operator's word that a `once` task may run again."""
+    """A `once` task that has run is asked about: an edit, or --from on another task, is no permission to repeat it."""
     still_to_run = not task.started or task.state in (State.PENDING, State.WATCHING)
     answers_its_failure = not event.by_operator and task.state is not State.COMPLETE
     if not task.spec.once or still_to_run or answers_its_failure:

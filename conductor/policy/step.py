@@ -65,6 +65,8 @@ def _tend(task: TaskFacts, run: RunFacts) -> list[Action]:
         return operator.act_on_answer(task, task.question, run)
     if run.stopping and (stop := _stop(task)):
         return stop
+    if hearing := steering.see_heard(task):
+        return hearing
     match task.state:
         case State.ERROR | State.EXITED | State.NEEDS_REVIEW:
             return _tend_report(task, run)
@@ -255,8 +257,8 @@ def _musician_ended(task: TaskFacts, event: Ended, run: RunFacts) -> list[Action
     if failure:
         evidence = messages.paragraphs(failure.evidence, messages.labelled("The diff so far", event.diff))
         return ladder.fail(task, replace(failure, evidence=evidence), run)
-    if task.state is State.EXIT_REQUESTED and task.why.startswith(messages.OPERATOR_SAYS):
-        return [Release()]  # it finished without having heard
+    if task.state is State.EXIT_REQUESTED and task.unheard:
+        return [Release()]  # it finished before it could hear the operator, so it is launched again
     words = outcome.reading.words.strip()
     said = [Say("completion", clip(words, 4000), session.id)] if words else []
     return [*said, Move(State.VERIFYING, "the musician finished", release=True)]

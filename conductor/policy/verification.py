@@ -15,7 +15,6 @@ from musician.states import State
 
 ALWAYS_PROTECTED = "conductor.toml"
 SLOWER = 1.3
-_DROPPED = "the resolution kept only one side of"
 
 
 def own_checks(task: TaskFacts) -> tuple[str, ...]:
@@ -34,10 +33,12 @@ def fault_in(change: Change, task: TaskFacts, last_words: str, settings: Setting
     if change.obstacles:
         return Failure("ValidationError", "recoverable", "the work cannot land as it is", "\n".join(change.obstacles))
     if change.markers:
-        return Failure("MergeConflict", "recoverable", f"conflict markers are left in {some(change.markers, 10)}")
+        message = f"conflict markers are left in {some(change.markers, 10)}"
+        return Failure("MergeConflict", "recoverable", message, cause="markers")
     if change.dropped and not task.forced and not _was_asked_about_dropping(task):
         advice = "If the other side really has to go, leave the files as they are and finish again."
-        return Failure("MergeConflict", "recoverable", f"{_DROPPED} {some(change.dropped, 10)}", advice)
+        message = f"the resolution kept only one side of {some(change.dropped, 10)}"
+        return Failure("MergeConflict", "recoverable", message, advice, cause="one_side")
     if edited := [path for path in change.plan_files if path not in task.spec.files]:
         undo = (
             "The plan is the user's, and Conductor ticks it. Say in your summary what should change there. "
@@ -55,7 +56,7 @@ def fault_in(change: Change, task: TaskFacts, last_words: str, settings: Setting
 def _was_asked_about_dropping(task: TaskFacts) -> bool:
     """Since its newest conflict."""
     conflicts = [failure for failure in task.failures if failure.name == "MergeConflict"]
-    return bool(conflicts) and conflicts[-1].message.startswith(_DROPPED)
+    return bool(conflicts) and conflicts[-1].cause == "one_side"
 
 
 def is_unexplained(change: Change, task: TaskFacts, last_words: str) -> bool:
@@ -74,7 +75,7 @@ def no_change(last_words: str, check: Failure | None = None) -> Failure:
 def conflict(paths: Sequence[str], detail: str) -> Failure:
     where = "Your workspace now holds the branch's new tip with your work on top, and markers where the two collide."
     message = f"work that landed meanwhile also changed {some(paths, 10)}"
-    return Failure("MergeConflict", "recoverable", message, messages.paragraphs(where, detail))
+    return Failure("MergeConflict", "recoverable", message, messages.paragraphs(where, detail), cause="collision")
 
 
 def on_merged_tree(failure: Failure) -> Failure:

@@ -50,6 +50,7 @@ class Job(Value):
     writable: Sequence[Path] = ()
     env: Mapping[str, str] = field(default_factory=dict)
     timeout: float | None = None
+    attachment: Path | None = None  # a file outside the workspace, which the prompt names by this path
 
 
 def shell(command: str) -> tuple[str, ...]:

@@ -7,7 +7,7 @@ from conductor.policy.facts import Failure, Response
 from conductor.store.schema import timestamp
 from musician.states import CONDUCTOR, State
 
-_FAILURE = "name, type, message, evidence, session_id, reported, response, delay, rule, matched, fix, move_id"
+_FAILURE = "name, type, message, evidence, session_id, reported, response, delay, rule, matched, fix, cause, move_id"
 _REPORTS = {
     State.ERROR: ("error", "context_warning"),
     State.NEEDS_REVIEW: ("review_request", "review_request"),
@@ -38,11 +38,15 @@ def note(db: sqlite3.Connection, task_id: str, event: str, detail: str, question
     db.execute(insert, (task_id, event, storable(detail), question_id))
 
 
-def say(db: sqlite3.Connection, task_id: str, sender: str, message_type: str, text: str) -> None:
-    db.execute(
+def say(
+    db: sqlite3.Connection, task_id: str, sender: str, message_type: str, text: str, kind: str | None = None
+) -> None:
+    said = db.execute(
         "INSERT INTO orchestration_messages (task_id, from_session, message, message_type) VALUES (?, ?, ?, ?)",
         (task_id, sender, storable(text), message_type),
     )
+    if kind:
+        db.execute("INSERT INTO message_kinds VALUES (?, ?)", (said.lastrowid, kind))
 
 
 def report_on(db: sqlite3.Connection, task_id: str, state: State) -> str | None:

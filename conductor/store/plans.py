@@ -71,6 +71,27 @@ def started(db: sqlite3.Connection) -> set[str]:
     return {task_id for (task_id,) in db.execute(query)}
 
 
+def added_for(db: sqlite3.Connection, task_id: str) -> list[str]:
+    """The unfinished tasks that the Repetiteur added for this one, at any remove, and that no other task needs."""
+    rows = db.execute(
+        """WITH RECURSIVE
+           added (id) AS (
+               SELECT task_id FROM definitions WHERE added_for = :id AND source IS NULL
+               UNION SELECT task_id FROM definitions JOIN added ON added_for = id WHERE source IS NULL),
+           wanted (id) AS (
+               SELECT needed FROM needs JOIN orchestration_tasks USING (task_id)
+                WHERE needed IN added AND NOT settled AND task_id NOT IN added AND task_id <> :id
+               UNION SELECT needed FROM needs JOIN wanted ON task_id = id
+               UNION SELECT task_id FROM definitions JOIN wanted ON added_for = id)
+           SELECT task_id FROM orchestration_tasks AS task
+            WHERE task_id IN added AND task_id NOT IN wanted AND NOT settled
+              AND NOT EXISTS (SELECT 1 FROM landings WHERE task_id = task.task_id AND state = 'recorded')
+            ORDER BY position""",
+        {"id": task_id},
+    )
+    return [found for (found,) in rows]
+
+
 def revise(db: sqlite3.Connection, revision: Revision, task_id: str, settings: Settings) -> list[str]:
     """Writes the tasks that a revision puts, or raises PlanError. Returns the ids of those that existed."""
     # A pool's run grows without limit, so only the finished tasks that the revision names are read.
@@ -90,10 +111,9 @@ def revise(db: sqlite3.Connection, revision: Revision, task_id: str, settings: S
         check_revision(Revision("plan", put=tuple(kept)), {}, settings)
     record(db, revision, task_id, applied=True)
     _carry_into_proposals(db, {task.id: (current[task.id], task) for task in revision.put if task.id in current})
-    family = _family(db, task_id)
     position = db.execute("SELECT coalesce(max(position), 0) FROM orchestration_tasks").fetchone()[0]
     for number, task in enumerate(revision.put, position + 1):
-        _put(db, task, number, family if revision.origin == "repetiteur" else task.id, revision.origin == "plan")
+        _put(db, task, number, task_id if revision.origin == "repetiteur" else None, revision.origin == "plan")
     db.executemany(
         "UPDATE definitions SET source = ? WHERE task_id = ?", [(_dump(task), task.id) for task in revision.as_written]
     )
@@ -121,7 +141,7 @@ def _carry_into_proposals(db: sqlite3.Connection, edits: Mapping[str, tuple[Task
         db.execute("UPDATE revisions SET put = ? WHERE id = ?", (_dump_all(carried), number))
 
 
-def _put(db: sqlite3.Connection, task: Task, position: int, family: str, from_file: bool) -> None:
+def _put(db: sqlite3.Connection, task: Task, position: int, added_for: str | None, from_file: bool) -> None:
     db.execute(
         """INSERT INTO orchestration_tasks (task_id, position, title, external, phase, priority, stamp)
            VALUES (?, ?, ?, ?, ?, ?, 1)
@@ -132,10 +152,10 @@ def _put(db: sqlite3.Connection, task: Task, position: int, family: str, from_fi
     )
     definition = _dump(task)
     db.execute(
-        """INSERT INTO definitions (task_id, definition, source, family) VALUES (?, ?, ?, ?)
+        """INSERT INTO definitions (task_id, definition, source, family, added_for) VALUES (?, ?, ?, ?, ?)
            ON CONFLICT (task_id) DO UPDATE
            SET definition = excluded.definition, source = coalesce(excluded.source, source)""",
-        (task.id, definition, definition if from_file else None, family),
+        (task.id, definition, definition if from_file else None, _family(db, added_for or task.id), added_for),
     )
     db.execute("DELETE FROM needs WHERE task_id = ?", (task.id,))
     db.executemany("INSERT OR IGNORE INTO needs VALUES (?, ?)", [(task.id, needed) for needed in task.needs])

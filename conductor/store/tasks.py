@@ -20,7 +20,7 @@ class Signs(NamedTuple):
 def facts(db: sqlite3.Connection, task_id: str) -> tuple[TaskFacts, Signs] | None:
     rows = db.execute(
         """SELECT definition, state, move_id, previous, why, session_id, agent, skip_reason, claims, on_trial,
-                  forced, beats, pid,
+                  forced, unheard, beats, pid,
                   substr(CAST(coalesce(last_error, '') AS TEXT), 1, 2000) AS error,
                   CAST(coalesce(retry_count, 0) AS INTEGER) AS errors,
                   EXISTS (SELECT 1 FROM landings WHERE task_id = :id) AS has_landings,
@@ -55,6 +55,7 @@ def facts(db: sqlite3.Connection, task_id: str) -> tuple[TaskFacts, Signs] | Non
         started=row["claims"] > 0,
         on_trial=bool(row["on_trial"]),
         forced=bool(row["forced"]),
+        unheard=bool(row["unheard"]),
         consultations=len(plans.consultations(db, task_id)) if state is State.ESCALATED else 0,
     )
     if row["has_landings"]:

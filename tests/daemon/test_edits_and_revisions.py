@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from tests.harness import agent, answers
 
 KEEPS_PROMPT = 'cat > "$OUT/prompt"'
@@ -83,3 +85,69 @@ def test_a_question_about_capabilities_goes_once_the_plan_has_an_agent_with_them
     project.plan(task, agents={"w": agent("true", provides="eyes")}, agent="w", operator_wait="1h")
     project.conductor("amend")
     project.finish(daemon)
+
+
+def plan_with_added_tasks(project, *more):
+    """`a` gets the prerequisite `a+`, which fails and gets `a++`, which fails too."""
+    planner = agent(
+        """test $CONDUCTOR_TASK_ID = a++ && exec echo '{"verdict": "escalate"}'
+        echo '{"verdict": "revise", "add": [{"id": "'$CONDUCTOR_TASK_ID'+", "prompt": "Try."}],' \\
+             '"revise": [{"id": "'$CONDUCTOR_TASK_ID'", "needs": ["'$CONDUCTOR_TASK_ID'+"]}]}'"""
+    )
+    agents = {"w": agent("false"), "p": planner}
+    project.plan({"id": "other", "run": "true"}, *more, agents=agents, agent="w", repetiteur="p", corrections=0)
+
+
+@pytest.mark.parametrize(
+    ("skipped", "states"),
+    [("a", ["skipped", "removed", "removed"]), ("a+", ["pending", "skipped", "removed"]), (None, ["removed"] * 3)],
+)
+def test_a_task_that_was_added_for_another_goes_when_that_one_is_skipped_or_taken_out(project, skipped, states):
+    plan_with_added_tasks(project, {"id": "a", "prompt": "Try."})
+    project.start(expect=1)
+    if skipped:
+        project.conductor("skip", skipped)
+    else:
+        plan_with_added_tasks(project)
+        project.conductor("amend")
+    assert [project.task(task_id) for task_id in ("a", "a+", "a++")] == states
+    assert not project.column("SELECT id FROM interventions WHERE closed_at IS NULL")
+
+
+def test_an_added_task_stays_while_another_needs_it(project):
+    revise = [{"id": "a", "needs": ["first"]}, {"id": "b", "needs": ["a", "first"]}]
+    revision = answers(verdict="revise", add=[{"id": "first", "prompt": "x"}], revise=revise)
+    settings = {"agents": {"w": agent("false"), "p": only_once(revision)}, "agent": "w", "repetiteur": "p"}
+    project.plan({"id": "a", "prompt": "x"}, {"id": "b", "prompt": "x", "needs": "a"}, corrections=0, **settings)
+    project.start(expect=1)
+    project.conductor("skip", "a")
+    assert project.question("first") and project.task("first") != "removed"
+
+
+def checklist(repo, text):
+    worker = json.dumps('echo "$CONDUCTOR_TASK_ID" >> "$OUT/launches"; touch $CONDUCTOR_SESSION_ID')
+    repo.write("conductor.toml", f'name = "plan"\nagent = "w"\nagents.w.command = {worker}\n')
+    repo.write("TODO.md", text)
+    repo.git("add", "-A")
+    repo.git("commit", "-qm", "Plan")
+
+
+def test_a_merged_item_that_is_unticked_again_is_named_with_the_way_to_run_it(repo):
+    checklist(repo, "- [ ] Buy flour\n- [ ] Bake\n")
+    repo.start(plan="TODO.md")
+    flour, bake = repo.lines("launches")
+    repo.git("merge", "conductor/plan")
+    repo.write("TODO.md", "- [x] Buy flour\n- [ ] Bake\n")
+    done = repo.start(plan="TODO.md")
+    said = " ".join((done.stdout + done.stderr).split())
+    assert f"not ticked in TODO.md: {bake}. " in said and f"--from {bake}" in said
+    repo.start("--from", bake, plan="TODO.md")
+    assert repo.lines("launches") == [flour, bake, bake]
+
+
+def test_an_item_that_only_its_tick_had_completed_runs_once_it_is_unticked(repo):
+    checklist(repo, "- [x] Buy flour\n- [ ] Bake\n")
+    repo.start(plan="TODO.md")
+    repo.write("TODO.md", "- [ ] Buy flour\n- [ ] Bake\n")
+    repo.start(plan="TODO.md")
+    assert len(set(repo.lines("launches"))) == len(repo.landings()) == 2

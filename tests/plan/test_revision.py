@@ -4,11 +4,11 @@ from graphlib import TopologicalSorter
 import pytest
 
 from conductor.plan.model import Settings
+from conductor.plan.pool import pool_tasks
 from conductor.plan.problems import PlanError
 from conductor.plan.revision import (
     Revision,
     check_revision,
-    pool_tasks,
     proposed_revision,
     read_tasks,
     reasons_to_wait,
@@ -100,18 +100,9 @@ def test_an_invalid_answer_is_sent_back_with_the_cause(answer, words):
         propose(**answer)
 
 
-def test_a_pool_prints_tasks_or_a_prompt_or_nothing():
-    assert pool_tasks(" \n", "pool-1") == ()
-    assert [(task.id, task.prompt) for task in pool_tasks("Fix it\nwell\n", "pool-1")] == [("pool-1", "Fix it\nwell")]
-    lines = '{"run": "a"}\n\n{"id": 7, "run": "b"}\r\n{"prompt": "c"}\n'
-    assert [task.id for task in pool_tasks(lines, "pool-1")] == ["pool-1", "7", "pool-1-2"]
-    with pytest.raises(PlanError, match="task_pool:2: is not valid JSON"):
-        pool_tasks('{"run": "a"}\noops', "pool-1")
-
-
 def test_a_pool_cannot_replace_a_task():
     with pytest.raises(PlanError, match="used twice"):
-        check_revision(Revision("pool", put=pool_tasks('{"id": "done", "run": "a"}', "p")), TASKS, Settings())
+        check_revision(Revision("pool", put=pool_tasks('{"id": "done", "run": "a"}')), TASKS, Settings())
 
 
 def test_any_answer_is_refused_or_leaves_a_sound_plan():

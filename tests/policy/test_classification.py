@@ -2,8 +2,9 @@ import pytest
 
 from conductor.agents.adapter import Reading
 from conductor.policy import classify
-from conductor.policy.evidence import excerpt, repeats
+from conductor.policy.evidence import excerpt
 from conductor.policy.facts import Failure, Outcome, Session
+from conductor.policy.history import repeats
 from musician.spec import Exit
 
 COMMAND = Session("s1", "a", "musician")

@@ -82,6 +82,10 @@ class Asker:
         await to_thread.run_sync(shutil.rmtree, copy, True)
         try:
             await to_thread.run_sync(throwaway_copy, job.workspace, copy)
+            if job.attachment:  # some agents can read nothing outside their folder
+                inside = copy / f"conductor-{job.attachment.name}"
+                await to_thread.run_sync(shutil.copyfile, job.attachment, inside)
+                job = replace(job, prompt=job.prompt.replace(str(job.attachment), str(inside)))
             return await self.sessions.run(errand, purpose, replace(job, workspace=copy))
         finally:
             with anyio.CancelScope(shield=True):

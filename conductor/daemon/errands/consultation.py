@@ -17,11 +17,11 @@ from conductor.daemon.turn.mail import Errand
 from conductor.plan.revision import Revision, proposed_revision, reasons_to_wait, with_work
 from conductor.policy import classify, errands, messages
 from conductor.policy.events import Consulted
-from conductor.policy.evidence import clip, repeats
+from conductor.policy.evidence import clip
 from conductor.policy.facts import Outcome, TaskFacts
 from conductor.policy.retry import Setback
 from conductor.sessions.jobs import Job
-from conductor.store import journal, plans, tasks
+from conductor.store import briefs, journal, plans, tasks
 from conductor.store.database import Database
 from conductor.store.files import RunFiles
 from musician.states import CONDUCTOR
@@ -41,9 +41,10 @@ class Consultation:
     async def hold(self, errand: Errand, order: errands.Consult) -> Consulted:
         task, settings = errand.task, errand.run.settings
         spec, workspace = task.spec, await self.musicians.workspace_of(errand.task_id) or errand.plan.root
-        earlier = await self.db.read(plans.consultations, spec.id)
-        report = await self._blocker_report(errand, earlier)
         path = self.files.folder / "blockers" / f"{task.move_id}.md"
+        change = await self.musicians.saved(spec.id, await self.musicians.workspace_of(spec.id))
+        work, whole = await self.musicians.show(errand, change, path.with_suffix(".diff"))
+        report = await self._blocker_report(errand, work)
         path.parent.mkdir(exist_ok=True)
         path.write_text(report, encoding="utf-8", errors="replace")
 
@@ -85,31 +86,25 @@ class Consultation:
             words = answer.model_dump_json(include={"revise", "add", "remove"}, exclude_defaults=True, indent=2)
             return Consulted(words, revision, tuple(reasons))
 
-        job = replace(job, command=[*command, "--"], read_only=True, schema=schema_of(Replan))
+        job = replace(job, command=[*command, "--"], read_only=True, schema=schema_of(Replan), attachment=whole)
         result = await self.asker.ask(errand, order.agents, job, understand, before_each)
         return (
             Consulted(f"it gave no answer that could be used. {result.why}") if isinstance(result, Setback) else result
         )
 
-    async def _blocker_report(self, errand: Errand, earlier: list[str]) -> str:
-        task, workspace = errand.task, await self.musicians.workspace_of(errand.task_id)
-        last = task.failures[-1]
-        times = repeats(task.failures)
-        why_not = f"The last {times} failures were the same." if times > 1 else "Each attempt failed in another way."
-        diff = await self.musicians.diff_of(task.spec.id, workspace) if workspace else ""
+    async def _blocker_report(self, errand: Errand, work: str) -> str:
+        task, last = errand.task, errand.task.failures[-1]
+        earlier = await self.db.read(plans.consultations, task.spec.id)
         summary = await to_thread.run_sync(self.musicians.workspaces.summary)
-        git = messages.paragraphs(summary, prompts.fenced(clip(diff, 20_000)) if diff else "")
         return prompts.document(
             f"# Blocker report: {task.spec.id}",
-            prompts.the_work(task.spec, errand.run.settings),
+            prompts.for_helper(await self.db.read(briefs.brief, task.spec), errand.run.settings),
             prompts.section("What failed", prompts.fenced(messages.account(last))),
-            prompts.section(
-                "What was tried", messages.attempts(task.failures[:-1]) or "Nothing: it came here at once."
-            ),
-            prompts.section("Why it did not help", last.fix, why_not if task.failures[1:] else ""),
+            prompts.section("What was tried", messages.tried(task.failures) or "No fix has been tried on this."),
+            prompts.section("Why it was not corrected", last.fix),
             prompts.section("Earlier revisions", prompts.bullets(earlier)),
             prompts.section("The plan", await self.db.read(_outline, task.spec.id)),
-            prompts.section("Git", git),
+            prompts.section("Git", summary, work),
         )
 
 

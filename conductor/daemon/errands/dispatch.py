@@ -125,7 +125,7 @@ class Dispatcher:
             return Reread(request, None, str(refusal))
 
     def _roles(self, plan: Plan) -> Roles:
-        return Roles(self._sessions, self.asker, self.musicians(plan))
+        return Roles(self._db, self._sessions, self.asker, self.musicians(plan), self._files.folder / "diffs")
 
     def _lander(self, errand: Errand) -> landing.Lander:
         plan = errand.plan

@@ -21,8 +21,12 @@ from conductor.sessions.jobs import Job, shell
 from conductor.store import briefs, tasks
 from conductor.store.database import Database
 from conductor.store.files import RunFiles
+from conductor.workspace import diffs
+from conductor.workspace.change import Change
 from conductor.workspace.interface import Workspaces
 from musician.states import State
+
+_DIFF_ROOM = 60_000  # characters of a prompt
 
 
 @dataclass
@@ -56,7 +60,7 @@ class Musicians:
                 guidance=brief.guidance,
             )
         if performance.conversation:
-            prompt = prompts.resumed(brief, news)
+            prompt = prompts.resumed(brief, errand.run.settings, news)
         else:
             prompt = prompts.musician(brief, errand.run.settings, news)
         return Job(
@@ -97,20 +101,36 @@ class Musicians:
         found = await self.db.read(tasks.facts, session.task_id)
         if found and found[0].state is State.WORKING and not classify.of_outcome(outcome):
             return ""  # it is about to be verified, which saves it
-        return await self.diff_of(session.task_id, Path(session.workspace), stat=True, session_ended=True)
-
-    async def diff_of(self, task_id: str, workspace: Path, *, stat: bool = False, session_ended: bool = False) -> str:
-        """Saves the work under the task's ref on the way. If that fails, the workspace still has it."""
-
-        def save() -> str:
-            change = self.workspaces.save(task_id, workspace, session_ended=session_ended)
-            return self.workspaces.diff(change, stat=stat, limit=2000 if stat else 60_000)
-
+        change = await self.saved(session.task_id, Path(session.workspace), session_ended=True)
+        if not change:
+            return ""
         try:
-            return await to_thread.run_sync(save)
+            return await to_thread.run_sync(partial(self.workspaces.diff, change, stat=True, limit=2000))
+        except Refusal:
+            return ""  # the failure has other evidence
+
+    async def saved(self, task_id: str, workspace: Path | None, *, session_ended: bool = False) -> Change | None:
+        """Saves the work under the task's ref. None if there is none, or if that fails: the workspace still has it."""
+        if not workspace:
+            return None
+        try:
+            save = partial(self.workspaces.save, task_id, workspace, session_ended=session_ended)
+            change = await to_thread.run_sync(save)
         except (Refusal, OSError) as error:
             log.warning("work could not be saved", task=task_id, workspace=str(workspace), error=str(error))
-            return ""
+            return None
+        return change if change.paths else None
+
+    async def show(self, errand: Errand, change: Change | None, file: Path) -> tuple[str, Path | None]:
+        """The change as a part of a prompt. If that had to be cut, also `file`, which then holds the whole diff."""
+        if not change or not change.paths:
+            return "", None
+        diff = await to_thread.run_sync(diffs.fitted, errand.plan.root, change.base, change.commit, _DIFF_ROOM)
+        if diff.whole:
+            file.parent.mkdir(exist_ok=True)
+            await to_thread.run_sync(file.write_text, diff.whole, "utf-8")
+        whole = file if diff.whole else None
+        return prompts.change(diff.files, diff.shown, whole), whole
 
     def writable_for(self, workspace: Path) -> tuple[Path, ...]:
         return (self.files.db.parent, *self.workspaces.git_folders(workspace))

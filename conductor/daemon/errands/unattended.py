@@ -2,8 +2,8 @@
 
 from conductor.daemon.attendance import Sessions
 from conductor.daemon.turn.mail import Errand
+from conductor.plan.pool import pool_tasks
 from conductor.plan.problems import PlanError
-from conductor.plan.revision import pool_tasks
 from conductor.policy import classify
 from conductor.policy.events import Accepted, Event, Failed, Pooled
 from conductor.policy.facts import Failure
@@ -26,13 +26,10 @@ async def pool(db: Database, sessions: Sessions, errand: Errand) -> Event:
         return Failed(failure)
     with open(sessions.folder(outcome.session) / OUTPUT, encoding="utf-8", errors="replace") as file:
         output = file.read(_POOL_LIMIT + 1)
-    next_id = f"pool-{errand.move_id}"
-    while await db.read(plans.has, next_id):  # a recovered database counts its rounds from an earlier one
-        next_id += "+"
     try:
         if len(output) > _POOL_LIMIT:
             raise PlanError("it printed more than 32 MB")
-        tasks = pool_tasks(output, next_id)
+        tasks = pool_tasks(output)
     except PlanError as error:
         return Failed(Failure("ValidationError", "recoverable", "what it printed is no list of tasks", str(error)))
     # A pool may go on listing a task until it has landed.

@@ -70,9 +70,13 @@ def _take_plan(stepper: Stepper, plan: Plan, yes: bool, redo: list[str]) -> str:
     stepper.writer.load(plan, stepper.run.attending)
     for task_id in revision.remove:
         stepper.step(task_id, Settled("removed", "taken out of the plan"))
+    for task_id in revision.remove:
+        for added in plans.added_for(db, task_id):
+            stepper.step(added, Settled("removed", f"it was added for {task_id}, which was taken out of the plan"))
     for task_id, event in amendment.events:
         stepper.step(task_id, event)
-    return revision.summary or "no task changed"
+    stepper.apply(None, [Note("notice", notice) for notice in amendment.notices])
+    return "; ".join([revision.summary or "no task changed", *amendment.notices])
 
 
 def _recover(stepper: Stepper, known: Recovery) -> None:

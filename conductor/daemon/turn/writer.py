@@ -80,8 +80,8 @@ class Writer:
                     task = replace(task, owner=None)
                 case do.Mark(columns):
                     tasks.mark(db, task_id, columns)
-                case do.Say(message_type, text, sender):
-                    journal.say(db, task_id, sender, message_type, text)
+                case do.Say(message_type, text, sender, message_kind):
+                    journal.say(db, task_id, sender, message_type, text, message_kind)
                 case do.Record(failure, of_run):
                     journal.record(db, task_id, failure, self.run.now, of_run)
                 case do.RecordFix(fix, response):
@@ -138,6 +138,8 @@ class Writer:
                     self._reply(task_id, action)
                 case do.Tell(other, event):
                     told.append((other, event))
+                case do.TellAdded(event):
+                    told += [(other, event) for other in plans.added_for(db, task_id)]
                 case do.TellDependants(event):
                     told += [(other, event) for other in schedule.started_dependants(db, task_id)]
                 case do.Start(work):
@@ -193,6 +195,8 @@ class Writer:
             )
         if self.run.memory.gated:
             self.apply(None, [do.Remember({"gated": False})])
+        if task.unheard:
+            tasks.mark(db, task_id, {"unheard": False})  # the brief is read after this
         if task.spec.external:
             tasks.mark(db, task_id, {"workspace": workspace})
             self._start(Errand(Offer(), self.plan, self.run, task))
