@@ -46,6 +46,9 @@ class Layout(Value):
     sources: Sequence[str]
     documents: Sequence[str]
     setup: Sequence[str]
+    setup_inputs: Sequence[str]
+    named: Sequence[str]  # the task's `files`
+    is_fresh: bool  # nothing may be left there from earlier
     git_files: Mapping[str, bytes]
 
 

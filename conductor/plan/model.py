@@ -165,6 +165,9 @@ class Settings(Keys):
     )
     base: Filled = Field(default="HEAD", description="The commit that the run's branch is cut from.")
     setup: Commands = Field(default=(), description="Commands that prepare a workspace.")
+    setup_inputs: Globs = Field(
+        default=(), description="Globs. In a used workspace, `setup` runs again only when these files differ."
+    )
     # Typed as `copy`, a name that pydantic keeps for itself.
     copied: InsidePaths = Field(
         default=(), validation_alias="copy", description="Ignored files to copy into each worktree, such as `.env`."

@@ -51,6 +51,7 @@ class Job(Value):
     env: Mapping[str, str] = field(default_factory=dict)
     timeout: float | None = None
     attachment: Path | None = None  # a file outside the workspace, which the prompt names by this path
+    is_fresh: bool = False  # its workspace is new, so that a node must not reuse one either
 
 
 def shell(command: str) -> tuple[str, ...]:

@@ -1,6 +1,6 @@
 """What the daemon may ask of a run's workspaces, whether each task has a private one or all share the project."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Protocol
 
@@ -21,6 +21,7 @@ class Opened(Value):
     needs_setup: bool = False
     conflicts: tuple[str, ...] = ()  # laid out in the files, and not resolved when the work was last saved
     is_new: bool = False  # nothing is left there from earlier
+    holds_work: bool = False  # the task has been at work before, so a failure of `setup` may be its doing
     was_left_alone: bool = False  # so a `setup` that an earlier daemon began there still counts
 
 
@@ -36,10 +37,13 @@ class Workspaces(Protocol):
     def begin(self, base: Base, keeper: Path) -> None:
         """Starts the run whose database is `keeper`."""
 
-    def open_for_task(self, task_id: str, path: Path, *, catch_up: bool, for_command: bool = False) -> Opened:
+    def open_for_task(
+        self, task_id: str, path: Path, *, catch_up: bool, for_command: bool = False, named: Sequence[str] = ()
+    ) -> Opened:
         """Makes the path hold the task's work.
 
         `catch_up` carries the work onto the branch's tip. `for_command` takes back what a `run` task wrote last time.
+        `named` is its `files`, which are its work even if `setup` makes them.
         """
 
     def path_for_check(self, taken: Collection[str]) -> Path: ...
@@ -47,7 +51,7 @@ class Workspaces(Protocol):
     def open_for_check(self, path: Path, commit: str, *, is_base: bool = False) -> Opened:
         """Makes the path hold that commit, the copies, what `setup` made, and nothing else."""
 
-    def mark_set_up(self, path: Path) -> None:
+    def mark_set_up(self, path: Path, *, has_failed: bool = False) -> None:
         """Takes all that has changed since the workspace was opened for the doing of `setup`."""
 
     def git_folders(self, path: Path) -> tuple[Path, ...]:

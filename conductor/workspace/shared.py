@@ -1,6 +1,6 @@
 """The shared workspace: every task works in the user's checkout, which is never cleaned, compared or committed."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 from conductor.value import Value
@@ -20,7 +20,9 @@ class SharedWorkspace(Value):
     def begin(self, base: Base, keeper: Path) -> None:
         pass
 
-    def open_for_task(self, task_id: str, path: Path, *, catch_up: bool, for_command: bool = False) -> Opened:
+    def open_for_task(
+        self, task_id: str, path: Path, *, catch_up: bool, for_command: bool = False, named: Sequence[str] = ()
+    ) -> Opened:
         return Opened(was_left_alone=True)
 
     def path_for_check(self, taken: Collection[str]) -> Path:
@@ -30,7 +32,7 @@ class SharedWorkspace(Value):
         """`setup` runs once, before the first task."""
         return Opened(needs_setup=is_base, was_left_alone=True)
 
-    def mark_set_up(self, path: Path) -> None:
+    def mark_set_up(self, path: Path, *, has_failed: bool = False) -> None:
         pass
 
     def git_folders(self, path: Path) -> tuple[Path, ...]:

@@ -9,7 +9,7 @@ SETUP = "mkdir -p deps; echo lib > deps/lib; echo made > generated; echo touched
 @pytest.fixture
 def project(root):
     sh(root, "mkdir web; echo 1 > web/package-lock.json; git add -A; git commit -qm lock")
-    return Project.start(root, setup=[SETUP])
+    return Project.start(root, setup=[SETUP], setup_inputs=["web/*.json", "requirements*"])
 
 
 def set_up(project, slot):
@@ -36,7 +36,8 @@ def test_setup_is_needed_until_it_has_succeeded(project):
 def test_what_setup_made_does_not_land_and_survives_reuse_without_leftovers(prepared):
     assert prepared.work("a", "echo > one; echo > deps/extra; git add -A; git commit -qm all", "slot").paths == ("one",)
     assert prepared.work("a", "echo mine > generated", "slot").paths == ("generated", "one")
-    assert not prepared.open("b", "slot").needs_setup
+    assert prepared.open("b", "slot").needs_setup
+    set_up(prepared, "slot")
     assert sh(prepared.path("slot"), "ls deps; cat generated b.txt").split() == ["lib", "made", "touched"]
     assert prepared.save("b", "slot").paths == ()
 
@@ -59,7 +60,7 @@ def test_a_check_keeps_what_setup_made_and_nothing_of_the_last_check(project):
         ("echo > c", False),
     ],
 )
-def test_setup_runs_again_only_when_a_manifest_changed_or_its_files_are_gone(prepared, script, again):
+def test_setup_runs_again_only_when_one_of_its_inputs_changed_or_its_files_are_gone(prepared, script, again):
     prepared.land("a", prepared.work("a", script, "slot"))
     assert prepared.open("b", "slot").needs_setup == again
 
@@ -77,7 +78,7 @@ def test_work_that_was_there_before_setup_still_lands(prepared):
 
 
 def test_a_setup_that_found_a_musicians_files_in_place_runs_again_once_they_are_swept(prepared):
-    prepared.work("a", "echo 2 > web/package-lock.json; echo > deps/installed-by-hand", "slot")
+    prepared.work("a", "echo > one; rm generated; echo > deps/installed-by-hand", "slot")
     assert prepared.open("a", "slot").needs_setup
     set_up(prepared, "slot")
     prepared.land("a", prepared.save("a", "slot"))

@@ -9,7 +9,6 @@ import sqlite3
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 import anyio
@@ -162,7 +161,7 @@ class ClusterHost:
 
     async def _send_work(self, actor: Actor, job: Job, spec: Spec, greeting: Greeting) -> Layout:
         folder, work = Path(spec.folder), HomeWork(self._plan, self._repository, spec.task_id, job.workspace)
-        layout = await to_thread.run_sync(partial(work.pack, folder, greeting.commits, for_task=job.role != "check"))
+        layout = await to_thread.run_sync(work.pack, folder, greeting.commits, job)
         await actor.upload(folder / BUNDLE)
         await actor.upload(folder / COPIES)
         return layout
@@ -206,7 +205,7 @@ class ClusterHost:
             setup_timeout=settings.timeout,
             setup_bounds=bounds_of(self._plan, None, job.workspace),
             is_agent=bool(job.agent),
-            mends_setup=job.role == "hook" or bool(job.agent and job.guidance),
+            mends_setup=job.role == "hook" or bool(job.agent and (job.guidance or (layout and layout.snapshot))),
             lease=min(max(settings.stale_after / 4, _LEASE[0]), _LEASE[1]),
         )
 

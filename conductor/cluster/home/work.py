@@ -10,6 +10,7 @@ from pathlib import Path
 from conductor.cluster import bundles
 from conductor.cluster.letters import BUNDLE, COPIES, Layout, Work
 from conductor.plan.model import Plan
+from conductor.sessions.jobs import Job
 from conductor.value import Value
 from conductor.workspace import snapshots
 from conductor.workspace.git import GitError, git
@@ -33,8 +34,9 @@ class HomeWork(Value):
             self.repository, home, copied=plan.settings.copied, sources=plan.sources, documents=plan.documents
         )
 
-    def pack(self, folder: Path, had: Sequence[str], *, for_task: bool) -> Layout:
+    def pack(self, folder: Path, had: Sequence[str], job: Job) -> Layout:
         """Writes `BUNDLE` and `COPIES` into the folder."""
+        for_task = job.role != "check"
         if for_task:
             self._workspaces.save(self.task_id, self.path)
         record, refs = self._folder().record, snapshots.read(self.repository, self.task_id)
@@ -59,6 +61,9 @@ class HomeWork(Value):
             self.plan.sources,
             [name for name in self.plan.documents if name in record.papers],
             settings.setup,
+            settings.setup_inputs,
+            job.task.files if job.task else (),
+            job.is_fresh,
             {name: (common / name).read_bytes() for name in _GIT_FILES if (common / name).is_file()},
         )
 

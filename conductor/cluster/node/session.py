@@ -173,9 +173,10 @@ class NodeSession:
         self._spawn(spec)
         exit = self._outlive(spec)
         self._process = None
-        if (exit.how, exit.status) == ("exited", 0):
-            assert self._work
-            self._work.mark_set_up()
+        has_failed = (exit.how, exit.status) != ("exited", 0)
+        assert self._work
+        self._work.mark_set_up(has_failed=has_failed)
+        if not has_failed:
             return None
         output = b""
         with suppress(FileNotFoundError):

@@ -37,6 +37,7 @@ class NodeWork:
             sources=layout.sources,
             documents=layout.documents,
             setup=layout.setup,
+            setup_inputs=layout.setup_inputs,
         )
         self._untouched: Snapshot | None = None  # what home gave, until anything else has been sent
 
@@ -46,6 +47,8 @@ class NodeWork:
         repository.root.mkdir(exist_ok=True)
         with locks.exclusive(repository.root):
             self._update_root()
+        if layout.is_fresh:
+            self._workspaces.remove(self.path)
         if not layout.for_task:
             return self._workspaces.open_for_check(self.path, layout.base).needs_setup
         given = layout.snapshot or Snapshot(layout.base, repository.tree_of(layout.base), layout.base)
@@ -56,10 +59,10 @@ class NodeWork:
         if here and folder and here.commit == folder.record.snapshot:
             build = folder.record.build if (here.tree, here.base) == (given.tree, given.base) else ""
         snapshots.write(repository, self._task_id, replace(given, build=build), here, [given.commit])
-        return self._workspaces.open_for_task(self._task_id, self.path, catch_up=False).needs_setup
+        return self._workspaces.open_for_task(self._task_id, self.path, catch_up=False, named=layout.named).needs_setup
 
-    def mark_set_up(self) -> None:
-        self._workspaces.mark_set_up(self.path)
+    def mark_set_up(self, *, has_failed: bool) -> None:
+        self._workspaces.mark_set_up(self.path, has_failed=has_failed)
 
     def save(self, received: str) -> Work | None:
         """None if home has it all. Otherwise the session's folder has a bundle, named after the snapshot."""

@@ -32,8 +32,7 @@ async def set_up(
     run = sessions.run_once if opened.was_left_alone else sessions.run
     outcome = await run(errand, purpose, Job("setup", path, strict_shell(commands)))
     failure = _failure("SetupFailed", commands, outcome)
-    if not failure:
-        await to_thread.run_sync(workspaces.mark_set_up, path)
+    await to_thread.run_sync(partial(workspaces.mark_set_up, path, has_failed=failure is not None))
     return failure
 
 
@@ -53,7 +52,7 @@ class Checker:
             async with self.workspace(errand, workspaces, order.commit) as (workspace, fresh, failure):
                 if failure:
                     return replace(result, failure=failure)
-                job = Job("check", workspace, strict_shell(order.commands), task=order.task)
+                job = Job("check", workspace, strict_shell(order.commands), task=order.task, is_fresh=fresh)
                 outcome = await self._sessions.run(errand, purpose, job)
             result = replace(result, fresh=fresh)
         return replace(

@@ -142,6 +142,7 @@ class Dispatcher:
             sources=plan.sources,
             documents=plan.documents,
             setup=() if self._host.sets_up else settings.setup,
+            setup_inputs=settings.setup_inputs,
         )
 
     def _is_out_of_room(self, error: Exception, plan: Plan) -> bool:

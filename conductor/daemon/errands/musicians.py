@@ -45,11 +45,9 @@ class Musicians:
         session, brief = performance.session, performance.brief
         task, workspace = brief.task, Path(session.workspace)
         errand = performance.errand
-        news, failure = await self._open(errand, workspace, performance.catch_up)
-        if failure and not (task.prompt and brief.guidance):
+        news, failure = await self._open(errand, workspace, performance.catch_up, is_corrected=bool(brief.guidance))
+        if failure:
             return failure
-        if failure:  # its own work may be the cause, and only it can mend that
-            news.append(f"The workspace's set-up fails. {failure.summary}\n\n{prompts.fenced(failure.evidence)}")
         if task.run:
             return Job(
                 "musician",
@@ -135,12 +133,21 @@ class Musicians:
     def writable_for(self, workspace: Path) -> tuple[Path, ...]:
         return (self.files.db.parent, *self.workspaces.git_folders(workspace))
 
-    async def _open(self, errand: Errand, workspace: Path, catch_up: bool) -> tuple[list[str], Failure | None]:
-        """Returns what the musician should know about the workspace, and the failure of `setup`."""
+    async def _open(
+        self, errand: Errand, workspace: Path, catch_up: bool, *, is_corrected: bool = False
+    ) -> tuple[list[str], Failure | None]:
+        """Returns what the musician should know about the workspace, or the failure of `setup` that keeps it out."""
+        task = errand.task.spec
         await self.sessions.quiet(errand.task_id, "setup")
-        open_it = partial(self.workspaces.open_for_task, catch_up=catch_up, for_command=bool(errand.task.spec.run))
+        open_it = partial(
+            self.workspaces.open_for_task, catch_up=catch_up, for_command=bool(task.run), named=task.files
+        )
         opened = await to_thread.run_sync(open_it, errand.task_id, workspace)
         news = []
         if opened.conflicts:
             news.append(f"These files hold conflicts that you must resolve: {', '.join(opened.conflicts)}")
-        return news, await set_up(self.sessions, self.workspaces, errand, workspace, opened)
+        failure = await set_up(self.sessions, self.workspaces, errand, workspace, opened)
+        if failure and not task.run and (opened.holds_work or is_corrected):  # only the musician can mend its own work
+            news.append(f"The workspace's set-up fails. {failure.summary}\n\n{prompts.fenced(failure.evidence)}")
+            return news, None
+        return news, failure

@@ -37,9 +37,11 @@ class Record:
     awaits_command: bool = False  # it was opened for a `run` task, whose output has not been noted yet
     copies: dict[str, str] = field(default_factory=dict)  # the user's files, each with its size and time as copied
     papers: dict[str, str] = field(default_factory=dict)  # the plan's files and documents among them, with digests
-    recipe: str | None = None  # a digest of the commands and manifests that setup last succeeded with
+    recipe: str | None = None  # a digest of the commands and files that setup last succeeded with
     made: list[str] = field(default_factory=list)  # the files and folders that setup added, ignored or not
     made_entries: dict[str, list[str]] = field(default_factory=dict)  # those that git sees, before and after setup
+    made_stamps: dict[str, str] = field(default_factory=dict)  # their sizes and times, as setup left them
+    named: list[str] = field(default_factory=list)  # the task's `files`
     made_in_submodules: dict[str, str] = field(default_factory=dict)
     set_up_on_leftovers: bool = False  # setup found a musician's files in place, and may rely on them
     tree_before_setup: str | None = None

@@ -10,7 +10,7 @@ from conductor.words import some
 from conductor.workspace import snapshots, trees
 from conductor.workspace.change import Change
 from conductor.workspace.git import GitError, git, git_bytes, readable
-from conductor.workspace.private import conflicts, history, own_git, submodules
+from conductor.workspace.private import conflicts, history, own_git, setup, submodules
 from conductor.workspace.private.copies import Copies, stamp
 from conductor.workspace.private.folder import Folder
 from conductor.workspace.private.history import Staged
@@ -65,6 +65,7 @@ def save(repository: Repository, folder: Folder, copies: Copies, refs: Refs, *, 
     differences = trees.differences(root, base, stored.tree)
 
     in_submodules = submodules.work_in(folder, base, stored.tree)
+    setup.give_up_claimed(folder)
     made = {name for name, (_, new) in record.made_entries.items() if differences.get(name, ("", None))[1] == new}
     no_edits = _papers_without_edits(folder, copies, differences)
     withheld = differences.keys() & {*never_land, *made, *no_edits, *in_submodules}
@@ -96,7 +97,7 @@ def save(repository: Repository, folder: Folder, copies: Copies, refs: Refs, *, 
         spares = [trees.commit_tree(root, spare, "Files that cannot land") for spare in spare_trees]
         snapshot = snapshots.write(repository, record.task, draft, previous, sorted([*git_work.commits, *spares]))
     record.snapshot = snapshot.commit if snapshot else None
-    # Whatever is here now counts as work, even if setup failed halfway and succeeds later.
+    # Whatever is here now counts as work, even if setup was cut short and succeeds later.
     record.tree_before_setup, record.files_before_setup = None, []
     folder.write_record()
     change = snapshot.change(paths, copies.sources) if snapshot else Change(base, base)

@@ -1,15 +1,29 @@
 """Keeps track of what `setup` made in a workspace, which is no task's work, and of when it has to run again."""
 
+import hashlib
 from collections.abc import Collection, Mapping, Sequence
 
+from conductor.plan.graph import matches
+from conductor.value import Value
 from conductor.workspace import files, trees
-from conductor.workspace.git import fields
-from conductor.workspace.private import manifests, submodules
+from conductor.workspace.private import submodules
+from conductor.workspace.private.copies import stamp
 from conductor.workspace.private.folder import Folder
 
 
-def is_needed(folder: Folder, commands: Sequence[str]) -> bool:
-    return bool(commands) and folder.record.recipe != _recipe(folder, commands)
+class Recipe(Value):
+    commands: Sequence[str]
+    inputs: Sequence[str]  # globs; with none, every file is an input
+
+    def digest(self, folder: Folder) -> str:
+        """Of the commands, and of the files that were last laid out in the workspace."""
+        entries = trees.entries_of(folder.lender.root, folder.record.tree)
+        read = sorted(entry for entry in entries.items() if not self.inputs or matches(self.inputs, entry[0]))
+        return hashlib.sha256(ascii((list(self.commands), read)).encode()).hexdigest()
+
+
+def is_needed(folder: Folder, recipe: Recipe) -> bool:
+    return bool(recipe.commands) and folder.record.recipe != recipe.digest(folder)
 
 
 def note_before(folder: Folder, *, swept: bool) -> None:
@@ -22,8 +36,8 @@ def note_before(folder: Folder, *, swept: bool) -> None:
         record.files_before_setup = sorted(files.listing(folder.path) - {*record.made})
 
 
-def note_after(folder: Folder, commands: Sequence[str], worked_on_submodules: Collection[str]) -> None:
-    """Takes all that has changed since `note_before` for its doing."""
+def note_after(folder: Folder, recipe: Recipe | None, worked_on_submodules: Collection[str]) -> None:
+    """Takes all that has changed since `note_before` for its doing. `recipe` is None if it failed."""
     record, root = folder.record, folder.lender.root
     if not record.tree_before_setup:
         return
@@ -37,7 +51,8 @@ def note_after(folder: Folder, commands: Sequence[str], worked_on_submodules: Co
     record.made = sorted(files.listing(folder.path) - set(record.files_before_setup))
     in_submodules = submodules.work_in(folder, record.base, after)
     record.made_in_submodules |= {name: in_submodules[name] for name in in_submodules.keys() - {*worked_on_submodules}}
-    record.recipe = _recipe(folder, commands)
+    record.recipe = recipe.digest(folder) if recipe else None
+    _stamp(folder)
     record.tree_before_setup, record.files_before_setup = None, []
 
 
@@ -53,16 +68,26 @@ def restore(folder: Folder, entries: Mapping[str, str], present: set[str]) -> No
         files.delete(folder.path / name)
     if wanted:
         folder.outside.write_files(wanted)
+    _stamp(folder)
     if set(record.made) - present - files.with_folders(wanted):
         record.recipe = None
     record.made = [name for name in record.made if name not in entries]
 
 
+def give_up_claimed(folder: Folder) -> None:
+    """A file that the task wrote to, or names under `files`, is its work even where it is just as `setup` made it."""
+    record = folder.record
+    written = {name for name, before in record.made_stamps.items() if stamp(folder.path / name) != before}
+    if claimed := record.made_entries.keys() & {*written, *record.named}:
+        record.made_entries = {name: pair for name, pair in record.made_entries.items() if name not in claimed}
+        record.made = [name for name in record.made if name not in claimed]
+        record.recipe = None
+
+
+def _stamp(folder: Folder) -> None:
+    folder.record.made_stamps = {name: stamp(folder.path / name) for name in folder.record.made_entries}
+
+
 def _store(folder: Folder) -> str:
     record = folder.record
     return folder.outside.store(record.tree, skipped=record.copies, submodules=submodules.paths_in(folder)).tree
-
-
-def _recipe(folder: Folder, commands: Sequence[str]) -> str:
-    names = fields(folder.outside.git("ls-files", "-z", "--cached", "--others", "--exclude-standard"))
-    return manifests.recipe(folder.path, {*names} - {*folder.record.made}, commands)

@@ -7,6 +7,7 @@ and a crash in between changes nothing.
 
 import contextlib
 import itertools
+import posixpath
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -20,6 +21,7 @@ from conductor.workspace.private.copies import Copies
 from conductor.workspace.private.filling import Filler
 from conductor.workspace.private.folder import Folder, set_aside
 from conductor.workspace.private.lender import COPIED_REFS, Lender
+from conductor.workspace.private.setup import Recipe
 from conductor.workspace.repository import Repository
 from conductor.workspace.snapshots import Refs, Snapshot
 
@@ -47,12 +49,13 @@ class PrivateWorkspaces:
         sources: Sequence[str] = (),
         documents: Sequence[str] = (),
         setup: Sequence[str] = (),
+        setup_inputs: Sequence[str] = (),
     ) -> None:
         self.repository = repository
         self._home = home
         self._copies = Copies(repository.root, copied, sources, documents)
         self._filler = Filler(repository, self._copies)
-        self._setup = setup
+        self._setup = Recipe(setup, setup_inputs)
         self._landings = itertools.count(1)
 
     @cached_property
@@ -100,7 +103,9 @@ class PrivateWorkspaces:
             own_git.borrow_objects(folder.git_dir, self.lender)  # the project may have been moved
         return folder
 
-    def open_for_task(self, task_id: str, path: Path, *, catch_up: bool, for_command: bool = False) -> Opened:
+    def open_for_task(
+        self, task_id: str, path: Path, *, catch_up: bool, for_command: bool = False, named: Sequence[str] = ()
+    ) -> Opened:
         with _refusing(path):
             listing = self._list_refs()
             refs = snapshots.among(self.repository, task_id, listing)
@@ -118,7 +123,9 @@ class PrivateWorkspaces:
             record = folder.record
             record.task, record.run = task_id, refs.run
             record.awaits_command = for_command or (stays and record.awaits_command)
-            return Opened(self._hand_over(folder, swept=not stays), snapshot.unresolved if snapshot else ())
+            record.named = [posixpath.normpath(name) for name in named]
+            conflicts = snapshot.unresolved if snapshot else ()
+            return Opened(self._hand_over(folder, swept=not stays), conflicts, holds_work=snapshot is not None)
 
     def _reopen(
         self, task_id: str, folder: Folder, refs: Refs, listing: Mapping[str, str], tip: str | None, for_command: bool
@@ -160,12 +167,12 @@ class PrivateWorkspaces:
         folder.write_record()
         return needs_setup
 
-    def mark_set_up(self, path: Path) -> None:
+    def mark_set_up(self, path: Path, *, has_failed: bool = False) -> None:
         with _refusing(path):
             if folder := self.find(path):
                 task_id = folder.record.task
                 saved = snapshots.read(self.repository, task_id).snapshot if task_id else None
-                setup.note_after(folder, self._setup, saved.submodules if saved else ())
+                setup.note_after(folder, None if has_failed else self._setup, saved.submodules if saved else ())
                 folder.write_record()
 
     def git_folders(self, path: Path) -> tuple[Path, ...]:
