@@ -1,13 +1,13 @@
 """`Run`: the one way to look at a run and to steer it. The commands and the page call it. See docs/python.md."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict
 
 from conductor.project import current_project
-from conductor.refusal import as_refusals
+from conductor.refusal import as_refusals, require_storable
 from conductor.store.files import RunFiles, find_run
 from conductor.views.read.moment import Moment, moment_of
 from conductor.views.read.overview import Overview, overview
@@ -16,8 +16,10 @@ from conductor.views.read.overview import Overview, overview
 if TYPE_CHECKING:
     from conductor.control.cleaning import Cleaned
     from conductor.store.queries.history import EventRow
+    from conductor.views.read.diffs import Diff
     from conductor.views.read.errors import Error
     from conductor.views.read.report import Report
+    from conductor.views.read.runs import Runs
     from conductor.views.read.story import Story
     from conductor.views.read.transcript import Said
 
@@ -26,6 +28,10 @@ FilePath = str | os.PathLike[str]
 
 class Steered(TypedDict):
     result: str
+
+
+class TaskAdded(Steered):
+    task_id: str | None  # None from a `sync` that had nothing to merge
 
 
 class Run:
@@ -45,6 +51,14 @@ class Run:
         return cls(find_run(current_project(), name, Path(db) if db else None))
 
     # Looking
+
+    @staticmethod
+    @as_refusals()
+    def runs() -> "Runs":
+        """Those of the current project."""
+        from conductor.views.read.runs import runs_of
+
+        return runs_of(current_project())
 
     def moment(self) -> AbstractContextManager[Moment]:
         """For Conductor's own front ends, which draw several views of one moment. It is not public."""
@@ -90,18 +104,47 @@ class Run:
             Path(html).write_text(as_page(report), encoding="utf-8", errors="replace")
         return report
 
+    def diff(self, task: str | None = None) -> "Diff":
+        from conductor.views.read.diffs import diff_of
+
+        with self.moment() as now:
+            return diff_of(now, task)
+
     # Steering
+
+    def revise(self, task: str, text: str, *, start: bool = False) -> TaskAdded:
+        return self._add_task("revise", task, text, start)
+
+    def add(
+        self,
+        text: str,
+        id: str | None = None,
+        needs: str | Sequence[str] = (),
+        check: str | Sequence[str] = (),
+        *,
+        start: bool = False,
+    ) -> TaskAdded:
+        needs, check = ([given] if isinstance(given, str) else list(given) for given in (needs, check))
+        require_storable(id, *needs, *check)
+        return self._add_task("add", None, text, start, id=id, needs=needs, check=check)
 
     @as_refusals()
     def answer(
-        self, id: int | str, choice: str, note: str | None = None, *, question: bool = False, task: bool = False
+        self,
+        id: int | str,
+        choice: str | None = None,
+        note: str | None = None,
+        *,
+        question: bool = False,
+        task: bool = False,
+        start: bool = False,
     ) -> Steered:
         from conductor.control.answers import answer
 
-        return self._then_start(answer(self.files, str(id), choice, note, of_question=question, of_task=task))
+        return self._then_start(answer(self.files, str(id), choice, note, of_question=question, of_task=task), start)
 
-    def retry(self, task: str, note: str | None = None) -> Steered:
-        return self._then_start(self._request("retry", task, note))
+    def retry(self, task: str, note: str | None = None, *, start: bool = False) -> Steered:
+        return self._then_start(self._request("retry", task, note), start)
 
     def skip(self, task: str) -> Steered:
         return self._then_start(self._request("skip", task))
@@ -149,6 +192,15 @@ class Run:
 
         return request(self.files, self.on_slow, action, task, argument)
 
-    def _then_start(self, result: str) -> Steered:
-        hint = "" if self.files.is_owned() else ". No daemon is up: `conductor start` goes on from there"
-        return {"result": result + hint}
+    @as_refusals()
+    def _add_task(self, action: str, task: str | None, text: str, start: bool, **options: object) -> TaskAdded:
+        from conductor.control.adding import add_task
+
+        reply = add_task(self.files, self.on_slow, action, task, text, **options)
+        return {**self._then_start(reply.words, start), "task_id": reply.added}
+
+    @as_refusals()
+    def _then_start(self, result: str, start: bool = False) -> Steered:
+        from conductor.control.starting import go_on
+
+        return {"result": go_on(self.files, result, start)}

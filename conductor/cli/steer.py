@@ -13,9 +13,10 @@ from conductor.run import Run, Steered
 from conductor.words import plain
 
 note_option = click.option("--note", help="Words for the musician, as its fix.")
+start_option = click.option("--start", is_flag=True, help="Start the daemon, detached, if none is up.")
 
 
-def _steering(command: Callable[..., Steered]) -> Command:
+def steering(command: Callable[..., Steered]) -> Command:
     """Adds the flags that all of these take, and prints what came of the command."""
 
     @json_option
@@ -31,35 +32,43 @@ def _steering(command: Callable[..., Steered]) -> Command:
 
 
 @click.command()
-@click.argument("which", metavar="ID")
-@click.argument("choice")
+@click.argument("which", metavar="[ID]", required=False)
+@click.argument("choice", required=False)
 @click.option("--note", help="The fix, for retry; the new work, for use_alternative; the new sum, for a budget.")
 @click.option("--question", is_flag=True, help="ID is a question's number, where it could be a task's id too.")
 @click.option("--task", is_flag=True, help="ID is a task's id, where it could be a question's number too.")
-@_steering
-def answer(run: Run, which: str, choice: str, note: str | None, question: bool, task: bool) -> Steered:
-    """Answer a question, by its id or its task's.
+@start_option
+@steering
+def answer(
+    run: Run, which: str | None, choice: str | None, note: str | None, question: bool, task: bool, start: bool
+) -> Steered:
+    """Answer a question, by its id or its task's. A note alone means retry. With no ID, go through the open ones.
 
     Example: conductor answer 3 retry --note "The key is in .env.test"
     """
-    return run.answer(which, choice, note, question=question, task=task)
+    if which is None:
+        from conductor.cli.questions import walk_through
+
+        return walk_through(run, note, start)
+    return run.answer(which, choice, note, question=question, task=task, start=start)
 
 
 @click.command()
 @task_argument
 @note_option
-@_steering
-def retry(run: Run, task: str, note: str | None) -> Steered:
+@start_option
+@steering
+def retry(run: Run, task: str, note: str | None, start: bool) -> Steered:
     """Give a task fresh counts, and run it again.
 
     Example: conductor retry schema --note "Postgres is up again"
     """
-    return run.retry(task, note)
+    return run.retry(task, note, start=start)
 
 
 @click.command()
 @task_argument
-@_steering
+@steering
 def skip(run: Run, task: str) -> Steered:
     """Go on without a task. Its work is kept.
 
@@ -71,7 +80,7 @@ def skip(run: Run, task: str) -> Steered:
 @click.command()
 @task_argument
 @click.argument("text")
-@_steering
+@steering
 def tell(run: Run, task: str, text: str) -> Steered:
     """Interrupt a musician, and resume it with your words. It spends no count.
 
@@ -83,7 +92,7 @@ def tell(run: Run, task: str, text: str) -> Steered:
 @click.command()
 @task_argument
 @note_option
-@_steering
+@steering
 def revert(run: Run, task: str, note: str | None) -> Steered:
     """Land a checked revert of a task, and open the task again.
 
@@ -93,7 +102,7 @@ def revert(run: Run, task: str, note: str | None) -> Steered:
 
 
 @click.command()
-@_steering
+@steering
 def pause(run: Run) -> Steered:
     """Start nothing new until `conductor resume`. Running tasks go on.
 
@@ -103,7 +112,7 @@ def pause(run: Run) -> Steered:
 
 
 @click.command()
-@_steering
+@steering
 def resume(run: Run) -> Steered:
     """Lift a pause.
 
@@ -114,7 +123,7 @@ def resume(run: Run) -> Steered:
 
 @click.command()
 @click.option("--drain", is_flag=True, help="Let running tasks finish first, and return at once.")
-@_steering
+@steering
 def stop(run: Run, drain: bool) -> Steered:
     """End the run's sessions and its daemon. Their work is kept.
 
@@ -125,7 +134,7 @@ def stop(run: Run, drain: bool) -> Steered:
 
 @click.command()
 @click.option("--yes", is_flag=True, help="Accept a new goal, or a change to a running task.")
-@_steering
+@steering
 def amend(run: Run, yes: bool) -> Steered:
     """Take in the plan's file as it is now.
 

@@ -11,9 +11,14 @@ from conductor.store.queries.steering import Unclosed
 from conductor.views.text import whose
 
 
-def answer(files: RunFiles, which: str, choice: str, note: str | None, *, of_question: bool, of_task: bool) -> str:
+def answer(
+    files: RunFiles, which: str, choice: str | None, note: str | None, *, of_question: bool, of_task: bool
+) -> str:
     """`which` is a question's number or a task's id. Either flag says which of the two it is."""
     require_storable(which, choice, note)
+    if not choice and not (note or "").strip():
+        raise Refusal("Give a choice, or the words to retry with as --note. `conductor status` shows the choices.")
+    choice = choice or "retry"
     choice = {"skip_task": "skip"}.get(choice.lower(), choice.lower())
     with opened_to_steer(files) as db:
         question = _find(db, which, of_question, of_task)

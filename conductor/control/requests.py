@@ -36,9 +36,15 @@ def opened_to_steer(files: RunFiles) -> Iterator[sqlite3.Connection]:
 
 def request(files: RunFiles, warn: Warn, action: str, task_id: str | None = None, argument: str | None = None) -> str:
     """Returns what came of it, or raises Refusal."""
+    return reply_to_request(files, warn, action, task_id, argument).words
+
+
+def reply_to_request(
+    files: RunFiles, warn: Warn, action: str, task_id: str | None, argument: str | None, options: str | None = None
+) -> steering.Reply:
     require_storable(task_id, argument)
     with opened_to_steer(files) as db:
-        number = steering.submit(db, action, task_id, argument)
+        number = steering.submit(db, action, task_id, argument, options)
         began, warned = time.monotonic(), action in _SLOW_BY_NATURE
         while not (reply := steering.reply_to(db, number)):
             waited = time.monotonic() - began
@@ -56,7 +62,7 @@ def request(files: RunFiles, warn: Warn, action: str, task_id: str | None = None
             time.sleep(_POLL)
     if reply.refused:
         raise Refusal(reply.words)
-    return reply.words
+    return reply
 
 
 def stop(files: RunFiles, warn: Warn, drain: bool) -> str:

@@ -9,6 +9,25 @@ from conductor.control.requests import opened_to_steer
 from conductor.refusal import Refusal
 from conductor.store.files import Owned, RunFiles
 from conductor.views.read.commands import Commands
+from conductor.views.read.moment import moment_of
+
+
+def go_on(files: RunFiles, result: str, start: bool) -> str:
+    """Adds to a request's result how the run goes on, if no daemon is up. With `start`, it starts one."""
+    if files.is_owned():
+        return result
+    if not start:
+        with moment_of(files) as now:
+            return f"{result}. No daemon is up. Go on with: {now.commands.go_on or 'conductor start PLAN'}"
+    try:
+        last_line = start_detached(files)
+    except Owned:  # someone else has just started one
+        return result
+    except Refusal as refusal:
+        raise Refusal(f"{result}, but the daemon could not be started: {refusal}") from refusal
+    if last_line["event"] == "detached":
+        return f"{result}. The daemon is started, with pid {last_line['pid']}"
+    return f"{result}. The daemon was started, and has ended: `conductor status` says how"
 
 
 def start_detached(files: RunFiles) -> dict[str, Any]:

@@ -14,6 +14,7 @@ from conductor.sessions.host import Host, Leash
 from conductor.sessions.local import end_strays
 from conductor.store import backup, run, schema, sessions
 from conductor.store.files import PROJECT_POINTER, RunFiles
+from conductor.workspace import added_tasks
 from conductor.workspace.private.folder import workspaces_in
 from conductor.workspace.private.workspaces import PrivateWorkspaces
 from conductor.workspace.repository import Repository
@@ -39,8 +40,9 @@ async def make_sound(plan: Plan, files: RunFiles, host: Host) -> Recovery | None
     is_new = damage != "damaged" and landings is None and not traced and not any(files.backups.glob("*.db"))
     if landings is not None and not traced:  # their folders are gone too, so any task may have run
         traced = {task.id for task in plan.tasks}
+    added = [] if landings is None else added_tasks.kept(repository)
     story = backup.replace_database(files)
-    return None if is_new else Recovery([f"the database was {damage}", *story], landings, traced)
+    return None if is_new else Recovery([f"the database was {damage}", *story], landings, traced, added)
 
 
 def _convert_idle_worktrees(plan: Plan, files: RunFiles) -> None:

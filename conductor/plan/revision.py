@@ -4,6 +4,7 @@ import json
 from collections.abc import Container, Iterator, Mapping, Sequence
 from typing import Any, Literal
 
+from conductor.plan.added import Added
 from conductor.plan.consistency import check_own_checks, check_tasks
 from conductor.plan.graph import overlap
 from conductor.plan.keys import tasks_from
@@ -23,6 +24,7 @@ class Revision(Value):
     put: tuple[Task, ...] = ()  # whole tasks, new or changed
     remove: tuple[str, ...] = ()
     as_written: tuple[Task, ...] = ()  # the plan file's version of each task in `put` that differs from it
+    added: Added | None = None  # for a revision that only adds tasks, and starts no other afresh
 
 
 def check_revision(revision: Revision, tasks: Mapping[str, Task], settings: Settings) -> None:

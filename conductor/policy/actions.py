@@ -155,6 +155,7 @@ class Reply(Value):
     request: Request
     result: str
     refused: bool = False
+    added: str | None = None  # the task that it added
 
 
 class Tell(Value):
@@ -171,7 +172,7 @@ class TellDependants(Value):
 
 
 class TellAdded(Value):
-    """Step every unfinished task that the Repetiteur added for this one alone."""
+    """Step the unfinished tasks that were added for this one alone."""
 
     event: Event
 

@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Collection, Mapping
 
+from conductor.plan.added import NOT_ADDED, Added
 from conductor.plan.model import Plan, Settings, Task
 from conductor.plan.problems import quoted
 from conductor.plan.revision import Revision, with_edit
@@ -24,6 +25,7 @@ class Known(Value):
     ticked: bool = False
     current: Task | None = None  # with the revisions that the run has made to it, if there are any
     ran: bool = False
+    added: Added = NOT_ADDED
 
 
 class Amendment(Value):

@@ -24,6 +24,7 @@ class Request(Value):
     action: str
     argument: str = ""
     id: int | None = None  # None for one that has no row
+    options: str = ""  # JSON, as it was written
 
 
 # For a task
@@ -101,6 +102,18 @@ class Settled(Value):
     found: Landing | None = None
 
 
+class Stranded(Value):
+    """A task that this one needs was reverted."""
+
+    reverted: str
+
+
+class Abandoned(Value):
+    """The task that this one was added for was skipped or removed."""
+
+    why: str
+
+
 class Resumed(Value):
     """`conductor start` was run."""
 
@@ -175,7 +188,7 @@ class Reread(Value):
 
 TaskEvent = (
     Failed | Broke | Request | Ended | Offered | Advised | Approved | Landed | Reverted | Consulted | Accepted
-    | Outdated | ClaimBlocked | Rewritten | Settled | Resumed
+    | Outdated | ClaimBlocked | Rewritten | Settled | Stranded | Abandoned | Resumed
 )  # fmt: skip
 QueueEvent = Failed | Broke | Saved | Built | Checked | Approved | Confirmed | TipMoved | CheckedOut | Sealed | Advanced
 RunEvent = Failed | Broke | Request | Prepared | Examined | Pooled

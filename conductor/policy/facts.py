@@ -1,10 +1,12 @@
 """What the policy is shown: a task and the run, as they stand."""
 
+from collections.abc import Mapping
 from dataclasses import field
 from enum import StrEnum
 from typing import Literal
 
 from conductor.agents.adapter import Reading
+from conductor.plan.added import NOT_ADDED, Added
 from conductor.plan.model import Settings, Task
 from conductor.plan.revision import Revision
 from conductor.value import Value
@@ -121,6 +123,8 @@ class TaskFacts(Value):
     spec: Task
     state: State
     move_id: int = 0  # changes with every move
+    added: Added = NOT_ADDED
+    revisions: Mapping[str, State] = field(default_factory=dict)  # the tasks that revise it; read once it has landed
     previous: State | None = None
     why: str = ""  # Conductor last moved it
     owner: str | None = None

@@ -19,7 +19,7 @@ from conductor.policy.actions import (
     TellAdded,
     Wake,
 )
-from conductor.policy.events import Settled
+from conductor.policy.events import Abandoned
 from conductor.policy.facts import RUN, Failure, FailureType, Hold, Question, Response, RunFacts, TaskFacts
 from musician.states import State
 
@@ -117,7 +117,7 @@ def skip(task: TaskFacts, reason: str, why: str) -> list[Action]:
         *close_question(task),
         Move(State.SKIPPED, why, release=True, skip_reason=reason),
         Note("degraded", f"the run goes on without {task.spec.id}"),
-        TellAdded(Settled("removed", f"it was added for {task.spec.id}, which is skipped")),
+        TellAdded(Abandoned(f"it was added for {task.spec.id}, which is skipped")),
     ]
 
 

@@ -1,6 +1,7 @@
 """What to believe of a task once the database has been restored or rebuilt. The branch outranks a backup."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 
 from conductor.plan.model import Task
 from conductor.plan.revision import Revision
@@ -26,6 +27,28 @@ def stand_ins(task_ids: Iterable[str]) -> Revision:
     lost = "echo 'What this task was to do was lost with the database.'; false"
     tasks = tuple(Task(id=task_id, title=task_id, run=lost, corrections=0) for task_id in task_ids)
     return Revision("pool", "tasks that were found only on the branch", tasks)
+
+
+def newest_landings(landings: Iterable[Landing]) -> dict[str, Landing]:
+    """By task, of landings that come oldest first. The revert of a task is also that of its revisions."""
+    newest: dict[str, Landing] = {}
+    revised_by: defaultdict[str | None, set[str]] = defaultdict(set)
+    for landing in landings:
+        if landing.added.revises:
+            revised_by[landing.added.revises].add(landing.task_id)
+        concerned = [landing.task_id]
+        while concerned:
+            task_id = concerned.pop()
+            newest[task_id] = landing
+            concerned += revised_by.pop(task_id, ()) if landing.note == "reverted" else ()
+    return newest
+
+
+def untouched_since(landings: Sequence[Landing], revert: Landing) -> set[str]:
+    """The tasks that had landed before a revert, and were neither revised, run again nor reverted after it."""
+    place = landings.index(revert)
+    later = {task_id for landing in landings[place:] for task_id in (landing.task_id, landing.added.revises)}
+    return {landing.task_id for landing in landings[:place]} - later
 
 
 def news_of(task: TaskFacts, trace: Trace) -> TaskEvent | None:

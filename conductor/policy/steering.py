@@ -9,11 +9,16 @@ from conductor.policy.actions import (
     FreshCounts,
     Mark,
     Move,
+    RecordFinding,
     Reply,
+    Tell,
     TellDependants,
+    WithdrawFindings,
 )
-from conductor.policy.events import Request, Reverted, Rewritten
+from conductor.policy.events import Request, Reverted, Rewritten, Stranded
 from conductor.policy.facts import Failure, Response, RunFacts, TaskFacts
+from conductor.policy.findings import Finding
+from conductor.words import some
 from musician.states import FINISHED, OFFERED, REVIEWED, State
 
 TASK_ACTIONS = ("retry", "skip", "tell", "revert", "from", "force")
@@ -25,8 +30,7 @@ def request(task: TaskFacts, asked: Request, run: RunFacts) -> list[Action]:
         return [Reply(asked, problem, refused=True)]
     match asked.action:
         case "revert":
-            # The request stays open, so it is looked at again once `post_accept` has run.
-            return [] if task.accept_due and run.attending else [Enqueue(asked)]
+            return [] if run.attending and _revert_must_wait(task) else [Enqueue(asked)]
         case "skip":
             skipped = operator.skip_as_told(task, asked.argument)
             return [*ladder.end_musician(task), *skipped, Reply(asked, f"{name} is skipped, and its work is kept")]
@@ -47,6 +51,11 @@ def request(task: TaskFacts, asked: Request, run: RunFacts) -> list[Action]:
             return [*ladder.end_musician(task), *again, *others, Reply(asked, f"{name} starts again with fresh counts")]
 
 
+def _revert_must_wait(task: TaskFacts) -> bool:
+    """For `post_accept`, or for a revision that would land first and so be missed. The request stays open."""
+    return task.accept_due or (State.VERIFYING in task.revisions.values() and task.recorded is None)
+
+
 def _obstacle(task: TaskFacts, asked: Request, run: RunFacts) -> str | None:
     name, state, action = task.spec.id, task.state, asked.action
     if state is State.REMOVED:
@@ -56,6 +65,8 @@ def _obstacle(task: TaskFacts, asked: Request, run: RunFacts) -> str | None:
     if action == "revert":
         if run.shared:
             return "in the shared workspace nothing is committed, so there is nothing to revert"
+        if task.added.by == "sync":
+            return f"{name} merged the base, and its revert would undo the base's work there too; use conductor add"
         return None if state is State.COMPLETE and task.landed else f"{name} has landed no commit ({state})"
     if state is State.COMPLETE and action != "from":
         return f"{name} is complete; to run it again, use conductor start with --from"
@@ -114,15 +125,30 @@ def rewritten(task: TaskFacts, event: Rewritten, run: RunFacts) -> list[Action]:
 
 
 def reverted(task: TaskFacts, result: Reverted, run: RunFacts) -> list[Action]:
+    """Its revisions are part of its work. They are taken back with it, and follow it when it has landed again."""
     name = task.spec.id
     if result.failure:
         return [Reply(result.request, f"{name} was not reverted. {messages.account(result.failure)}", refused=True)]
-    built = f"; built on it: {', '.join(result.built_on_it)}" if result.built_on_it else "; nothing was built on it"
+    revisions = [id for id, state in task.revisions.items() if state not in (State.SKIPPED, State.REMOVED)]
+    others = [id for id in result.built_on_it if id not in task.revisions]
+    news = [f"{name} is reverted and open again"]
+    news += [f"its revisions will follow it: {some(revisions)}"] if revisions else []
+    news += [f"built on it: {', '.join(others)}" if others else "nothing was built on it"]
     return [
         ConfirmLanding(),
+        *(WithdrawFindings("stranded", id) for id in (name, *revisions)),
         *operator.retry(task, "the operator reverted its commit", result.request.argument),
-        Reply(result.request, f"{name} is reverted and open again{built}"),
+        *(Tell(id, Rewritten(f"{name}, which it revises, was reverted", True)) for id in revisions),
+        TellDependants(Stranded(name)),
+        Reply(result.request, "; ".join(news)),
     ]
+
+
+def stranded(task: TaskFacts, reverted: str) -> list[Action]:
+    """A revision has no such finding of its own, since the task that it revises has it."""
+    if task.state is not State.COMPLETE or not task.landed or task.added.revises:
+        return []
+    return [RecordFinding(Finding("stranded", detail=f"it was built on {reverted}, which was reverted"))]
 
 
 def resume(task: TaskFacts, run: RunFacts) -> list[Action]:

@@ -22,9 +22,11 @@ from conductor.policy.actions import (
     Say,
     SettleAccept,
     Start,
+    TellAdded,
     Wake,
 )
 from conductor.policy.events import (
+    Abandoned,
     Accepted,
     Advised,
     Approved,
@@ -41,6 +43,7 @@ from conductor.policy.events import (
     Reverted,
     Rewritten,
     Settled,
+    Stranded,
     TaskEvent,
 )
 from conductor.policy.evidence import clip
@@ -207,6 +210,11 @@ def _react(task: TaskFacts, event: TaskEvent, run: RunFacts) -> list[Action]:
             return steering.rewritten(task, event, run)
         case Settled():
             return _settled(task, event)
+        case Abandoned(why):
+            is_landing = task.state is State.VERIFYING and task.recorded is not None
+            return [] if is_landing or task.state in FINISHED else _settled(task, Settled("removed", why))
+        case Stranded(reverted):
+            return steering.stranded(task, reverted)
         case Resumed():
             return steering.resume(task, run)
         case Request():
@@ -219,12 +227,14 @@ def _react(task: TaskFacts, event: TaskEvent, run: RunFacts) -> list[Action]:
 
 def _settled(task: TaskFacts, event: Settled) -> list[Action]:
     ticked: list[Action] = [RecordLanding(), ConfirmLanding()] if event.state == "complete" and not event.found else []
+    abandoned = TellAdded(Abandoned(f"it was added for {task.spec.id}, which is removed"))
     return [
         *ladder.end_musician(task),
         *operator.close_question(task),
         *ticked,
         Move(State(event.state), event.why, release=True),
         Mark({"forced": event.found is not None and event.found.note == "forced"}),
+        *([abandoned] if event.state == "removed" else []),
     ]
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from conductor.plan.graph import matches
 from conductor.plan.model import Settings, Task
 from conductor.policy import messages
-from conductor.policy.actions import Action, ConfirmLanding, Move, Note, Remember
+from conductor.policy.actions import Action, ConfirmLanding, Move, Note, Remember, WithdrawFindings
 from conductor.policy.facts import CheckResult, Failure, RunFacts, TaskFacts
 from conductor.words import some
 from conductor.workspace.change import Change
@@ -48,7 +48,8 @@ def fault_in(change: Change, task: TaskFacts, last_words: str, settings: Setting
     if protected := [path for path in change.paths if _is_protected(path, task.spec, settings)]:
         undo = f"Take each back from commit {change.base[:12]}, or delete it if it is new."
         return Failure("ProtectedPath", "recoverable", f"the work changes {some(protected, 10)}", undo)
-    if is_unexplained(change, task, last_words) and not task.spec.check:
+    # A revision's checks are those of its task, which passed before it began.
+    if is_unexplained(change, task, last_words) and (task.added.revises or not task.spec.check):
         return no_change(last_words)
     return None
 
@@ -95,6 +96,7 @@ def landed(task: TaskFacts, run: RunFacts) -> list[Action]:
     return [
         ConfirmLanding(accept_due=bool(run.settings.post_accept)),
         Move(State.COMPLETE, why, release=True),
+        *(WithdrawFindings("stranded", id) for id in (task.spec.id, task.added.revises) if id),
         *([Note("degraded", f"{task.spec.id} landed despite its checks")] if task.forced else []),
     ]
 

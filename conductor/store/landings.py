@@ -1,12 +1,14 @@
 """The `landings` table: each time that a task has landed or been reverted, in that order."""
 
 import hashlib
+import json
 import sqlite3
 from collections.abc import Iterable
 from dataclasses import replace
 
 from conductor.policy.actions import RecordLanding
 from conductor.policy.facts import TaskFacts
+from conductor.store import additions
 from conductor.workspace.change import Landing
 
 
@@ -72,15 +74,24 @@ def restore(db: sqlite3.Connection, found: Iterable[Landing]) -> None:
 
 
 def _take_back(db: sqlite3.Connection, task_id: str) -> None:
-    db.execute("UPDATE landings SET state = 'reverted' WHERE task_id = ? AND note <> 'reverted'", (task_id,))
+    db.execute(
+        """UPDATE landings SET state = 'reverted'
+            WHERE task_id IN (SELECT value FROM json_each(?)) AND note <> 'reverted'""",
+        (_with_revisions(db, task_id),),
+    )
+
+
+def _with_revisions(db: sqlite3.Connection, task_id: str) -> str:
+    return json.dumps([task_id, *additions.revisions_of(db, task_id)])
 
 
 def commits_of(db: sqlite3.Connection, task_id: str) -> list[tuple[str, bool]]:
-    """Those that a revert has to take back, oldest first, each with whether it is known to have reached the branch."""
+    """Its own and its revisions', oldest first, each with whether it is known to have reached the branch."""
     rows = db.execute(
         """SELECT commit_id, state = 'landed' FROM landings
-            WHERE task_id = ? AND state <> 'reverted' AND note <> 'reverted' AND commit_id <> '' ORDER BY id""",
-        (task_id,),
+            WHERE task_id IN (SELECT value FROM json_each(?))
+              AND state <> 'reverted' AND note <> 'reverted' AND commit_id <> '' ORDER BY id""",
+        (_with_revisions(db, task_id),),
     )
     return [(commit, bool(landed)) for commit, landed in rows]
 

@@ -45,11 +45,11 @@ def questions(db: sqlite3.Connection, task_id: str) -> list[Question]:
 def requests(db: sqlite3.Connection) -> list[tuple[str | None, Request]]:
     """Those that have no result yet, each with its task."""
     rows = db.execute(
-        """SELECT task_id, lower(action), CAST(coalesce(argument, '') AS TEXT), id FROM requests
-            WHERE result IS NULL ORDER BY id"""
+        """SELECT task_id, lower(action), CAST(coalesce(argument, '') AS TEXT), id, CAST(coalesce(options, '') AS TEXT)
+             FROM requests WHERE result IS NULL ORDER BY id"""
     )
     return [(task_id, Request(*asked)) for task_id, *asked in rows]
 
 
-def reply(db: sqlite3.Connection, request_id: int, result: str, refused: bool) -> None:
-    steering.settle(db, request_id, storable(result), refused=refused)
+def reply(db: sqlite3.Connection, request_id: int, result: str, refused: bool, added: str | None) -> None:
+    steering.settle(db, request_id, storable(result), refused=refused, added=added)

@@ -7,11 +7,12 @@ from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
+from conductor.plan.added import NOT_ADDED, Added
 from conductor.plan.graph import chain_lengths
 from conductor.plan.model import Plan, Settings, Task
 from conductor.plan.revision import Revision, check_revision, with_edit
 from conductor.policy.amendment import Known
-from conductor.store import run
+from conductor.store import additions, run
 from conductor.store.journal import storable
 from musician.states import State
 
@@ -58,9 +59,15 @@ def known(db: sqlite3.Connection) -> dict[str, Known]:
                   claims > 0 OR task_id IN (SELECT task_id FROM landings WHERE commit_id <> '')
              FROM definitions JOIN orchestration_tasks USING (task_id)"""
     )
+    added = additions.every(db)
     return {
         task_id: Known(
-            source and Task.model_validate_json(source), State(state), bool(ticked), own and parse(own), bool(ran)
+            source and Task.model_validate_json(source),
+            State(state),
+            bool(ticked),
+            own and parse(own),
+            bool(ran),
+            added.get(task_id, NOT_ADDED),
         )
         for task_id, source, state, ticked, own, ran in rows
     }
@@ -71,33 +78,12 @@ def started(db: sqlite3.Connection) -> set[str]:
     return {task_id for (task_id,) in db.execute(query)}
 
 
-def added_for(db: sqlite3.Connection, task_id: str) -> list[str]:
-    """The unfinished tasks that the Repetiteur added for this one, at any remove, and that no other task needs."""
-    rows = db.execute(
-        """WITH RECURSIVE
-           added (id) AS (
-               SELECT task_id FROM definitions WHERE added_for = :id AND source IS NULL
-               UNION SELECT task_id FROM definitions JOIN added ON added_for = id WHERE source IS NULL),
-           wanted (id) AS (
-               SELECT needed FROM needs JOIN orchestration_tasks USING (task_id)
-                WHERE needed IN added AND NOT settled AND task_id NOT IN added AND task_id <> :id
-               UNION SELECT needed FROM needs JOIN wanted ON task_id = id
-               UNION SELECT task_id FROM definitions JOIN wanted ON added_for = id)
-           SELECT task_id FROM orchestration_tasks AS task
-            WHERE task_id IN added AND task_id NOT IN wanted AND NOT settled
-              AND NOT EXISTS (SELECT 1 FROM landings WHERE task_id = task.task_id AND state = 'recorded')
-            ORDER BY position""",
-        {"id": task_id},
-    )
-    return [found for (found,) in rows]
-
-
 def revise(db: sqlite3.Connection, revision: Revision, task_id: str, settings: Settings) -> list[str]:
     """Writes the tasks that a revision puts, or raises PlanError. Returns the ids of those that existed."""
     # A pool's run grows without limit, so only the finished tasks that the revision names are read.
     named = [name for task in revision.put for name in (task.id, *task.needs)]
     current = tasks(db, named if revision.origin == "pool" else None)
-    existing = [task.id for task in revision.put if has(db, task.id)]
+    existing = dict.fromkeys(task.id for task in revision.put if has(db, task.id))
     result = {id: task for id, task in current.items() if id not in revision.remove}
     result |= {task.id: task for task in revision.put}
     if revision.origin != "plan":
@@ -111,9 +97,13 @@ def revise(db: sqlite3.Connection, revision: Revision, task_id: str, settings: S
         check_revision(Revision("plan", put=tuple(kept)), {}, settings)
     record(db, revision, task_id, applied=True)
     _carry_into_proposals(db, {task.id: (current[task.id], task) for task in revision.put if task.id in current})
+    family = _family(db, task_id)
     position = db.execute("SELECT coalesce(max(position), 0) FROM orchestration_tasks").fetchone()[0]
     for number, task in enumerate(revision.put, position + 1):
-        _put(db, task, number, task_id if revision.origin == "repetiteur" else None, revision.origin == "plan")
+        _put(db, task, number, family if revision.origin == "repetiteur" else task.id, revision.origin == "plan")
+        # A task that the file comes to have is the file's from then on.
+        if (task.id in existing) == (revision.origin == "plan"):
+            additions.record(db, task.id, revision.added or _added_by(db, revision, task_id))
     db.executemany(
         "UPDATE definitions SET source = ? WHERE task_id = ?", [(_dump(task), task.id) for task in revision.as_written]
     )
@@ -128,7 +118,19 @@ def revise(db: sqlite3.Connection, revision: Revision, task_id: str, settings: S
         "UPDATE orchestration_tasks SET chain = ?2 WHERE task_id = ?1 AND chain <> ?2",
         chain_lengths(result.values()).items(),
     )
-    return existing
+    return list(existing)
+
+
+def _added_by(db: sqlite3.Connection, revision: Revision, task_id: str) -> Added:
+    match revision.origin:
+        case "repetiteur" if task_id in revision.remove:  # they take the blocked task's place, so must not go with it
+            return Added("repetiteur", additions.of_task(db, task_id).for_task)
+        case "repetiteur":
+            return Added("repetiteur", task_id)
+        case "pool" | "repair":
+            return Added(revision.origin)
+        case _:
+            return NOT_ADDED
 
 
 def _carry_into_proposals(db: sqlite3.Connection, edits: Mapping[str, tuple[Task, Task]]) -> None:
@@ -141,7 +143,7 @@ def _carry_into_proposals(db: sqlite3.Connection, edits: Mapping[str, tuple[Task
         db.execute("UPDATE revisions SET put = ? WHERE id = ?", (_dump_all(carried), number))
 
 
-def _put(db: sqlite3.Connection, task: Task, position: int, added_for: str | None, from_file: bool) -> None:
+def _put(db: sqlite3.Connection, task: Task, position: int, family: str, from_file: bool) -> None:
     db.execute(
         """INSERT INTO orchestration_tasks (task_id, position, title, external, phase, priority, stamp)
            VALUES (?, ?, ?, ?, ?, ?, 1)
@@ -152,10 +154,10 @@ def _put(db: sqlite3.Connection, task: Task, position: int, added_for: str | Non
     )
     definition = _dump(task)
     db.execute(
-        """INSERT INTO definitions (task_id, definition, source, family, added_for) VALUES (?, ?, ?, ?, ?)
+        """INSERT INTO definitions (task_id, definition, source, family) VALUES (?, ?, ?, ?)
            ON CONFLICT (task_id) DO UPDATE
            SET definition = excluded.definition, source = coalesce(excluded.source, source)""",
-        (task.id, definition, definition if from_file else None, _family(db, added_for or task.id), added_for),
+        (task.id, definition, definition if from_file else None, family),
     )
     db.execute("DELETE FROM needs WHERE task_id = ?", (task.id,))
     db.executemany("INSERT OR IGNORE INTO needs VALUES (?, ?)", [(task.id, needed) for needed in task.needs])

@@ -1,10 +1,11 @@
 """The `sessions` table. A row is committed before its process is spawned, and closed once all of it is gone."""
 
 import itertools
+import json
 import os
 import sqlite3
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -125,15 +126,24 @@ def beats(db: sqlite3.Connection) -> dict[str, int]:
 
 
 def conversation_for(db: sqlite3.Connection, task_id: str, agent: str | None) -> Conversation | None:
-    """The one that a musician goes on with: its task's newest, if the same agent held it."""
+    """The one that a musician goes on with."""
+    found = conversation_about(db, [task_id], agent)
+    return found[0] if found else None
+
+
+def conversation_about(
+    db: sqlite3.Connection, task_ids: Sequence[str], agent: str | None
+) -> tuple[Conversation, str] | None:
+    """The newest of these tasks' conversations, if that agent held it, and the workspace in which it did."""
     rows = db.execute(
-        """SELECT conversation, total_usd, total_tokens, sessions.agent
+        """SELECT conversation, total_usd, total_tokens, sessions.agent, sessions.workspace
              FROM sessions JOIN orchestration_tasks USING (task_id)
-            WHERE task_id = ? AND role = 'musician' AND conversation IS NOT NULL AND number > fresh_after
+            WHERE task_id IN (SELECT value FROM json_each(?))
+              AND role = 'musician' AND conversation IS NOT NULL AND number > fresh_after
             ORDER BY number DESC LIMIT 1""",
-        (task_id,),
+        (json.dumps(task_ids),),
     ).fetchall()
-    return next((Conversation(row[0], Usage(row[1], row[2])) for row in rows if row[3] == agent), None)
+    return next(((Conversation(row[0], Usage(row[1], row[2])), row[4]) for row in rows if row[3] == agent), None)
 
 
 def prune(db: sqlite3.Connection, keep: int) -> Collection[str]:

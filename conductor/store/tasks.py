@@ -2,11 +2,13 @@
 
 import sqlite3
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
+from conductor.plan.added import Added
 from conductor.policy.actions import Move
 from conductor.policy.facts import TaskFacts
-from conductor.store import journal, landings, operator, plans, sessions
+from conductor.store import additions, journal, landings, operator, plans, sessions
 from musician.states import FINISHED, State, may_move
 
 
@@ -20,7 +22,7 @@ class Signs(NamedTuple):
 def facts(db: sqlite3.Connection, task_id: str) -> tuple[TaskFacts, Signs] | None:
     rows = db.execute(
         """SELECT definition, state, move_id, previous, why, session_id, agent, skip_reason, claims, on_trial,
-                  forced, unheard, beats, pid,
+                  forced, unheard, beats, pid, added_by, coalesce(added_for, '') AS added_for, added_base,
                   substr(CAST(coalesce(last_error, '') AS TEXT), 1, 2000) AS error,
                   CAST(coalesce(retry_count, 0) AS INTEGER) AS errors,
                   EXISTS (SELECT 1 FROM landings WHERE task_id = :id) AS has_landings,
@@ -40,6 +42,7 @@ def facts(db: sqlite3.Connection, task_id: str) -> tuple[TaskFacts, Signs] | Non
         spec=plans.parse(row["definition"]),
         state=state,
         move_id=row["move_id"],
+        added=Added(row["added_by"], row["added_for"], row["added_base"]),
         previous=row["previous"] and State(row["previous"]),
         why=row["why"],
         owner=row["session_id"],
@@ -59,7 +62,7 @@ def facts(db: sqlite3.Connection, task_id: str) -> tuple[TaskFacts, Signs] | Non
         consultations=len(plans.consultations(db, task_id)) if state is State.ESCALATED else 0,
     )
     if row["has_landings"]:
-        task = landings.added_to(db, task)
+        task = replace(landings.added_to(db, task), revisions=additions.revisions_of(db, task_id))
     return task, Signs(row["beats"], row["pid"] if isinstance(row["pid"], int) else None)
 
 

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from conductor.plan.added import NOT_ADDED, Added
 from conductor.value import Value
 
 # What a commit's `Conductor-Note` says. Verified work has none.
@@ -47,3 +48,4 @@ class Landing(Value):
     commit: str
     note: str
     work: str = ""  # a digest of the prompt or command that the plan's file gave the task
+    added: Added = NOT_ADDED

@@ -62,6 +62,8 @@ class Workspaces(Protocol):
 
     def diff(self, change: Change, *, stat: bool = False, limit: int = 60_000) -> str: ...
 
+    def diff_of_commit(self, commit: str) -> str: ...
+
     def summary(self) -> str:
         """How things stand in git, for a reader."""
 

@@ -3,6 +3,7 @@
 refs/heads/conductor/<name>         the branch, which only ever moves by compare-and-swap
 refs/conductor/<name>/marker        says that the branch is Conductor's; its parent is where the branch was cut
 refs/conductor/<name>/tasks/<id>    a task's work that has not landed
+refs/conductor/<name>/added/<id>    a copy of a task that the operator added
 """
 
 import os
@@ -14,6 +15,7 @@ from pathlib import Path
 from typing import get_args
 
 from conductor.folders import matching
+from conductor.plan.added import NOT_ADDED, Added, AddedBy
 from conductor.refusal import Refusal
 from conductor.words import counted
 from conductor.workspace import locks, trees
@@ -184,9 +186,16 @@ class Repository:
         commit = parent if tree == before else trees.commit_as_user(self.root, tree, message, parent)
         return Candidate(commit, parent, tree, before)
 
-    def message(self, subject: str, task_id: str, *, work: str = "", note: str = "") -> str:
+    def message(self, subject: str, task_id: str, *, work: str = "", note: str = "", added: Added = NOT_ADDED) -> str:
         """A commit's message, which ends with the trailers that `landings` reads."""
-        facts = {"Task": task_id, "Run": self.name, "Work": work, "Note": note}
+        facts = {
+            "Task": task_id,
+            "Run": self.name,
+            "Added": added.by,
+            "For": added.for_task,
+            "Work": work,
+            "Note": note,
+        }
         text = subject.replace("\0", "").strip() or f"Task {task_id}"
         return f"{text}\n\n" + "".join(trailer(key, value) for key, value in facts.items() if value)
 
@@ -211,7 +220,7 @@ class Repository:
             if said.get("Run") == self.name and "Task" in said:
                 note = said.get("Note", "")
                 known = note if note in get_args(Trailer) else "unverified"
-                found.append(Landing(said["Task"], commit, known, said.get("Work", "")))
+                found.append(Landing(said["Task"], commit, known, said.get("Work", ""), _added_by(said)))
         return found
 
     def reversal(self, commits: Sequence[str], *, keep: Collection[str] = ()) -> Change:
@@ -278,11 +287,11 @@ class Repository:
             lines.append(f"The branch is checked out in {where}, so nothing can land.")
         return readable("\n".join(lines))
 
-    def diff(self, base: str, commit: str, *, stat: bool = False, limit: int = 60_000) -> str:
+    def diff(self, base: str, commit: str, *, stat: bool = False, limit: int | None = 60_000) -> str:
         style = "--stat=120" if stat else "--patch"
         output = git_bytes(self.root, "diff-tree", "-r", "-M", style, "--end-of-options", base, commit, "--")
         text = output.decode(errors="replace")
-        if len(text) <= limit:
+        if limit is None or len(text) <= limit:
             return text
         notice = f"\n[Cut short. See all of it with: git diff {base[:12]} {commit[:12]}]\n"
         return text[: max(0, limit - len(notice))] + notice
@@ -308,6 +317,10 @@ class Repository:
 
     def _refs(self, *prefixes: str) -> dict[str, str]:
         return list_refs(self.root, *prefixes)
+
+
+def _added_by(said: Mapping[str, str]) -> Added:
+    return next((Added(by, said.get("For", "")) for by in get_args(AddedBy) if by == said.get("Added")), NOT_ADDED)
 
 
 @cache

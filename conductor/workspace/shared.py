@@ -44,6 +44,9 @@ class SharedWorkspace(Value):
     def diff(self, change: Change, *, stat: bool = False, limit: int = 60_000) -> str:
         return ""
 
+    def diff_of_commit(self, commit: str) -> str:
+        return ""
+
     def summary(self) -> str:
         return "The tasks share the project's folder, and nothing is committed."
 

@@ -12,7 +12,7 @@ from conductor.plan.ticks import tick
 from conductor.policy import errands
 from conductor.policy.events import Advanced, Broke, Built, CheckedOut, Confirmed, Saved, Sealed, TipMoved
 from conductor.policy.limits import LONGEST_HOLD
-from conductor.store import checks, landings, tasks
+from conductor.store import additions, checks, landings, tasks
 from conductor.store.database import Database
 from conductor.workspace import trees
 from conductor.workspace.change import Candidate, Change, Conflict, Trailer
@@ -116,7 +116,8 @@ class Lander:
     async def _message(self, note: Trailer) -> str:
         task = self.task
         subject = f"Revert: {task.title}" if note == "reverted" else _subject(self.plan.settings.commit_message, task)
-        return self.repository.message(subject, task.id, work=await self.db.read(landings.work_of, task.id), note=note)
+        work, added = await self.db.read(landings.work_of, task.id), await self.db.read(additions.of_task, task.id)
+        return self.repository.message(subject, task.id, work=work, note=note, added=added)
 
     async def _workspace(self) -> Path:
         """A task that never had one gets a path with nothing at it, which reads as a workspace that was lost."""

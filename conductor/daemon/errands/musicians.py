@@ -18,7 +18,7 @@ from conductor.policy.events import Event, Failed, Offered
 from conductor.policy.facts import Failure, Outcome
 from conductor.refusal import Refusal
 from conductor.sessions.jobs import Job, shell
-from conductor.store import briefs, tasks
+from conductor.store import briefs, landings, tasks
 from conductor.store.database import Database
 from conductor.store.files import RunFiles
 from conductor.workspace import diffs
@@ -57,9 +57,10 @@ class Musicians:
                 prompt=prompts.musician(brief, errand.run.settings, news),
                 guidance=brief.guidance,
             )
-        if performance.conversation:
+        if performance.knows_task:
             prompt = prompts.resumed(brief, errand.run.settings, news)
         else:
+            news += await self._work_to_revise(errand.task.added.revises)
             prompt = prompts.musician(brief, errand.run.settings, news)
         return Job(
             "musician",
@@ -132,6 +133,16 @@ class Musicians:
 
     def writable_for(self, workspace: Path) -> tuple[Path, ...]:
         return (self.files.db.parent, *self.workspaces.git_folders(workspace))
+
+    async def _work_to_revise(self, task_id: str | None) -> list[str]:
+        """The first of its commits and the newest, where it has many."""
+        commits = [commit for commit, _ in await self.db.read(landings.commits_of, task_id)] if task_id else []
+        shown = []
+        for commit in dict.fromkeys([*commits[:1], *commits[-2:]]):
+            with suppress(Refusal):  # git may have dropped the commits of a branch that was squashed
+                diff = await to_thread.run_sync(self.workspaces.diff_of_commit, commit)
+                shown.append(f"What landed for {task_id}, as {commit[:10]}:\n\n{prompts.fenced(diff)}")
+        return shown
 
     async def _open(
         self, errand: Errand, workspace: Path, catch_up: bool, *, is_corrected: bool = False

@@ -16,7 +16,7 @@ from conductor.daemon.turn.stepper import Stepper
 from conductor.daemon.turn.timers import Clocks
 from conductor.daemon.turn.writer import Writer
 from conductor.plan.model import Plan, Task
-from conductor.policy import agents, classify, course, limits, operator
+from conductor.policy import additions, agents, classify, course, limits, operator
 from conductor.policy.actions import Action, Enqueue, Finish, Launch, Reply, Start, Wake
 from conductor.policy.admission import Admission, Floor, admit
 from conductor.policy.errands import QueueWork
@@ -24,7 +24,7 @@ from conductor.policy.events import ClaimBlocked, Ended, Failed, QueueEvent, Rer
 from conductor.policy.facts import Failure, Session
 from conductor.policy.queue import Queue
 from conductor.policy.steering import TASK_ACTIONS
-from conductor.store import journal, landings, masking, run, schedule, sessions, tasks
+from conductor.store import journal, landings, masking, plans, run, schedule, sessions, tasks
 from conductor.store import operator as desk
 from conductor.store.files import RunFiles
 from musician.processes import look_up
@@ -183,12 +183,16 @@ class Engine:
         for claimant in tasks.delete_fallbacks(self._db):
             self._claim_blocked(claimant)
         for task_id, request in desk.requests(self._db):
-            if request.action not in TASK_ACTIONS:
-                self._stepper.tell(CONDUCTOR, request)
-            elif task_id and self._stepper.observe(task_id):
-                self._stepper.step(task_id, request)
+            task = self._stepper.observe(task_id) if task_id else None
+            if not task and request.action in (*TASK_ACTIONS, "revise"):
+                problem = f"there is no task {task_id!r} in this run; `conductor status --all` lists the ids"
+                self._stepper.apply(None, [Reply(request, problem, refused=True)])
+            elif request.action in additions.ACTIONS:
+                self._stepper.apply(None, additions.request(request, task, plans.known(self._db), self._stepper.run))
+            elif task and request.action in TASK_ACTIONS:
+                self._stepper.step(task.spec.id, request)
             else:
-                self._stepper.apply(None, [Reply(request, f"there is no task {task_id!r} in this run", refused=True)])
+                self._stepper.tell(CONDUCTOR, request)
 
     def _take_pulses(self) -> None:
         if self.attending:

@@ -2,18 +2,23 @@
 
 import math
 import os
+from collections.abc import Sequence
+from contextlib import suppress
 
 from conductor.daemon.turn.mail import Opening, Recovery
 from conductor.daemon.turn.stepper import Stepper
 from conductor.daemon.turn.writer import words_for
-from conductor.plan.model import Plan
+from conductor.plan.model import Plan, Task
+from conductor.plan.problems import PlanError
+from conductor.plan.revision import Revision
 from conductor.policy import course, recovery
 from conductor.policy.actions import Mark, Note, Remember, Reply
 from conductor.policy.amendment import amend
-from conductor.policy.events import Failed, Request, Reread, Resumed, Settled
+from conductor.policy.events import Abandoned, Failed, Request, Reread, Resumed, Settled, Stranded
 from conductor.refusal import Refusal
-from conductor.store import journal, landings, operator, plans, run, schedule
+from conductor.store import additions, journal, landings, operator, plans, run, schedule
 from conductor.words import counted
+from conductor.workspace.change import Landing
 from musician.states import CONDUCTOR
 
 
@@ -70,9 +75,9 @@ def _take_plan(stepper: Stepper, plan: Plan, yes: bool, redo: list[str]) -> str:
     stepper.writer.load(plan, stepper.run.attending)
     for task_id in revision.remove:
         stepper.step(task_id, Settled("removed", "taken out of the plan"))
-    for task_id in revision.remove:
-        for added in plans.added_for(db, task_id):
-            stepper.step(added, Settled("removed", f"it was added for {task_id}, which was taken out of the plan"))
+    for task_id in revision.remove:  # what was added for it may have been spared for a task that has now gone too
+        for added in additions.only_for(db, task_id):
+            stepper.step(added, Abandoned(f"it was added for {task_id}, which is removed"))
     for task_id, event in amendment.events:
         stepper.step(task_id, event)
     stepper.apply(None, [Note("notice", notice) for notice in amendment.notices])
@@ -81,10 +86,9 @@ def _take_plan(stepper: Stepper, plan: Plan, yes: bool, redo: list[str]) -> str:
 
 def _recover(stepper: Stepper, known: Recovery) -> None:
     db, again = stepper.db, []
-    newest = {landing.task_id: landing for landing in known.landings or ()}
+    newest = recovery.newest_landings(known.landings or ())
     landed = [task_id for task_id, landing in newest.items() if landing.note != "reverted"]
-    if strangers := [task_id for task_id in landed if not plans.has(db, task_id)]:
-        plans.revise(db, recovery.stand_ins(strangers), CONDUCTOR, stepper.run.settings)
+    _restore_added(stepper, known, landed)
     confirmed = landings.confirmed(db)
     before = {task_id: stepper.observe(task_id) for task_id in plans.tasks(db)}
     landings.restore(db, (each for each in known.landings or () if each.commit not in confirmed))
@@ -100,6 +104,7 @@ def _recover(stepper: Stepper, known: Recovery) -> None:
             stepper.step(task_id, event)
         elif traced and recovery.looks_new(task):
             again.append(task_id)
+    _restore_stranded(stepper, known.landings or ())
     story = [*known.story]
     if known.landings is not None:
         stepper.apply(None, [Remember({"prepared": True})])
@@ -108,3 +113,33 @@ def _recover(stepper: Stepper, known: Recovery) -> None:
         story.append(f"these left no trace of finishing and will run again: {', '.join(again)}")
     story.append("--fresh would begin anew")
     stepper.apply(None, [Note("recovered", "; ".join(story))])
+
+
+def _restore_stranded(stepper: Stepper, found: Sequence[Landing]) -> None:
+    for revert in (landing for landing in found if landing.note == "reverted"):
+        untouched = recovery.untouched_since(found, revert)
+        for task_id in schedule.started_dependants(stepper.db, revert.task_id):
+            if task_id in untouched:
+                stepper.step(task_id, Stranded(revert.task_id))
+
+
+def _restore_added(stepper: Stepper, known: Recovery, landed: Sequence[str]) -> None:
+    """The tasks that neither the plan's file nor the backup has: from their copies, or else from their commits."""
+    db, settings = stepper.db, stepper.run.settings
+    copied = {keys["id"] for keys, _ in known.added}
+    if strangers := [task_id for task_id in landed if task_id not in copied and not plans.has(db, task_id)]:
+        _stand_in_for(stepper, strangers, known)
+    for keys, added in known.added:
+        if not plans.has(db, keys["id"]):
+            present = plans.tasks(db)
+            task = Task.model_validate({**keys, "needs": [id for id in keys.get("needs", ()) if id in present]})
+            revision = Revision("operator", f"{task.id} was found in git", (task,), added=added)
+            with suppress(PlanError):  # the plan may have lost its agent since
+                plans.revise(db, revision, CONDUCTOR, settings)
+
+
+def _stand_in_for(stepper: Stepper, task_ids: Sequence[str], known: Recovery) -> None:
+    plans.revise(stepper.db, recovery.stand_ins(task_ids), CONDUCTOR, stepper.run.settings)
+    said = {landing.task_id: landing.added for landing in known.landings or ()}
+    for task_id in task_ids:
+        additions.record(stepper.db, task_id, said[task_id])

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from conductor.agents.prompts import Brief
+from conductor.plan.added import Added
 from conductor.plan.model import Plan
 from conductor.policy.actions import Finish
 from conductor.policy.errands import Pool, QueueWork, Work
@@ -25,6 +26,7 @@ class Recovery(Value):
     story: Sequence[str]
     landings: Sequence[Landing] | None  # oldest first; None where there is no branch
     traced: Collection[str]  # the tasks that have left a session's folder behind
+    added: Sequence[tuple[Mapping[str, Any], Added]] = ()  # the keys of the tasks that the operator added
 
 
 class Opening(Value):
@@ -104,6 +106,7 @@ class Performance(Value):
     conversation: str | None
     catch_up: bool  # its workspace should be brought up to the branch's tip
     errand: Errand  # that its `setup` is filed under
+    knows_task: bool = False  # the conversation has had this task's prompt
 
 
 @dataclass

@@ -22,7 +22,20 @@ from conductor.policy.facts import Hold, Outcome, RunFacts, Session, TaskFacts
 from conductor.policy.items import new_item
 from conductor.policy.queue import Queue
 from conductor.refusal import Refusal
-from conductor.store import briefs, checks, findings, journal, landings, operator, plans, run, schedule, sessions, tasks
+from conductor.store import (
+    additions,
+    briefs,
+    checks,
+    findings,
+    journal,
+    landings,
+    operator,
+    plans,
+    run,
+    schedule,
+    sessions,
+    tasks,
+)
 from conductor.store.files import RunFiles
 from conductor.store.queries.findings import counts as finding_counts
 from conductor.store.schema import timestamp
@@ -138,10 +151,10 @@ class Writer:
                     self._reply(task_id, action)
                 case do.Tell(other, event):
                     told.append((other, event))
-                case do.TellAdded(event):
-                    told += [(other, event) for other in plans.added_for(db, task_id)]
                 case do.TellDependants(event):
                     told += [(other, event) for other in schedule.started_dependants(db, task_id)]
+                case do.TellAdded(event):
+                    told += [(other, event) for other in additions.only_for(db, task_id)]
                 case do.Start(work):
                     self._start(Errand(work, self.plan, self.run, task))
                 case do.Launch(other, agent):
@@ -187,8 +200,11 @@ class Writer:
         db, found = self._db, tasks.facts(self._db, task_id)
         assert found
         task = found[0]
+        inherited = self._inheritance(task, agent_name)
         if self.run.shared:
             workspace = str(self.plan.root)
+        elif inherited:
+            workspace = inherited[1]
         else:
             workspace = tasks.workspace_of(db, task_id) or schedule.free_worktree(
                 db, self._files.worktrees, _KEPT_WORKTREES
@@ -208,6 +224,7 @@ class Writer:
             journal.say(db, task_id, CONDUCTOR, "handoff", messages.interruption())
         agent = self.run.settings.agent_named(agent_name) if agent_name else None
         conversation = sessions.conversation_for(db, task_id, agent_name) if agent else None
+        conversation = inherited[0] if inherited else conversation
         draft = Session("", task_id, "musician", agent_name, move_id=tasks.move_id_of(db, task_id), workspace=workspace)
         if agent:
             draft = replace(draft, adapter=agent.type or "command", claims_itself=agent.claims)
@@ -221,9 +238,18 @@ class Writer:
         catch_up = task.state in (State.PENDING, State.WATCHING)
         brief = briefs.brief(db, task.spec)
         errand = Errand(Offer(), self.plan, self.run, replace(task, move_id=session.move_id))
+        knows_task = bool(conversation and not inherited)
         self.effects.performances.append(
-            Performance(session, brief, conversation.id if conversation else None, catch_up, errand)
+            Performance(session, brief, conversation.id if conversation else None, catch_up, errand, knows_task)
         )
+
+    def _inheritance(self, task: TaskFacts, agent: str | None) -> tuple[sessions.Conversation, str] | None:
+        """A revision begins in its task's conversation. Agents file one under its folder, so that has to be free."""
+        db, revised = self._db, task.added.revises
+        if not revised or task.started or tasks.workspace_of(db, task.spec.id):
+            return None
+        found = sessions.conversation_about(db, [revised, *additions.revisions_of(db, revised)], agent)
+        return found if found and found[1] not in schedule.workspaces_in_use(db) else None
 
     def _revise(self, task_id: str, revision: Revision) -> list[tuple[str, Event | None]]:
         db = self._db
@@ -240,6 +266,8 @@ class Writer:
                 plans.record(db, revision, task_id, applied=False)  # it spends its consultation, which bounds this
             return [(task_id, Outdated(str(error)))]
         journal.note(db, task_id, "revision", f"{revision.origin}: {revision.summary}")
+        if revision.added:
+            return []
         rewritten = [id for id in dict.fromkeys([*changed, task_id]) if id not in (CONDUCTOR, *revision.remove)]
         return [
             *((id, Settled("removed", revision.summary)) for id in revision.remove),
@@ -268,7 +296,7 @@ class Writer:
 
     def _reply(self, task_id: str, reply: do.Reply) -> None:
         if reply.request.id is not None:
-            operator.reply(self._db, reply.request.id, reply.result, reply.refused)
+            operator.reply(self._db, reply.request.id, reply.result, reply.refused, reply.added)
         elif reply.refused:
             raise Refusal(reply.result)  # a flag of `start`, which has then changed nothing
         journal.note(self._db, task_id, "refused" if reply.refused else "steered", reply.result)

@@ -4,7 +4,7 @@ import json
 import sqlite3
 from typing import NotRequired, TypedDict
 
-from conductor.store.queries.reading import rows, value
+from conductor.store.queries.reading import column, rows, value
 from musician.states import CONDUCTOR
 
 _MILESTONES = """'run_started', 'run_ended', 'complete', 'error', 'escalated', 'question', 'answer', 'skipped',
@@ -160,3 +160,10 @@ def cost_by_agent(db: sqlite3.Connection) -> list[CostRow]:
 
 def cost_by_task(db: sqlite3.Connection) -> list[CostRow]:
     return rows(db, f"SELECT task_id, {_SUMS} GROUP BY task_id ORDER BY 3 DESC, 4 DESC")
+
+
+def landed_commits(db: sqlite3.Connection, task_id: str) -> list[str]:
+    """Those of the task that no revert has taken back, oldest first."""
+    query = """SELECT commit_id FROM landings
+                WHERE task_id = ? AND state = 'landed' AND note <> 'reverted' AND commit_id <> '' ORDER BY id"""
+    return column(db, query, task_id)

@@ -172,6 +172,18 @@ def open_questions(db: sqlite3.Connection, only: int | None = None) -> list[Ques
     return found
 
 
+def open_question_count(db: sqlite3.Connection) -> int:
+    return int(value(db, "SELECT count(*) FROM open_questions"))
+
+
+def is_paused(db: sqlite3.Connection) -> bool:
+    return bool(value(db, "SELECT 1 FROM holds WHERE reason = 'pause'"))
+
+
+def is_set_aside(db: sqlite3.Connection) -> bool:
+    return bool(value(db, "SELECT 1 FROM run WHERE key = 'set_aside'"))
+
+
 def holds(db: sqlite3.Connection) -> list[HoldRow]:
     query = """SELECT scope, reason, detail, since, until FROM holds
                 WHERE coalesce(until > strftime('%Y-%m-%d %H:%M:%f', 'now'), 1)"""

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import Any
 
+from conductor.store import schema
 from conductor.store.files import RunFiles
 from conductor.store.upgrade import bring_up_to_date
 from musician.protocol import connect
@@ -17,6 +18,20 @@ def reading(files: RunFiles) -> Iterator[sqlite3.Connection]:
     bring_up_to_date(files)
     with closing(connect(files.db, mode="ro")) as db:
         db.execute("BEGIN")
+        yield db
+
+
+@contextmanager
+def glancing(files: RunFiles) -> Iterator[sqlite3.Connection]:
+    """As `reading`, for a list of many runs: one that is up to date is opened only once, which halves the time."""
+    if files.db.exists():
+        with closing(connect(files.db, mode="ro")) as db:
+            db.execute("BEGIN")
+            marks = [db.execute(f"PRAGMA {mark}").fetchone()[0] for mark in ("application_id", "user_version")]
+            if marks == [schema.APPLICATION_ID, len(schema.MIGRATIONS)]:
+                yield db
+                return
+    with reading(files) as db:
         yield db
 
 

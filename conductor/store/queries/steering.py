@@ -12,6 +12,7 @@ REFUSED = "refused: "  # how the public column `result` says so, for those who s
 class Reply(NamedTuple):
     words: str
     refused: bool
+    added: str | None  # the task that the request added
 
 
 class Unclosed(NamedTuple):
@@ -23,26 +24,32 @@ class Unclosed(NamedTuple):
     choices: list[str]
 
 
-def submit(db: sqlite3.Connection, action: str, task_id: str | None = None, argument: str | None = None) -> int:
-    insert = "INSERT INTO requests (action, task_id, argument) VALUES (?, ?, ?)"
-    return db.execute(insert, (action, task_id, argument)).lastrowid or 0
+def submit(
+    db: sqlite3.Connection,
+    action: str,
+    task_id: str | None = None,
+    argument: str | None = None,
+    options: str | None = None,
+) -> int:
+    insert = "INSERT INTO requests (action, task_id, argument, options) VALUES (?, ?, ?, ?)"
+    return db.execute(insert, (action, task_id, argument, options)).lastrowid or 0
 
 
 def reply_to(db: sqlite3.Connection, request_id: int) -> Reply | None:
-    [(result, refused)] = db.execute("SELECT result, refused FROM requests WHERE id = ?", (request_id,))
+    [(result, refused, added)] = db.execute("SELECT result, refused, added FROM requests WHERE id = ?", (request_id,))
     if result is None:
         return None
-    return Reply(result.removeprefix(REFUSED) if refused else result, bool(refused))
+    return Reply(result.removeprefix(REFUSED) if refused else result, bool(refused), added)
 
 
-def settle(db: sqlite3.Connection, request_id: int, words: str, *, refused: bool) -> None:
+def settle(db: sqlite3.Connection, request_id: int, words: str, *, refused: bool, added: str | None = None) -> None:
     """Does nothing to a request that has its result."""
     if refused:
         words = REFUSED + words
     elif words.startswith(REFUSED.strip()):  # a task's id may
         words = f"done: {words}"
-    update = "UPDATE requests SET result = ?, refused = ? WHERE id = ? AND result IS NULL"
-    db.execute(update, (words, refused, request_id))
+    update = "UPDATE requests SET result = ?, refused = ?, added = ? WHERE id = ? AND result IS NULL"
+    db.execute(update, (words, refused, added, request_id))
 
 
 def unclosed_questions(db: sqlite3.Connection) -> list[Unclosed]:

@@ -5,12 +5,8 @@ from functools import cache
 from typing import TypedDict
 
 from conductor.policy import paths
-from conductor.refusal import Refusal
-from conductor.store.queries import present
-from conductor.views.read.moment import Moment
 from conductor.workspace.git import fields, git, readable
 from conductor.workspace.repository import Repository
-from musician.states import State
 
 _SUBMODULE = "160000"
 _FATES = {"D": "deleted", "M": "changed", "T": "changed", "R": "moved", "A": "added"}
@@ -67,22 +63,3 @@ def diffstats(repository: Repository, checks: Iterable[str]) -> dict[str, Diffst
             stat["added"] += int(added) if added.isdecimal() else 0  # a binary file has no lines
             stat["deleted"] += int(deleted) if deleted.isdecimal() else 0
     return found
-
-
-def diff_of(now: Moment, task_id: str) -> dict[str, str]:
-    """A task's commit, or else its work as it was last saved."""
-    run = now.commands
-    if not run.root or not run.branch:
-        return {"about": "In the shared workspace nothing is committed, so there is no diff.", "diff": ""}
-    repository = Repository(run.root, run.name)
-    task = present.task(now.db, task_id)
-    landing = task and task["state"] == State.COMPLETE and task["landing"]
-    try:
-        if landing:
-            return {"about": f"Landed as {landing[:10]}.", "diff": repository.diff(f"{landing}^", landing)}
-        if ref := repository.saved(task_id):
-            base = git(run.root, "merge-base", ref, repository.tip())
-            return {"about": f"Not landed. Last saved under {ref}.", "diff": repository.diff(base, ref)}
-    except Refusal as refusal:
-        return {"about": str(refusal), "diff": ""}
-    return {"about": "It has landed no change, and none is saved.", "diff": ""}

@@ -2,7 +2,7 @@
 
 import os
 import sqlite3
-from typing import Literal, TypedDict
+from typing import Any, Literal, TypedDict
 
 from conductor.policy import budgets
 from conductor.store.files import RunFiles
@@ -63,15 +63,9 @@ class Overview(TypedDict):
 def overview(now: Moment, *, most: int | None) -> Overview:
     """With `most`, only so many tasks are read: those that matter now."""
     db, commands = now.db, now.commands
-    settings, memory, ending = (fact(db, key) or {} for key in ("settings", "memory", "ending"))
+    settings, memory = (fact(db, key) or {} for key in ("settings", "memory"))
     daemon, counts = present.daemon(db), present.counts(db)
-    if daemon.at_work:
-        state: RunState = "dead" if _has_died(now.files) else "running"
-    else:
-        # A command that carries out a request holds the lock too, and may have opened a finished run again.
-        state = _BY_EXIT_CODE.get(ending.get("status", -1), "stopped")
-        if state == "finished" and counts.keys() - FINISHED:
-            state, ending = "stopped", {}
+    state, ending = state_of(db, now.files, daemon, counts)
     degradations = present.degradations(db)
     return Overview(
         name=commands.name,
@@ -102,6 +96,18 @@ def overview(now: Moment, *, most: int | None) -> Overview:
         sessions=[_at_work(session) for session in present.live_sessions(db)],
         tasks=present.tasks(db) if most is None or sum(counts.values()) <= most else _foremost(db, counts, most),
     )
+
+
+def state_of(
+    db: sqlite3.Connection, files: RunFiles, daemon: present.DaemonRow, counts: dict[str, int]
+) -> tuple[RunState, dict[str, Any]]:
+    """With how the run ended, if that still holds."""
+    ending = fact(db, "ending") or {}
+    if daemon.at_work:
+        return "dead" if _has_died(files) else "running", ending
+    state = _BY_EXIT_CODE.get(ending.get("status", -1), "stopped")
+    # A command that carries out a request may have opened a finished run again.
+    return ("stopped", {}) if state == "finished" and counts.keys() - FINISHED else (state, ending)
 
 
 def _has_died(files: RunFiles) -> bool:

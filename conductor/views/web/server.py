@@ -24,7 +24,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from conductor.refusal import Refusal
 from conductor.run import Run, Steered
 from conductor.store.queries import history, present
-from conductor.views.read.changes import diff_of
+from conductor.views.read.diffs import diff_of
 from conductor.views.read.graph import columns_of
 from conductor.views.read.moment import Moment
 from conductor.views.read.overview import overview
@@ -100,7 +100,10 @@ def _application(run: Run) -> Starlette:
         told = dict(run.show(task_id))
         if part == "diff":
             with run.moment() as now:
-                told |= diff_of(now, task_id)
+                try:
+                    told |= diff_of(now, task_id, limit=60_000)
+                except Refusal as refusal:
+                    told |= {"about": str(refusal), "diff": ""}
         if part == "log":
             lines = deque(transcript(run.files, task_id, tail=_LOG_BYTES), _LOG_LINES)
             told["log"] = [{"kind": said["kind"], "text": plain(said["text"])[:4000]} for said in lines]

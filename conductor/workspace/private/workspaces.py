@@ -197,6 +197,9 @@ class PrivateWorkspaces:
     def diff(self, change: Change, *, stat: bool = False, limit: int = 60_000) -> str:
         return self.repository.diff(change.base, change.commit, stat=stat, limit=limit) if change.paths else ""
 
+    def diff_of_commit(self, commit: str) -> str:
+        return self.repository.diff(f"{commit}^", commit, limit=30_000)
+
     def summary(self) -> str:
         return self.repository.summary()
 

@@ -1,0 +1,113 @@
+"""The tasks that the operator adds to a run. Once they are there, they are tasks like any other."""
+
+import itertools
+import json
+from collections.abc import Container, Mapping
+
+from conductor.plan.added import Added
+from conductor.plan.keys import short_title
+from conductor.plan.model import Task
+from conductor.plan.revision import Revision, check_revision, read_tasks
+from conductor.policy import messages
+from conductor.policy.actions import Action, Reply, Revise
+from conductor.policy.amendment import Known
+from conductor.policy.events import Request
+from conductor.policy.facts import RunFacts, TaskFacts
+from conductor.refusal import Refusal
+from musician.states import FINISHED, State
+
+ACTIONS = ("add", "revise")
+_OPTIONS = {"id", "needs", "check"}
+_LONGEST_STEM = 180  # of an id, which leaves room for what is put after it
+# What a revision takes over from its task: all that says where the work is done, by whom, and when it counts.
+_INHERITED = ("check", "files", "mentions", "workdir", "agent", "requires", "resources", "timeout", "stall_after")
+
+
+def request(asked: Request, task: TaskFacts | None, known: Mapping[str, Known], run: RunFacts) -> list[Action]:
+    """`task` is the one that the request names, if the run has it."""
+    try:
+        new, added = (
+            _revision(asked, task, known, run) if task and asked.action == "revise" else _addition(asked, known, run)
+        )
+    except Refusal as refusal:
+        return [Reply(asked, str(refusal), refused=True)]
+    news = f"{new.id} is added, to revise {added.for_task}" if added.revises else f"{new.id} is added"
+    return [Revise(Revision("operator", news, (new,), added=added)), Reply(asked, news, added=new.id)]
+
+
+def _addition(asked: Request, known: Mapping[str, Known], run: RunFacts) -> tuple[Task, Added]:
+    _require_words(asked, "what the task is to do")
+    _require_agent((), run)
+    [new] = read_tasks([{"id": _free_id("added", known), **_options_of(asked), "prompt": asked.argument}], "add")
+    if new.id in known:
+        raise Refusal(f"there is a task {new.id!r} already; give another --id, or none")
+    for needed in new.needs:
+        if needed not in known or known[needed].state is State.REMOVED:
+            raise Refusal(f"--needs: there is no task {needed!r} in this run; `conductor status --all` lists the ids")
+    check_revision(Revision("operator", put=(new.model_copy(update={"needs": ()}),)), {}, run.settings)
+    return new, Added("add")
+
+
+def _options_of(asked: Request) -> dict[str, object]:
+    try:
+        options = json.loads(asked.options or "{}")
+    except ValueError:
+        options = None
+    if not isinstance(options, dict) or options.keys() - _OPTIONS:
+        raise Refusal("`options` must be a JSON object, with no keys but id, needs and check")
+    return {key: value for key, value in options.items() if value is not None}
+
+
+def _revision(asked: Request, task: TaskFacts, known: Mapping[str, Known], run: RunFacts) -> tuple[Task, Added]:
+    old = task.spec
+    if run.shared:
+        raise Refusal("in the shared workspace nothing lands, so there is nothing to revise; use conductor add")
+    _require_words(asked, f"what should change in the work of {old.id}")
+    if task.added.by == "sync":
+        raise Refusal(f"{old.id} only merged the base; to change something, use conductor add")
+    if task.state is not State.COMPLETE or not task.landed:
+        raise Refusal(f"{old.id} has landed no change to revise ({task.state}); {_other_way(task.state)}")
+    _require_agent(old.agent, run)
+    # One after the other, since each may change what the one before it did.
+    earlier = [id for id, other in known.items() if other.added.revises == old.id and other.state not in FINISHED]
+    new = Task(
+        id=_free_id(f"{old.id[:_LONGEST_STEM]}-revision", known),
+        title=short_title(asked.argument) or f"Revise {old.id}",
+        prompt=_revision_prompt(old, asked.argument),
+        needs=(old.id, *earlier),
+        expect_red=old.expect_red and run.memory.red,
+        **{key: getattr(old, key) for key in _INHERITED},
+    )
+    return new, Added("revise", old.id)
+
+
+def _revision_prompt(old: Task, words: str) -> str:
+    return messages.paragraphs(
+        f"The task {old.id} has landed. The operator has looked at its work, and asks for this change:",
+        words.strip(),
+        "Make that change, and keep the rest of the work. Where the two disagree, it overrides what follows.",
+        messages.labelled(f"What {old.id} was asked to do", old.prompt or old.title),
+        messages.labelled("The command that it ran", old.run or ""),
+    )
+
+
+def _other_way(state: State) -> str:
+    if state in (State.COMPLETE, State.REMOVED):
+        return "use conductor add"
+    if state in (State.SKIPPED, State.AWAITING_OPERATOR):
+        return "use conductor retry with --note"
+    return "use conductor tell to steer it"
+
+
+def _require_words(asked: Request, what: str) -> None:
+    if not asked.argument.strip():
+        raise Refusal(f"the text is empty; say {what}")
+
+
+def _require_agent(own: tuple[str, ...], run: RunFacts) -> None:
+    if not (own or run.settings.agent):
+        raise Refusal("this run has no agent to do that; set `agent` in the plan, and run conductor amend")
+
+
+def _free_id(stem: str, taken: Container[str]) -> str:
+    return next(id for number in itertools.count(1) if (id := f"{stem}-{number}") not in taken)
