@@ -74,12 +74,11 @@ class Sessions:
     def folder(self, session: Session) -> Path:
         return self._files.sessions / session.id
 
-    async def quiet(self, task_id: str, role: str) -> None:
-        """Wait until the task has no session in this role."""
-        for live in [
-            each for each in self._live.values() if (each.session.task_id, each.session.role) == (task_id, role)
-        ]:
-            await live.closed.wait()
+    async def quiet(self, role: str, task_id: str | None = None) -> None:
+        """Waits until the sessions that are live in this role have ended: those of one task, or all."""
+        for live in list(self._live.values()):
+            if live.session.role == role and task_id in (None, live.session.task_id):
+                await live.closed.wait()
 
     async def earlier(self, errand: Errand, purpose: str) -> Outcome | None:
         """How the session that was started for this purpose went, be it by an earlier daemon. It may have to wait."""

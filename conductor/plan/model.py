@@ -176,6 +176,8 @@ class Settings(Keys):
     check_at: Literal["task", "phase", "end"] = Field(
         default="task", description="When the plan's check runs: after each `task`, each `phase`, or at the `end`."
     )
+    rechecks: Count = Field(default=1, description="Times that a failed check is run again, alone, before it counts.")
+    prove: bool = Field(default=False, description="Also runs the checks without each task's work, to see them fail.")
     expect_red: bool = Field(default=False, description="The base fails the check: suspends it until it passes.")
     protect: Globs = Field(default=(), description="Globs that a task may change only if its `files` names them.")
     confine: Confinement = Field(

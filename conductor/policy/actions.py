@@ -101,6 +101,7 @@ class Enqueue(Value):
     """Join the merge queue, unless already in it. For the run, that is the gate."""
 
     request: Request | None = None  # to revert the task
+    last: bool = False  # the gate at the end of the run
 
 
 class RecordCheck(Value):

@@ -5,7 +5,7 @@ from typing import assert_never
 
 from conductor.plan.model import Task
 from conductor.plan.revision import Revision
-from conductor.policy import errands, examination, limits, messages, operator, verdicts, verification
+from conductor.policy import errands, examination, limits, messages, operator, verification
 from conductor.policy.actions import (
     Action,
     AddHold,
@@ -49,7 +49,7 @@ def begin(run: RunFacts, questions: Sequence[Question], after_crash: bool) -> li
     if not after_crash:
         over += [hold for hold in run.holds if hold.scope not in (RUN, LANDING) and hold.until is None]
     lapsed = [] if after_crash else [Close(question.id) for question in questions if not question.answer]
-    fresh: dict[str, object] = {"gated": False, "examined": False, "pool_after": 0}
+    fresh: dict[str, object] = {"gated": False, "examined": False, "pool_after": 0, "probe_at": 0}
     if not after_crash:
         fresh |= {"starts": run.memory.starts + 1, "rounds": run.memory.rounds + 1, "corrections_since": run.now}
     return [*map(LiftHold, over), *lapsed, Remember(fresh)]
@@ -79,7 +79,7 @@ def steer(run: RunFacts, overview: Overview, admission: Admission) -> list[Actio
     if not is_open(run):
         return [Start(errands.Examine() if run.memory.prepared else _preparation(run))]
     pool = bool(run.settings.task_pool)
-    wanting = admission.waiting or bool(overview.parked)
+    wanting = admission.waiting or bool(overview.parked) or bool(run.hold("machine"))
     starved = [*admission.starved, *overview.parked]
     if questions := limits.review_questions(run, overview.questions, wanting or pool, starved):
         return questions
@@ -98,13 +98,13 @@ def steer(run: RunFacts, overview: Overview, admission: Admission) -> list[Actio
         return _end("given_up", f"question {question.id} had no answer", run, overview) if question else actions
     if overview.unsettled:
         return [Finish(1, "work remains: a question had no answer")]
-    if run.settings.check and not run.memory.gated:
-        return [Enqueue()]
+    if (run.settings.check or not run.shared) and not run.memory.gated:
+        return [Enqueue(last=True)]
     return [Finish(0, "every task is finished")]
 
 
 def _preparation(run: RunFacts) -> errands.Prepare:
-    return errands.Prepare(verdicts.check_of(None, run.settings) if run.settings.check else None)
+    return errands.Prepare(errands.check_of(None, run.settings) if run.settings.check else None)
 
 
 def _end(reason: str, why: str, run: RunFacts, overview: Overview) -> list[Action]:
@@ -148,7 +148,7 @@ def gated(check: CheckResult | None, run: RunFacts, at_end: bool, taken: Collect
     memory = run.memory
     counted = Remember({"rounds": memory.rounds + 1})
     if not check:
-        return [counted]
+        return [counted, Remember({"gated": True})]
     if not check.failure:
         return [counted, Remember({"gated": True}), *verification.remember_check(check, run), Cover()]
     if memory.red and not at_end:

@@ -1,7 +1,10 @@
 """The slow work that the policy can order. An errand does one such thing beside the loop, and reports what happened."""
 
-from conductor.plan.model import Alternative, FixRule, Task
+import zlib
+
+from conductor.plan.model import Alternative, FixRule, Settings, Task
 from conductor.policy.events import Request
+from conductor.policy.facts import CheckResult, Purpose
 from conductor.value import Value
 from conductor.workspace.change import Candidate, Change, Trailer
 
@@ -65,6 +68,34 @@ class Check(Value):
     tree: str
     terms: str  # a digest of all that decides the result, apart from the tree
     occasion: str = ""  # tells it from an earlier run of the same check, whose result must not be taken over
+    purpose: Purpose = "verdict"
+    alone: bool = False  # no other check may run beside it
+    fresh: bool = False  # it needs a workspace with nothing left from earlier
+
+    def is_answered_by(self, result: CheckResult) -> bool:
+        same = (result.tree, result.terms) == (self.tree, self.terms)
+        return same and result.purpose != "probe" and (result.fresh or not self.fresh)
+
+
+def check_of(task: Task | None, settings: Settings, commit: str = "", tree: str = "") -> Check:
+    """A task's own check, or the plan's."""
+    commands = task.check if task else settings.check
+    workdir = task.workdir if task and task.workdir is not None else settings.workdir
+    terms = zlib.crc32(repr((commands, workdir, settings.setup, task is None)).encode())
+    return Check(commands, task, commit, tree, f"{terms:08x}")
+
+
+class Overlay(Value):
+    """Make a commit of the candidate's parent, with only these of its files laid over it."""
+
+    candidate: Candidate
+    paths: tuple[str, ...]
+
+
+class Survey(Value):
+    """List the branch's commits, and the own checks of the tasks that have landed."""
+
+    tip: Candidate
 
 
 class FinalReview(Value):
@@ -119,5 +150,5 @@ class Amend(Value):
     request: Request
 
 
-QueueWork = Save | Reverse | Build | Check | FinalReview | Confirm | AwaitBranch | Seal | Advance
+QueueWork = Save | Reverse | Build | Check | Overlay | Survey | FinalReview | Confirm | AwaitBranch | Seal | Advance
 Work = QueueWork | Offer | Correct | Review | Consult | Accept | Prepare | Examine | Pool | Amend

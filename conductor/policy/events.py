@@ -5,9 +5,9 @@ from typing import Literal
 from conductor.agents.adapter import Health
 from conductor.plan.model import Plan, Task
 from conductor.plan.revision import Revision
-from conductor.policy.facts import CheckResult, Failure, Outcome
+from conductor.policy.facts import CheckResult, Failure, Outcome, OwnCheck
 from conductor.value import Value
-from conductor.workspace.change import Candidate, Change, Conflict, Landing
+from conductor.workspace.change import Candidate, Change, Commit, Conflict, Landing
 
 
 class Failed(Value):
@@ -135,6 +135,17 @@ class Checked(Value):
     result: CheckResult
 
 
+class Overlaid(Value):
+    commit: Commit
+    passes: tuple[CheckResult, ...] = ()  # that its tree has had before
+
+
+class Surveyed(Value):
+    history: tuple[Commit, ...]  # of the branch, from its base to its tip
+    own_checks: tuple[OwnCheck, ...]
+    passes: tuple[CheckResult, ...]  # that the tip has had
+
+
 class Confirmed(Value):
     """The branch's tip is still what the item was built on."""
 
@@ -177,7 +188,7 @@ class Pooled(Value):
 class Gated(Value):
     """The plan's check has run at the end of a phase, or of the run."""
 
-    result: CheckResult | None  # None if the plan has lost its check meanwhile
+    result: CheckResult | None  # None if the plan has no check, and nothing failed
 
 
 class Reread(Value):
@@ -190,6 +201,9 @@ TaskEvent = (
     Failed | Broke | Request | Ended | Offered | Advised | Approved | Landed | Reverted | Consulted | Accepted
     | Outdated | ClaimBlocked | Rewritten | Settled | Stranded | Abandoned | Resumed
 )  # fmt: skip
-QueueEvent = Failed | Broke | Saved | Built | Checked | Approved | Confirmed | TipMoved | CheckedOut | Sealed | Advanced
+QueueEvent = (
+    Failed | Broke | Saved | Built | Checked | Overlaid | Surveyed | Approved | Confirmed
+    | TipMoved | CheckedOut | Sealed | Advanced
+)  # fmt: skip
 RunEvent = Failed | Broke | Request | Prepared | Examined | Pooled
 Event = TaskEvent | QueueEvent | RunEvent | Gated | Reread

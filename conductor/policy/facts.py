@@ -20,6 +20,9 @@ RUN, LANDING = "run", "landing"
 FailureType = Literal["transient", "crash", "recoverable", "critical", "review", "handoff", "context", "agent"]
 Ending = Literal["stopped", "left", "stale", "claim_blocked"]
 
+# Why a check is run: for the verdict on a tree, as an experiment of `blame.py`, for `prove`, or in the last proof.
+Purpose = Literal["verdict", "recheck", "probe", "parent", "prove", "regression"]
+
 
 class Response(StrEnum):
     """What follows a failure. A count is the number of a task's failures that had one response."""
@@ -98,6 +101,17 @@ class CheckResult(Value):
     session_id: str | None = None
     fresh: bool = False  # its workspace held nothing from earlier
     alone: bool = False  # no other check ran beside it
+    purpose: Purpose = "verdict"
+    status: int | None = None  # that it exited with
+    timed_out: bool = False
+
+
+class OwnCheck(Value):
+    """The check of a task that has landed."""
+
+    task: Task
+    tree: str  # that it passed on
+    commands: tuple[str, ...] = ()  # those of them that the last proof has not run for another task
 
 
 class Question(Value):
@@ -172,6 +186,13 @@ class Memory(Value):
     phase: float | None = None  # the one that is open
     red: bool = False  # the plan's check is expected to fail
     gated: bool = False  # the plan's check has had its say, and nothing has started since
+    green: dict[str, str] | None = None  # the commit, tree and terms of the plan's check's newest pass on the branch
+    failures_running: int = 0  # of the plan's check, up to 2
+    probes: int = 0  # that began, prolonged or ended an outage
+    probe_at: float = 0
+    clashes: dict[str, str] = field(default_factory=dict)  # checks that passed only alone: each session's task
+    serial_checks: bool = False
+    right_of_way: dict[str, list[str]] = field(default_factory=dict)  # each holder's paths, the earliest first
     check_seconds: float | None = None  # what the plan's check usually takes
     repairs: int = 0
     starts: int = 0  # by the operator, so not those after a crash

@@ -3,23 +3,26 @@
 from dataclasses import replace
 from typing import assert_never
 
-from conductor.policy import errands, events, verification
+from conductor.policy import blame, errands, events, regressions, right_of_way, verification
 from conductor.policy.actions import (
     Action,
     AddHold,
     ForgetLanding,
     LiftHold,
     RecordCheck,
+    RecordFinding,
     RecordLanding,
     Remember,
     Tell,
+    Wake,
+    WithdrawFindings,
 )
 from conductor.policy.events import QueueEvent
-from conductor.policy.facts import LANDING, Failure, Hold, RunFacts
+from conductor.policy.facts import LANDING, CheckResult, Failure, Hold, RunFacts
 from conductor.policy.items import Item
 from conductor.policy.queue import Order, Queue, orders
 from conductor.policy.verdicts import Verdict
-from conductor.workspace.change import Candidate, Change
+from conductor.workspace.change import Candidate, Change, Conflict
 
 Step = tuple[Queue, list[Action]]
 
@@ -37,7 +40,11 @@ def react(queue: Queue, task_id: str, work: errands.QueueWork, event: QueueEvent
             queue = replace(queue, tip_tree=built.parent_tree) if on_tip else queue
             return queue.updated(replace(item, built=built, results=(*passes, *item.results))), []
         case events.Checked(result):
-            return queue.updated(replace(item, results=(*item.results, result))), [RecordCheck(result)]
+            return _checked(queue, item, result, run)
+        case events.Overlaid(commit, passes):
+            return queue.updated(replace(item, overlay=commit, results=(*passes, *item.results))), []
+        case events.Surveyed():
+            return queue.updated(regressions.begin(item, event, run)), [WithdrawFindings("regressed")]
         case events.Approved():
             return queue.updated(replace(item, reviewed=True)), []
         case events.Failed(failure) if isinstance(work, errands.FinalReview):
@@ -56,7 +63,9 @@ def react(queue: Queue, task_id: str, work: errands.QueueWork, event: QueueEvent
             return _advanced(queue, item)
         case events.TipMoved():
             forgotten: list[Action] = [ForgetLanding()] if item.recorded else []
-            return replace(queue, tip_tree=None).updated(replace(item, built=None, recorded=None)), forgotten
+            return replace(queue, tip_tree=None).updated(
+                replace(item, built=None, recorded=None, own_checks=None)
+            ), forgotten
         case events.Broke(problem) if item.request and not item.recorded:
             return _turn_down(queue, item, Failure("GitError", "recoverable", problem))
         case events.Broke():
@@ -72,13 +81,34 @@ def conclude(queue: Queue, order: Order, run: RunFacts) -> Step:
     if not item.task:
         return queue.without(item), [Tell(item.task_id, events.Gated(verdict.plan_result))]
     if verdict.failure:
-        return _turn_down(queue, item, _as_told(item, verdict.failure))
+        queue, actions = _turn_down(queue, item, verdict.failure)
+        if isinstance(item.built, Conflict) and not item.request:
+            actions = [*right_of_way.grant(item.task_id, item.built.paths, run), *actions]
+        return queue, actions
     return queue.without(item), [*_record(item, "", verdict, run), Tell(item.task_id, events.Landed())]
 
 
-def lift_hold(queue: Queue, run: RunFacts) -> list[Action]:
-    """A branch that is checked out holds nothing up once nothing waits to land."""
-    return [] if queue.items else [LiftHold(hold) for hold in run.holds if hold.scope == LANDING]
+def tend_holds(queue: Queue, run: RunFacts) -> list[Action]:
+    """A branch that is checked out, or a faulty machine, holds nothing up once nothing waits to land."""
+    over = [] if queue.items else [hold for hold in run.holds if hold.scope == LANDING]
+    outage = blame.outage(run)
+    if outage and not (queue.items and blame.can_probe(run)):
+        return [*map(LiftHold, [*over, outage])]
+    wait = blame.until_probe(run)
+    return [*map(LiftHold, over), *([Wake(wait)] if wait else [])]
+
+
+def _checked(queue: Queue, item: Item, result: CheckResult, run: RunFacts) -> Step:
+    actions = [RecordCheck(result), *blame.learn(result, item, run)]
+    if result.purpose == "probe" and (result.failure or blame.outage(run)):
+        # What failed on a faulty machine says nothing about the work.
+        return replace(queue, items=tuple(map(_without_failures, queue.items))), actions
+    item, findings = regressions.advance(replace(item, results=(*item.results, result)), run)
+    return queue.updated(item), [*actions, *findings]
+
+
+def _without_failures(item: Item) -> Item:
+    return replace(item, results=tuple(result for result in item.results if not result.failure))
 
 
 def _saved(queue: Queue, item: Item, change: Change, run: RunFacts) -> Step:
@@ -103,7 +133,10 @@ def _record(item: Item, commit: str, verdict: Verdict, run: RunFacts) -> list[Ac
     # The shared workspace has no tree by which the gate could find this pass later, so it counts as the gate's.
     gated = run.shared and verdict.covers
     changes = [Remember({"gated": gated})] if gated != run.memory.gated else []
-    return [landing, *changes, *verification.remember_check(verdict.plan_result, run)]
+    # The commit that was checked may never reach the branch, and git may then prune it.
+    result = verdict.plan_result and replace(verdict.plan_result, commit=commit or item.built.parent)
+    findings = map(RecordFinding, verdict.findings)
+    return [landing, *findings, *changes, *verification.remember_check(result, run)]
 
 
 def _advanced(queue: Queue, item: Item) -> Step:
@@ -115,13 +148,3 @@ def _advanced(queue: Queue, item: Item) -> Step:
 def _turn_down(queue: Queue, item: Item, failure: Failure) -> Step:
     news = events.Reverted(item.request, failure) if item.request else events.Failed(failure)
     return queue.without(item), [Tell(item.task_id, news)]
-
-
-def _as_told(item: Item, failure: Failure) -> Failure:
-    """A failed check, with what its musician has to know about where it ran."""
-    if failure.name != "CheckFailed" or item.request or not (item.task and item.change):
-        return failure
-    words = item.task.report or ""
-    if verification.is_unexplained(item.change, item.task, words):
-        return verification.no_change(words, failure)
-    return verification.on_merged_tree(failure)

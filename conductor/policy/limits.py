@@ -9,6 +9,7 @@ from conductor.policy.actions import Action, AddHold, Ask, Close, LiftHold, Note
 from conductor.policy.facts import RUN, Hold, Question, RunFacts
 
 WARNING_SHARE = 0.8
+LONGEST_OUTAGE = 3600  # after which the operator is asked about a faulty machine
 LONGEST_HOLD = 24 * 3600  # after which the operator is asked
 BUDGETS = ("budget_usd", "budget_tokens")
 _AMOUNT = {"budget_usd": "${:.2f}", "budget_tokens": "{:,.0f} tokens", "error_budget": "{:.0f} corrections in an hour"}
@@ -67,10 +68,13 @@ def review_questions(
 
 
 def gives_up(run: RunFacts, asked: Sequence[Question]) -> Question | None:
-    """The unanswered question that ends an idle run. A usage limit, however long, ends by itself."""
+    """The unanswered question that ends an idle run. A usage limit ends by itself, and so may an outage."""
     resting = any(hold.reason in ("usage_limit", "reserve") and (hold.until or 0) > run.now for hold in run.holds)
+    outage = run.hold("machine")
+    probing = outage is not None and run.now - outage.since < LONGEST_HOLD
+    may_pass = {"long_hold": resting, "machine": probing}
     expired = (question for question in asked if question.age >= run.settings.operator_wait)
-    return next((question for question in expired if not (question.subject == "long_hold" and resting)), None)
+    return next((question for question in expired if not may_pass.get(question.subject)), None)
 
 
 def _questions(run: RunFacts, starved: Collection[Sequence[str]]) -> Iterator[Ask]:
@@ -85,6 +89,10 @@ def _questions(run: RunFacts, starved: Collection[Sequence[str]]) -> Iterator[As
     if out:
         causes = "\n".join(hold.detail for hold in run.holds if hold.scope in out and hold.until is None)
         yield Ask("agents", f"No agent can work.\n\n{causes}\n\nOnce that is mended, answer retry.", ("retry", "abort"))
+    outage = run.hold("machine")
+    if outage and run.now - outage.since >= LONGEST_OUTAGE:
+        text = f"For an hour, {outage.detail}\n\nIt is tried again every few minutes. Answer retry to try it now."
+        yield Ask("machine", text, ("retry", "abort"))
     wanted = {agents.scope(name) for chain in starved for name in chain}
     blocking = [hold for hold in run.holds if hold.reason == "shortage" or (hold.scope in wanted and hold.until)]
     if old := [hold.detail for hold in blocking if run.now - hold.since >= LONGEST_HOLD]:
@@ -101,6 +109,9 @@ def _act_on(question: Question, run: RunFacts) -> list[Action]:
         if (amount := _sum_in(question.note)) is None:
             return [Note("warning", f"{question.subject} was not extended: the note must be the new sum, such as 20")]
         return [Remember({"extended": run.memory.extended | {question.subject: amount}})]
+    if question.subject == "machine":
+        outage = run.hold("machine")
+        return [AddHold(replace(outage, since=run.now)), Remember({"probe_at": 0})] if outage else []
     if question.subject == "agents":
         return [LiftHold(hold) for hold in run.holds if hold.scope != RUN and hold.until is None]
     shortage = run.hold("shortage")
@@ -122,4 +133,7 @@ def is_news(hold: Hold, run: RunFacts) -> bool:
         old.scope == hold.scope and old.reason == hold.reason and (old.until or math.inf) > run.now for old in run.holds
     ):
         return hold.strikes == agents.STRIKES
-    return hold.reason in ("usage_limit", "reserve", "shortage", "checked_out") or hold.strikes == agents.STRIKES
+    return (
+        hold.reason in ("usage_limit", "reserve", "shortage", "checked_out", "machine")
+        or hold.strikes == agents.STRIKES
+    )

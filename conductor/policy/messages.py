@@ -8,6 +8,7 @@ from conductor.policy.events import Advised
 from conductor.policy.evidence import clip
 from conductor.policy.facts import Failure, Response, TaskFacts
 
+SERIAL_CHECKS = "Checks run one at a time, because two failed beside other checks and then passed alone."
 _DISTRUST = (
     "Its work so far is in the workspace. Its last step may be half done, and none of it has been checked: "
     "look at the files before you build on them."

@@ -11,9 +11,9 @@ The queue is not stored. Every task that is `verifying` joins it again after a r
 from collections.abc import Iterator
 from dataclasses import replace
 
-from conductor.policy import errands, verdicts
+from conductor.policy import blame, errands, right_of_way, verdicts
 from conductor.policy.errands import QueueWork
-from conductor.policy.facts import LANDING, CheckResult, RunFacts
+from conductor.policy.facts import LANDING, RunFacts
 from conductor.policy.items import Item
 from conductor.policy.verdicts import Verdict
 from conductor.value import Value
@@ -67,9 +67,9 @@ class _Beneath(Value):
 
 
 def orders(queue: Queue, run: RunFacts) -> list[Order]:
-    """One for each item, in the order of the queue."""
+    """One for each item. Those that yield to another task's right of way wait, and hold nobody up."""
     wanted = _side_by_side(queue, run) if run.shared else _stacked(queue, run)
-    return list(_within_jobs(wanted, run.settings.jobs))
+    return list(_within_jobs(wanted, 1 if run.memory.serial_checks else run.settings.jobs))
 
 
 def _side_by_side(queue: Queue, run: RunFacts) -> Iterator[Order]:
@@ -81,9 +81,14 @@ def _side_by_side(queue: Queue, run: RunFacts) -> Iterator[Order]:
 
 def _stacked(queue: Queue, run: RunFacts) -> Iterator[Order]:
     beneath: _Beneath | None = _Beneath(queue.tip_tree, None, run.memory.red)
-    for position, item in enumerate(queue.items):
-        order = _order_for(item, beneath, position == 0, run)
+    first = True
+    for item in queue.items:
+        if right_of_way.must_yield(item, run):
+            yield Order(item)
+            continue
+        order = _order_for(item, beneath, first, run)
         yield order
+        first = False
         beneath = beneath and _after(order, beneath, run)
 
 
@@ -98,9 +103,18 @@ def _order_for(item: Item, beneath: _Beneath | None, first: bool, run: RunFacts)
     if not item.is_built_on(beneath.tree):
         return Order(item, errands.Build(item.change, beneath.commit, reverts=bool(item.request)))
     judged = verdicts.judge(item, beneath.red, run)
+    if isinstance(judged, errands.Check) and _can_wait(judged, first, run):
+        return Order(item)
     if not isinstance(judged, Verdict):
         return Order(item, judged)
     return Order(item, _last_step(item, judged, run) if first else None, judged)
+
+
+def _can_wait(check: errands.Check, first: bool, run: RunFacts) -> bool:
+    """An experiment stops all other checks. Until the items ahead have landed, the failure may be theirs."""
+    if check.purpose in ("recheck", "probe", "parent") and not first:
+        return True
+    return check.purpose == "probe" and blame.until_probe(run) > 0
 
 
 def _last_step(item: Item, verdict: Verdict, run: RunFacts) -> QueueWork:
@@ -122,8 +136,7 @@ def _after(order: Order, beneath: _Beneath, run: RunFacts) -> _Beneath | None:
         return beneath
     if not isinstance(item.built, Candidate) or not (item.recorded or item.is_built_on(beneath.tree)):
         return None
-    result: CheckResult | None = verdicts.plan_result(item, run.settings)
-    return _Beneath(item.built.tree, item.built.commit, bool(result.failure) if result else beneath.red)
+    return _Beneath(item.built.tree, item.built.commit, verdicts.leaves_red(item, beneath.red, run))
 
 
 def _within_jobs(wanted: Iterator[Order], jobs: int) -> Iterator[Order]:

@@ -7,7 +7,7 @@ nothing more to change. With no event it goes by the task's state alone, which i
 from dataclasses import replace
 from typing import assert_never
 
-from conductor.policy import agents, classify, errands, ladder, messages, operator, steering, verification
+from conductor.policy import agents, classify, errands, ladder, messages, operator, right_of_way, steering, verification
 from conductor.policy.actions import (
     Action,
     ConfirmLanding,
@@ -66,6 +66,8 @@ def step(task: TaskFacts, event: TaskEvent | None, run: RunFacts) -> list[Action
 def _tend(task: TaskFacts, run: RunFacts) -> list[Action]:
     if task.question and task.question.answer and run.attending:
         return operator.act_on_answer(task, task.question, run)
+    if released := right_of_way.release(task, run):
+        return released
     if run.stopping and (stop := _stop(task)):
         return stop
     if hearing := steering.see_heard(task):

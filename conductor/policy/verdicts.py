@@ -1,20 +1,25 @@
 """The verdict on an item that is built: which checks it needs, what their results mean, and whether it is verified."""
 
-import zlib
+from dataclasses import replace
 
-from conductor.plan.model import Settings, Task
-from conductor.policy import verification
-from conductor.policy.errands import Check, FinalReview
+from conductor.plan.model import Settings
+from conductor.policy import blame, regressions, verification
+from conductor.policy.errands import Check, FinalReview, Overlay, Survey, check_of
 from conductor.policy.facts import CheckResult, Failure, RunFacts
+from conductor.policy.findings import Finding
 from conductor.policy.items import Item
+from conductor.policy.paths import is_document, is_test_file
 from conductor.value import Value
 from conductor.workspace.change import Candidate, Conflict, Trailer
+
+Missing = Check | Overlay | Survey | FinalReview
 
 
 class Verdict(Value):
     failure: Failure | None = None
     note: Trailer = ""  # for the commit's trailer and its row alike
     plan_result: CheckResult | None = None
+    findings: tuple[Finding, ...] = ()
 
     @property
     def covers(self) -> bool:
@@ -22,65 +27,112 @@ class Verdict(Value):
         return self.plan_result is not None and not self.plan_result.failure
 
 
-def judge(item: Item, red: bool, run: RunFacts) -> Verdict | Check | FinalReview:
+def judge(item: Item, red: bool, run: RunFacts) -> Verdict | Missing:
     """The verdict, or what is missing for one. `red` says that the plan's check already fails beneath the item."""
     if isinstance(item.built, Conflict):
         return Verdict(verification.conflict(item.built.paths, item.built.detail))
     if item.rejection:
         return Verdict(item.rejection)
-    for check in _checks_for(item, run.settings):
-        result = _result_of(check, item)
-        if not result:
-            return check
-        if result.failure and (check.task or not _may_be_red(item, red)):
-            return Verdict(result.failure, plan_result=None if check.task else result)
+    plan_result = None
+    for check in _checks_for(item, run):
+        may_fail = not check.task and _may_be_red(item, red)
+        result = blame.outcome_of(check, item, run, may_fail=may_fail)
+        if isinstance(result, Check):
+            return result
+        plan_result = None if check.task else result
+        if result.failure and not may_fail:
+            return Verdict(_as_told(result, item), plan_result=plan_result)
+    if not item.task:
+        return _after_the_gate(item, run) or Verdict(plan_result=plan_result if run.settings.check else None)
+    proof = _proof(item, red, run)
+    if isinstance(proof, Check | Overlay):
+        return proof
     # Review once: rebasing does not change the diff.
-    if run.settings.reviewer and item.task and not (item.request or item.task.forced or item.reviewed):
+    if run.settings.reviewer and not (item.request or item.task.forced or item.reviewed):
         return FinalReview(item.change)
-    result = plan_result(item, run.settings)
-    return Verdict(None, _note(item, result, run.settings), result)
+    return Verdict(None, _note(item, plan_result, run.settings), plan_result, (proof,) if proof else ())
 
 
-def plan_result(item: Item, settings: Settings) -> CheckResult | None:
-    return next((_result_of(check, item) for check in _checks_for(item, settings) if not check.task), None)
+def leaves_red(item: Item, red: bool, run: RunFacts) -> bool:
+    """Whether the plan's check is expected to fail once the item has landed, as far as is known yet."""
+    check = next((check for check in _checks_for(item, run) if not check.task), None)
+    results = [result for result in item.results if check and check.is_answered_by(result)]
+    if not results:
+        return red
+    return all(result.failure for result in results) and _may_be_red(item, red)
 
 
-def check_of(task: Task | None, settings: Settings, commit: str = "", tree: str = "", occasion: str = "") -> Check:
-    """A task's own check, or the plan's."""
-    commands = task.check if task else settings.check
-    workdir = task.workdir if task and task.workdir is not None else settings.workdir
-    terms = zlib.crc32(repr((commands, workdir, settings.setup, task is None)).encode())
-    return Check(commands, task, commit, tree, f"{terms:08x}", occasion)
-
-
-def _checks_for(item: Item, settings: Settings) -> list[Check]:
+def _checks_for(item: Item, run: RunFacts) -> list[Check]:
     assert isinstance(item.built, Candidate)
-    owners: list[Task | None] = []
-    if item.task and not item.request and verification.own_checks(item.task):
-        owners.append(item.task.spec)
-    if verification.plan_checks(settings) or (settings.check and (item.request or not item.task)):
-        owners.append(None)
-    occasion = f"request-{item.request.id}" if item.request else ""
-    return [check_of(owner, settings, item.built.commit, item.built.tree, occasion) for owner in owners]
-
-
-def _result_of(check: Check, item: Item) -> CheckResult | None:
-    return next((each for each in reversed(item.results) if (each.tree, each.terms) == (check.tree, check.terms)), None)
+    settings, commit, tree = run.settings, item.built.commit, item.built.tree
+    plans = check_of(None, settings, commit, tree)
+    if item.request:
+        return [replace(plans, occasion=f"request-{item.request.id}")] if settings.check else []
+    if item.task:
+        own = [check_of(item.task.spec, settings, commit, tree)] if verification.own_checks(item.task) else []
+        return [*own, plans] if verification.plan_checks(settings) else own
+    if not item.last or run.shared:
+        return [plans] if settings.check else []
+    # With no check, an empty one still shows that `setup` passes from scratch.
+    from_scratch = replace(plans, commands=settings.check or (":",), fresh=True, occasion="fresh")
+    return [from_scratch] if settings.check or settings.setup else []
 
 
 def _may_be_red(item: Item, red: bool) -> bool:
-    """Whether a failure of the plan's check lets the item land all the same."""
+    """Whether a failure of the plan's check is expected, and so stops nothing."""
     if not item.task:
-        return False
+        return red and not item.last
     return red or (not item.request and (item.task.forced or item.task.spec.expect_red))
+
+
+def _as_told(failed: CheckResult, item: Item) -> Failure:
+    """A failed check, with what its musician has to know about where it ran."""
+    failure = failed.failure
+    assert failure
+    if failure.name != "CheckFailed" or item.request or not (item.task and item.change):
+        return failure
+    words = item.task.report or ""
+    if verification.is_unexplained(item.change, item.task, words) and failed.status != blame.MISSING_PROGRAM:
+        return verification.no_change(words, failure)
+    return verification.on_merged_tree(failure)
+
+
+def _after_the_gate(item: Item, run: RunFacts) -> Survey | Check | None:
+    if not item.last or run.shared:
+        return None
+    assert isinstance(item.built, Candidate)
+    return Survey(item.built) if item.own_checks is None else regressions.next_check(item, run)
+
+
+def _proof(item: Item, red: bool, run: RunFacts) -> Check | Overlay | Finding | None:
+    """With `prove`: whether the checks would have passed without the work, with only its tests in place."""
+    task, change = item.task, item.change
+    if not (run.settings.prove and task and change) or item.request or task.forced or task.spec.expect_red:
+        return None
+    owners = [*([task.spec] if task.spec.check else []), *([None] if run.settings.check and not red else [])]
+    if not owners or all(map(is_document, change.paths)):
+        return None
+    if not item.overlay:
+        assert isinstance(item.built, Candidate)
+        return Overlay(item.built, tuple(filter(is_test_file, change.paths)))
+    for owner in owners:
+        check = replace(check_of(owner, run.settings, item.overlay.id, item.overlay.tree), purpose="prove")
+        result = blame.repeated(check, item.results, run, 0)
+        if isinstance(result, Check):
+            return result
+        if result.failure:
+            return None
+    detail = "The checks pass without this task's work too, so nothing shows that it did its job."
+    return Finding("unproven", detail=detail)
 
 
 def _note(item: Item, plan_result: CheckResult | None, settings: Settings) -> Trailer:
     """The one place that says whether work lands as verified. Its own check, if it has one, has passed by now."""
+    assert item.task
     if item.request:
         return "reverted"
-    if item.task and item.task.forced:
+    if item.task.forced:
         return "forced"
     if settings.check:
         return "" if plan_result and not plan_result.failure else "unverified"
-    return "" if item.task and item.task.spec.check else "unverified"
+    return "" if item.task.spec.check else "unverified"

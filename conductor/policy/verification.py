@@ -107,7 +107,8 @@ def remember_check(check: CheckResult | None, run: RunFacts) -> list[Action]:
         return []
     if check.failure:
         return [Remember({"red": True})]
-    actions: list[Action] = [Remember({"red": False})] if run.memory.red else []
+    green = {"commit": check.commit, "tree": check.tree, "terms": check.terms}
+    actions: list[Action] = [Remember({"red": False, "green": green})]
     usual, took = run.memory.check_seconds, check.seconds
     # A second or so is within the noise of a busy machine.
     slower = usual is not None and took is not None and took > max(usual * SLOWER, usual + 1)

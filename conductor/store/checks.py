@@ -17,16 +17,16 @@ def record(db: sqlite3.Connection, task_id: str, result: CheckResult) -> None:
     )
 
 
-def passes_on(db: sqlite3.Connection, tree: str) -> tuple[CheckResult, ...]:
-    """Those of the plan's check, which is not run again on a tree that it has passed."""
+def passes_on(db: sqlite3.Connection, tree: str, *, own: bool = False) -> tuple[CheckResult, ...]:
+    """Those of the plan's check, which is not run again on a tree that it has passed. With `own`, the tasks' too."""
     rows = db.execute(
-        """SELECT commands, terms, commit_id, fresh, alone FROM checks
-            WHERE tree = ? AND owner IS NULL AND passed ORDER BY id""",
-        (tree,),
+        """SELECT owner, commands, terms, commit_id, fresh, alone FROM checks
+            WHERE tree = ? AND (? OR owner IS NULL) AND passed ORDER BY id""",
+        (tree, own),
     )
     return tuple(
-        CheckResult(None, tuple(json.loads(commands)), terms, commit, tree, fresh=bool(fresh), alone=bool(alone))
-        for commands, terms, commit, fresh, alone in rows
+        CheckResult(owner, tuple(json.loads(commands)), terms, commit, tree, fresh=bool(fresh), alone=bool(alone))
+        for owner, commands, terms, commit, fresh, alone in rows
     )
 
 

@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from conductor.policy.actions import RecordLanding
-from conductor.policy.facts import TaskFacts
-from conductor.store import additions
+from conductor.policy.facts import OwnCheck, TaskFacts
+from conductor.store import additions, plans
 from conductor.workspace.change import Landing
 
 
@@ -109,6 +109,18 @@ def newest(db: sqlite3.Connection) -> dict[str, str]:
                AND task_id IN (SELECT task_id FROM orchestration_tasks WHERE state = 'complete') ORDER BY id"""
     )
     return dict(rows.fetchall())
+
+
+def own_checks(db: sqlite3.Connection) -> tuple[OwnCheck, ...]:
+    """Of the complete tasks that passed theirs when they landed, in that order."""
+    rows = db.execute(
+        """SELECT definition, tree, max(landings.id) FROM landings
+             JOIN orchestration_tasks AS task USING (task_id) JOIN definitions USING (task_id)
+            WHERE landings.state = 'landed' AND note <> 'reverted' AND (commit_id <> '' OR tree <> '')
+              AND task.state = 'complete' AND NOT forced AND json_extract(definition, '$.check') IS NOT NULL
+            GROUP BY task_id ORDER BY 3"""
+    )
+    return tuple(OwnCheck(plans.parse(definition), tree) for definition, tree, _ in rows)
 
 
 def first_owed(db: sqlite3.Connection) -> str | None:

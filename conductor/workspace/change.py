@@ -41,6 +41,12 @@ class Conflict(Value):
     parent_tree: str
 
 
+class Commit(Value):
+    id: str
+    tree: str
+    task_id: str = ""  # that landed it, if one did
+
+
 class Landing(Value):
     """A commit on the run's branch, as its trailers describe it."""
 

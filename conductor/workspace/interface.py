@@ -51,6 +51,9 @@ class Workspaces(Protocol):
     def open_for_check(self, path: Path, commit: str, *, is_base: bool = False) -> Opened:
         """Makes the path hold that commit, the copies, what `setup` made, and nothing else."""
 
+    def remove(self, path: Path) -> None:
+        """Deletes a private workspace, so that the next one at its path starts from nothing."""
+
     def mark_set_up(self, path: Path, *, has_failed: bool = False) -> None:
         """Takes all that has changed since the workspace was opened for the doing of `setup`."""
 

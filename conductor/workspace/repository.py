@@ -19,7 +19,7 @@ from conductor.plan.added import NOT_ADDED, Added, AddedBy
 from conductor.refusal import Refusal
 from conductor.words import counted
 from conductor.workspace import locks, trees
-from conductor.workspace.change import Candidate, Change, Conflict, Landing, Trailer
+from conductor.workspace.change import Candidate, Change, Commit, Conflict, Landing, Trailer
 from conductor.workspace.git import GitError, fields, git, git_bytes, list_refs, readable
 from conductor.workspace.naming import ref_part, trailer, trailers
 from conductor.workspace.trees import Rewrite
@@ -222,6 +222,18 @@ class Repository:
                 known = note if note in get_args(Trailer) else "unverified"
                 found.append(Landing(said["Task"], commit, known, said.get("Work", ""), _added_by(said)))
         return found
+
+    def history(self, tip: str) -> tuple[Commit, ...]:
+        """The commits that the branch has been at, from its base to `tip`."""
+        base = self.base()
+        commits = [Commit(base, self.tree_of(base))]
+        shape = ("-z", "--first-parent", "--reverse", "--format=%H %T%n%B")
+        for item in fields(git(self.root, "log", *shape, f"{base}..{tip}", "--")):
+            ids, _, message = item.partition("\n")
+            said = trailers(message)
+            commit, tree = ids.split()
+            commits.append(Commit(commit, tree, said.get("Task", "") if said.get("Run") == self.name else ""))
+        return tuple(commits)
 
     def reversal(self, commits: Sequence[str], *, keep: Collection[str] = ()) -> Change:
         """The change that undoes these commits, which come oldest first.

@@ -32,6 +32,9 @@ class SharedWorkspace(Value):
         """`setup` runs once, before the first task."""
         return Opened(needs_setup=is_base, was_left_alone=True)
 
+    def remove(self, path: Path) -> None:
+        pass
+
     def mark_set_up(self, path: Path, *, has_failed: bool = False) -> None:
         pass
 

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import pytest
 
-from conductor.policy import classify, errands, events, landing
-from conductor.policy.actions import RecordLanding, Tell
-from conductor.policy.facts import CheckResult
+from conductor.policy import blame, classify, errands, events, landing, limits
+from conductor.policy.actions import Enqueue, RecordCheck, RecordLanding, Tell
+from conductor.policy.facts import CheckResult, Question
 from conductor.policy.items import new_item
 from conductor.policy.queue import Queue, orders
 from conductor.workspace.change import Candidate, Change
@@ -20,7 +20,9 @@ class Scene:
     def __init__(self, *tasks, forced=False, **settings):
         self.run, self.queue, self.tip, self.actions = run_of(**settings), Queue(), "", []
         for spec in tasks:
-            self.queue = self.queue.joined(new_item(facts_of(State.VERIFYING, spec, forced=forced), 1, None, self.run))
+            self.queue = self.queue.joined(
+                new_item(facts_of(State.VERIFYING, spec, forced=forced), 1, Enqueue(), self.run)
+            )
 
     def wanted(self):
         return {order.item.task_id: order.work for order in orders(self.queue, self.run)}
@@ -54,7 +56,19 @@ class Scene:
             case errands.Check():
                 failure = classify.named("CheckFailed: no") if fails(work) else None
                 owner = work.task and work.task.id
-                return events.Checked(CheckResult(owner, work.commands, work.terms, work.commit, work.tree, failure))
+                return events.Checked(
+                    CheckResult(
+                        owner,
+                        work.commands,
+                        work.terms,
+                        work.commit,
+                        work.tree,
+                        failure,
+                        purpose=work.purpose,
+                        alone=work.alone,
+                        session_id=f"s{len(self.actions)}",
+                    )
+                )
             case errands.Confirm(tree):
                 return events.Confirmed() if tree == self.tip else events.TipMoved()
             case errands.Seal(candidate):
@@ -121,3 +135,41 @@ def test_work_is_verified_only_once_every_check_has_passed(own, settings, red, f
     scene = Scene(task_of(check=own), forced=forced, memory=replace(READY, red=red), **settings)
     scene.play("a", fails=lambda check: red and not check.task)
     assert scene.notes() == [("a", note)]
+
+
+def test_a_failure_is_rechecked_alone_and_only_once_the_items_ahead_have_landed():
+    scene = Scene(A, B, check="test")
+    scene.play("a", until=errands.Check)
+    scene.play("b", fails=lambda _: True)
+    assert scene.wanted()["b"] is None
+    scene.play("a")
+    assert (scene.wanted()["b"].purpose, scene.wanted()["b"].alone) == ("recheck", True)
+
+
+def test_with_no_rechecks_two_tasks_that_fail_running_bring_a_probe():
+    scene = Scene(C, A, B, check="test", rechecks=0, jobs=1)
+    scene.play("c", "a", "b", fails=lambda check: check.tree != "c")
+    assert scene.failed() == ["a", "b"]
+    assert [record.result.purpose for record in all_of(RecordCheck, scene.actions)][-2:] == ["verdict", "probe"]
+
+
+def test_an_outage_is_probed_at_growing_intervals_and_asked_about_after_an_hour():
+    scene = Scene(A, B, check="test", backoff=2)
+    scene.play("a")
+    began, pauses = scene.run.now, []
+    while scene.run.now - began < 3600:
+        scene.play("b", fails=lambda _: True)
+        assert not limits.review_questions(scene.run, [], True, [])
+        pauses.append(blame.until_probe(scene.run))
+        scene.run = after(scene.run, [], pauses[-1])
+    assert pauses[:5] == [2, 2, 4, 8, 16] and pauses[-1] == 300
+    assert [ask.subject for ask in limits.review_questions(scene.run, [], True, [])] == ["machine"]
+    assert not limits.gives_up(scene.run, [Question(1, "machine", age=3600)])
+    scene.play("b")
+    assert (scene.failed(), scene.notes()[-1], scene.run.holds) == ([], ("ab", ""), ())
+
+
+def test_an_item_that_changes_a_contested_path_waits_and_others_pass_it():
+    scene = Scene(A, B, memory=replace(READY, right_of_way={"c": ["a"]}))
+    scene.play("a", "b")
+    assert (scene.notes(), scene.wanted()) == ([("b", "unverified")], {"a": None})

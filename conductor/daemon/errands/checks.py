@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+import anyio
 from anyio import to_thread
 
 from conductor.daemon.attendance import Sessions
@@ -41,15 +42,21 @@ class Checker:
         self._db = db
         self._sessions = sessions
         self._leased: set[str] = set()
+        self._door = anyio.Lock()
+        self._running: set[anyio.Event] = set()  # each is set when its check has ended
 
     async def check(self, errand: Errand, workspaces: Workspaces, order: Check) -> CheckResult:
         """A workspace is made ready only for a check that has no result yet."""
         owner = order.task.id if order.task else None
         result = CheckResult(owner, order.commands, order.terms, order.commit, order.tree)
+        result = replace(result, purpose=order.purpose, fresh=order.fresh)
         purpose = f"check {order.tree} {order.terms} {order.occasion}".strip()
         outcome = await self._sessions.earlier(errand, purpose)
         if not outcome:
-            async with self.workspace(errand, workspaces, order.commit) as (workspace, fresh, failure):
+            async with (
+                self._admitted(alone=order.alone),
+                self.workspace(errand, workspaces, order.commit, fresh=order.fresh) as (workspace, fresh, failure),
+            ):
                 if failure:
                     return replace(result, failure=failure)
                 job = Job("check", workspace, strict_shell(order.commands), task=order.task, is_fresh=fresh)
@@ -60,18 +67,40 @@ class Checker:
             failure=_failure("CheckFailed", order.commands, outcome),
             seconds=outcome.exit.seconds,
             session_id=outcome.session.id,
-            alone=await self._db.read(checks.ran_alone, outcome.session.id),
+            status=outcome.exit.status,
+            timed_out=outcome.exit.how == "timeout",
+            alone=order.alone or await self._db.read(checks.ran_alone, outcome.session.id),
         )
 
     @asynccontextmanager
+    async def _admitted(self, *, alone: bool) -> AsyncIterator[None]:
+        """A check that must run alone keeps the door shut while the others finish, and while it runs."""
+        async with self._door:
+            if alone:
+                for other in list(self._running):
+                    await other.wait()
+                await self._sessions.quiet("check")  # those that were adopted, or are being ended
+                yield
+                return
+            ended = anyio.Event()
+            self._running.add(ended)
+        try:
+            yield
+        finally:
+            self._running.discard(ended)
+            ended.set()
+
+    @asynccontextmanager
     async def workspace(
-        self, errand: Errand, workspaces: Workspaces, commit: str, *, is_base: bool = False
+        self, errand: Errand, workspaces: Workspaces, commit: str, *, is_base: bool = False, fresh: bool = False
     ) -> AsyncIterator[tuple[Path, bool, Failure | None]]:
         """Lends one that holds the commit. Also says whether it is new, and how `setup` failed there."""
         # A check that was adopted, or is still being ended, keeps its workspace.
         path = workspaces.path_for_check(await self._db.read(schedule.workspaces_in_use) | self._leased)
         self._leased.add(str(path))
         try:
+            if fresh:
+                await to_thread.run_sync(workspaces.remove, path)
             opened = await to_thread.run_sync(partial(workspaces.open_for_check, path, commit, is_base=is_base))
             yield path, opened.is_new, await set_up(self._sessions, workspaces, errand, path, opened)
         finally:

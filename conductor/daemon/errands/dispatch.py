@@ -95,6 +95,10 @@ class Dispatcher:
                 return await self._lander(errand).build(work)
             case errands.Check():
                 return Checked(await self._checker.check(errand, self._workspaces(plan), work))
+            case errands.Overlay():
+                return await landing.overlay(self._db, self._repository, work)
+            case errands.Survey(tip):
+                return await landing.survey(self._db, self._repository, tip)
             case errands.Confirm(tree, catch_up):
                 confirmed = await landing.confirm(self._repository, tree)
                 if catch_up and isinstance(confirmed, Confirmed):

@@ -10,12 +10,23 @@ from anyio import to_thread
 from conductor.plan.model import Plan, Task
 from conductor.plan.ticks import tick
 from conductor.policy import errands
-from conductor.policy.events import Advanced, Broke, Built, CheckedOut, Confirmed, Saved, Sealed, TipMoved
+from conductor.policy.events import (
+    Advanced,
+    Broke,
+    Built,
+    CheckedOut,
+    Confirmed,
+    Overlaid,
+    Saved,
+    Sealed,
+    Surveyed,
+    TipMoved,
+)
 from conductor.policy.limits import LONGEST_HOLD
 from conductor.store import additions, checks, landings, tasks
 from conductor.store.database import Database
 from conductor.workspace import trees
-from conductor.workspace.change import Candidate, Change, Conflict, Trailer
+from conductor.workspace.change import Candidate, Change, Commit, Conflict, Trailer
 from conductor.workspace.interface import Workspaces
 from conductor.workspace.repository import Repository
 
@@ -26,6 +37,25 @@ async def build_gate(db: Database, repository: Repository) -> Built:
     tip = await to_thread.run_sync(repository.tip)
     tree = await to_thread.run_sync(repository.tree_of, tip)
     return Built(Candidate(tip, tip, tree, tree), True, await db.read(checks.passes_on, tree))
+
+
+async def survey(db: Database, repository: Repository, tip: Candidate) -> Surveyed:
+    own_checks = await db.read(landings.own_checks)
+    history = await to_thread.run_sync(repository.history, tip.commit) if own_checks else ()
+    return Surveyed(history, own_checks, await db.read(checks.passes_on, tip.tree, own=True))
+
+
+async def overlay(db: Database, repository: Repository, order: errands.Overlay) -> Overlaid:
+    root, candidate = repository.root, order.candidate
+
+    def lay_over() -> Commit:
+        changed = trees.differences(root, candidate.parent_tree, candidate.tree)
+        entries = {path: changed[path][1] for path in order.paths if path in changed}
+        tree = trees.edited(root, candidate.parent_tree, entries)
+        return Commit(trees.commit_tree(root, tree, "The tests, without the work", candidate.parent), tree)
+
+    commit = await to_thread.run_sync(lay_over)
+    return Overlaid(commit, await db.read(checks.passes_on, commit.tree, own=True))
 
 
 async def confirm(repository: Repository, tree: str) -> Confirmed | TipMoved:

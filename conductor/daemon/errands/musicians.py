@@ -149,7 +149,7 @@ class Musicians:
     ) -> tuple[list[str], Failure | None]:
         """Returns what the musician should know about the workspace, or the failure of `setup` that keeps it out."""
         task = errand.task.spec
-        await self.sessions.quiet(errand.task_id, "setup")
+        await self.sessions.quiet("setup", errand.task_id)
         open_it = partial(
             self.workspaces.open_for_task, catch_up=catch_up, for_command=bool(task.run), named=task.files
         )

@@ -16,10 +16,9 @@ from conductor.daemon.errands.checks import Checker
 from conductor.daemon.turn.mail import Errand
 from conductor.plan.model import Plan, Settings, Task
 from conductor.policy import agents, examination, messages
-from conductor.policy.errands import Check
+from conductor.policy.errands import Check, check_of
 from conductor.policy.events import Broke, Event, Examined, Prepared
 from conductor.policy.facts import Failure
-from conductor.policy.verdicts import check_of
 from conductor.refusal import Refusal
 from conductor.sessions.host import Host
 from conductor.store.files import RunFiles

@@ -16,7 +16,7 @@ from conductor.daemon.turn.stepper import Stepper
 from conductor.daemon.turn.timers import Clocks
 from conductor.daemon.turn.writer import Writer
 from conductor.plan.model import Plan, Task
-from conductor.policy import additions, agents, classify, course, limits, operator
+from conductor.policy import additions, agents, classify, course, limits, operator, right_of_way
 from conductor.policy.actions import Action, Enqueue, Finish, Launch, Reply, Start, Wake
 from conductor.policy.admission import Admission, Floor, admit
 from conductor.policy.errands import QueueWork
@@ -229,7 +229,8 @@ class Engine:
         admission = Admission()
         if course.is_open(stepper.run):
             busy = {*with_errands, *(session.task_id for session in live if session.role != "setup")}
-            admission = self._admit(Floor(live, underway, busy))
+            in_the_way = right_of_way.without_yielders(underway, self._writer.queue.items, stepper.run)
+            admission = self._admit(Floor(live, in_the_way, busy))
             decide(admission.actions)
         queued = self._writer.queue
         self._effects.finish = None

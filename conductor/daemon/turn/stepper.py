@@ -102,5 +102,5 @@ class Stepper:
                 return True
             else:
                 self.writer.call_off(order.item.task_id)
-        self.apply(None, landing.lift_hold(self.writer.queue, self.run))
+        self.apply(None, landing.tend_holds(self.writer.queue, self.run))
         return False

@@ -124,9 +124,9 @@ class Writer:
                 case do.Remember(changes):
                     run.remember(db, changes)
                     self.run = replace(self.run, memory=run.memory(db))
-                case do.Enqueue(request):
+                case do.Enqueue():
                     move_id = task.move_id if task else journal.newest_event(db)
-                    self.queue = self.queue.joined(new_item(task, move_id, request, self.run))
+                    self.queue = self.queue.joined(new_item(task, move_id, action, self.run))
                 case do.RecordCheck(result):
                     checks.record(db, task_id, result)
                 case do.RecordFinding(finding, owner):

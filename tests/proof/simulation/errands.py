@@ -10,8 +10,8 @@ from conductor.plan.problems import PlanError
 from conductor.plan.revision import Revision, proposed_revision, reasons_to_wait, with_work
 from conductor.policy import classify, errands, events, limits, verification
 from conductor.policy.facts import CheckResult, Failure, Outcome, RunFacts, Session
-from conductor.store import checks, plans, run, sessions, tasks
-from conductor.workspace.change import Candidate, Change, Conflict
+from conductor.store import checks, landings, plans, run, sessions, tasks
+from conductor.workspace.change import Candidate, Change, Commit, Conflict
 from musician.spec import Exit
 from tests.proof.simulation.musicians import trouble
 
@@ -36,15 +36,16 @@ class Doing:
 
     # Sessions
 
-    def session(self, role, purpose, agent=None, passes=lambda: None):
+    def session(self, role, purpose, agent=None, passes=lambda: None, fails=None):
         """The outcome of the one that an earlier daemon started for this purpose, or of a new one."""
         errand, world = self.errand, self.world
+        fails = fails or (lambda: world.goes_wrong(0.4))
 
         def command():
             yield world.moment()
             if agent and world.goes_wrong(0.3):
                 return Exit("exited", 1), Reading(trouble=trouble(world))
-            if world.goes_wrong(0.4):
+            if fails():
                 return Exit("exited", 1), Reading()
             passes()
             return Exit("exited", 0), Reading(usage=Usage(0.1))
@@ -149,7 +150,8 @@ class Doing:
     def save(self, _):
         task_id = self.errand.task_id
         self.world.save(task_id, tasks.workspace_of(self.db, task_id))
-        return events.Saved(Change("", f"+{task_id}/{self.task.move_id}", (task_id,)))
+        piece = f"{task_id}/{self.task.move_id}{'!' if self.world.goes_wrong(0.4) else ''}"
+        return events.Saved(Change("", f"+{piece}", (self.world.rng.choice([task_id, "shared.txt"]),)))
 
     def reverse(self, _):
         return events.Saved(Change("", f"-{self.errand.task_id}/", (self.errand.task_id,)))
@@ -169,16 +171,32 @@ class Doing:
         return events.Built(built, order.onto is None, passes)
 
     def check(self, order):
-        owner = order.task and order.task.id
+        world, owner = self.world, order.task and order.task.id
+        purpose = f"check {order.tree} {order.terms} {order.occasion}"
 
         def passes():
-            self.world.evidence.passed.add((owner or "plan", "root" if self.errand.run.shared else order.tree))
+            world.evidence.passed.add((owner or "plan", "root" if self.errand.run.shared else order.tree))
 
-        outcome = yield from self.session("check", f"check {order.tree} {order.terms} {order.occasion}", passes=passes)
-        failure = CHECK_FAILED if outcome.exit.status else None
+        def fails():
+            if not owner and world.outage:
+                return True
+            return world.is_broken(order.tree) or (world.flaky and world.goes_wrong(0.4))
+
+        outcome = yield from self.session("check", purpose, passes=passes, fails=fails)
+        failure = replace(CHECK_FAILED, evidence=order.tree) if outcome.exit.status else None
+        result = CheckResult(owner, order.commands, order.terms, order.commit, order.tree, failure, 1)
+        alone = order.alone or world.chance(0.5)
         return events.Checked(
-            CheckResult(owner, order.commands, order.terms, order.commit, order.tree, failure, 1, outcome.session.id)
+            replace(result, session_id=outcome.session.id, fresh=order.fresh, alone=alone, purpose=order.purpose)
         )
+
+    def overlay(self, order):
+        return events.Overlaid(Commit(order.candidate.parent, order.candidate.parent_tree))
+
+    def survey(self, order):
+        history = tuple(Commit(commit.id, commit.tree, commit.task_id) for commit in self.world.branch)
+        passes = checks.passes_on(self.db, order.tip.tree, own=True)
+        return events.Surveyed(history, landings.own_checks(self.db), passes)
 
     def confirm(self, order):
         return events.Confirmed() if self.world.branch[-1].tree == order.tree else events.TipMoved()
@@ -214,8 +232,12 @@ class Doing:
 
     # For the run
 
-    def prepare(self, _):
-        return events.Prepared(None)
+    def prepare(self, order):
+        base, check = self.world.branch[0], order.check
+        if not check:
+            return events.Prepared(None)
+        self.world.evidence.passed.add(("plan", base.tree))
+        return events.Prepared(CheckResult(None, check.commands, check.terms, base.id, base.tree))
 
     def examine(self, _):
         fault = trouble(self.world) if self.world.goes_wrong(0.1) else None

@@ -14,6 +14,7 @@ from musician.spec import Exit
 from tests.proof.invariants import breaches
 from tests.proof.simulation import musicians
 from tests.proof.simulation.daemon import Daemon
+from tests.proof.simulation.judging import blames_fairly, proves_from_scratch, verified_agrees
 from tests.proof.simulation.plans import random_task
 from tests.proof.simulation.world import World
 
@@ -32,34 +33,17 @@ def simulate(seed, *, migrations=None, narrate=None):
         world.clock.start(musicians.agency(world))
         world.clock.run_while(world.clock.start(Night(world).unfold()))
         world.evidence.kept.update(*world.desks.values())
-        return breaches(world.db, world.evidence) + [f"verified_agrees: {breach}" for breach in _disagreements(world)]
+        return breaches(world.db, world.evidence) + [
+            f"{check.__name__}: {breach}"
+            for check in (verified_agrees, blames_fairly, proves_from_scratch)
+            for breach in check(world)
+        ]
     except Exception as error:
         if narrate:
             raise
         return [f"{type(error).__name__}: {error}"[:300]]
     finally:
         world.db.close()
-
-
-def _disagreements(world):
-    """A commit's trailer, its row and the report all say the same of it, and the checks that ran bear that out."""
-    passed, on_branch = world.evidence.passed, {commit.id: number for number, commit in enumerate(world.branch)}
-    for task_id, commit_id, note in world.db.execute(
-        "SELECT task_id, commit_id, note FROM landings WHERE state <> 'recorded' AND commit_id <> ''"
-    ):
-        commit, whose = world.commits[commit_id], "plan" if world.plan.settings.check else task_id
-        if commit_id not in on_branch or commit.note != note:
-            yield f"the row of {commit_id} says {note!r}, and the branch does not"
-        if not commit.note and (whose, commit.tree) not in passed:
-            yield f"{commit_id} has no note, but its check never passed"
-    reported = "SELECT task_id, landing, verified FROM task_overview WHERE state = 'complete'"
-    for task_id, commit_id, verified in world.db.execute(reported):
-        trees = [commit.tree for commit in world.branch[on_branch[commit_id] :]] if commit_id else ["root"]
-        covered = (task_id, trees[0]) in passed or any(("plan", tree) in passed for tree in trees)
-        if verified and not covered:
-            yield f"{task_id} is reported as verified, but no check has covered it"
-        if not verified and commit_id and not world.commits[commit_id].note:
-            yield f"{task_id} is reported as unverified, but its commit has no note"
 
 
 class Night:
@@ -90,7 +74,7 @@ class Night:
         if self.daemon.alive:
             return
 
-        world.mended = True
+        world.mended, world.outage = True, False
         world.say("ALL IS MENDED")
         settings = self.taken_in.settings.model_copy(update={"task_pool": None, "strict": False})
         world.plan = replace(self.taken_in, settings=settings)
@@ -102,9 +86,6 @@ class Night:
             world.evidence.status = self.daemon.finish and self.daemon.finish.status
             if self.daemon.alive or world.evidence.status == 0:
                 break
-        if world.evidence.status == 0 and settings.check:
-            tip = "root" if settings.workspace == "shared" else world.branch[-1].tree
-            assert ("plan", tip) in world.evidence.passed, "lands_verified: the plan's check never passed on the tip"
 
     def restart_if_down(self):
         yield 0.01
@@ -221,6 +202,15 @@ class Night:
         world = self.world
         world.branch.append(world.commit(world.applied(f"+colleague/{len(world.commits)}", world.branch[-1].tree)))
 
+    def cut_service(self):
+        world = self.world
+        world.outage = True
+        world.clock.start(self._restore_service())
+
+    def _restore_service(self):
+        yield self.rng.choice([1, 30, 5000])
+        self.world.outage = False
+
     def send_stranger(self):
         for task in schedule.underway(self.db):
             self.world.clock.start(musicians.stranger(self.world, task.id))
@@ -229,5 +219,5 @@ class Night:
 MEDDLING = [
     *[Night.steer_task, Night.kill_daemon, Night.harm_session, Night.steer_run, Night.edit_plan] * 2,
     *[Night.revert, Night.reboot, Night.jump_clock, Night.fill_disk, Night.send_stranger],
-    *[Night.check_out_branch, Night.commit_as_colleague],
+    *[Night.check_out_branch, Night.commit_as_colleague, Night.cut_service],
 ]

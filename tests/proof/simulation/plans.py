@@ -22,6 +22,8 @@ def random_plan(rng):
     features = {
         "check": ("test",),
         "check_at": rng.choice(["phase", "end"]),
+        "rechecks": rng.choice([0, 2]),
+        "prove": True,
         "reviewer": ("script",),
         "advisor": rng.choice([(), ("script",)]),
         "repetiteur": ("script",),

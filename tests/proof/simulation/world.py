@@ -64,6 +64,8 @@ class World:
         self.commits = {}
         self.branch = [self.commit("base")]
         self.checked_out = False
+        self.flaky = self.chance(0.5)  # checks fail by chance
+        self.outage = False  # the plan's check fails on any tree
         self.pooled = self.witnessed = 0
         self.finished = {}  # for each task, how often it had been reopened when it finished
         self.runs, self.words = Counter(), Counter()  # for each task: its musicians, and the operator's words
@@ -128,6 +130,10 @@ class World:
         if change.startswith("+"):
             return ",".join(sorted(pieces | {change[1:]}))
         return ",".join(sorted(piece for piece in pieces if not piece.startswith(change[1:])))
+
+    def is_broken(self, tree):
+        """Whether it holds a faulty piece of work."""
+        return "!" in tree and not self.mended
 
     def land(self, task_id, tree, reopened):
         self.say("lands", task_id, tree)
