@@ -143,6 +143,21 @@ class World:
             self.evidence.excused.add(task_id)
 
 
+class InMemory(NamedTuple):
+    """Stands in for the database's file, which is never missing here."""
+
+    db: sqlite3.Connection
+
+    def wait_for_file(self):
+        pass
+
+    def connection(self):
+        return self.db
+
+    def is_current(self):
+        return True
+
+
 class Process:
     """A session's own process, with the real one's SQL. Its command is a generator that returns how it ended."""
 
@@ -152,7 +167,7 @@ class Process:
         self.exit, self.reading = None, Reading()
         claim = session.role == "musician" and not session.claims_itself
         self.ledger = Ledger(Spec(session.id, session.task_id, "memory", "", [], "", claim=claim))
-        self.ledger._db = world.db
+        self.ledger._database = InMemory(world.db)
         self._actor = world.clock.start(self._live(command))
         world.processes[session.id] = self
 
