@@ -7,6 +7,7 @@ from importlib.resources import files
 from itertools import chain
 from typing import Literal
 
+from conductor.policy.messages import SERIAL_CHECKS
 from conductor.store.queries.history import CostRow
 from conductor.store.queries.present import TaskRow
 from conductor.views.read.findings import FindingRow
@@ -144,6 +145,8 @@ class _Report:
             )
         if facts["degraded"]:
             lines.append(f"**Degraded:** {_text(some(facts['degradations'], most=3), 700)}.")
+        if facts["serial_checks"]:
+            lines.append(f"**Slower:** {SERIAL_CHECKS}")
         if touched := {test["path"] for test in facts["tests"]}:
             lines.append(f"**To review:** changes to tests, or to how they run, in {counted(len(touched), 'file')}.")
         if done and not facts["branch"]:

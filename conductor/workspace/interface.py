@@ -46,7 +46,8 @@ class Workspaces(Protocol):
         `named` is its `files`, which are its work even if `setup` makes them.
         """
 
-    def path_for_check(self, taken: Collection[str]) -> Path: ...
+    def path_for_check(self, taken: Collection[str], *, fresh: bool = False) -> Path:
+        """A fresh check gets another path than the rest, so that an earlier pass can be repeated as it was."""
 
     def open_for_check(self, path: Path, commit: str, *, is_base: bool = False) -> Opened:
         """Makes the path hold that commit, the copies, what `setup` made, and nothing else."""

@@ -25,7 +25,7 @@ class SharedWorkspace(Value):
     ) -> Opened:
         return Opened(was_left_alone=True)
 
-    def path_for_check(self, taken: Collection[str]) -> Path:
+    def path_for_check(self, taken: Collection[str], *, fresh: bool = False) -> Path:
         return self.root
 
     def open_for_check(self, path: Path, commit: str, *, is_base: bool = False) -> Opened:

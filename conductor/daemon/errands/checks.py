@@ -96,7 +96,8 @@ class Checker:
     ) -> AsyncIterator[tuple[Path, bool, Failure | None]]:
         """Lends one that holds the commit. Also says whether it is new, and how `setup` failed there."""
         # A check that was adopted, or is still being ended, keeps its workspace.
-        path = workspaces.path_for_check(await self._db.read(schedule.workspaces_in_use) | self._leased)
+        taken = await self._db.read(schedule.workspaces_in_use) | self._leased
+        path = workspaces.path_for_check(taken, fresh=fresh)
         self._leased.add(str(path))
         try:
             if fresh:

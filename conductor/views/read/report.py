@@ -33,6 +33,7 @@ class ChangedTest(TypedDict):
 class Report(Overview):
     findings: list[FindingRow]
     check: list[str]
+    serial_checks: bool  # they turned out to disturb each other
     landed: list[Landed]
     tests: list[ChangedTest]
     for_a_person: list[str]  # steps of the plan that went to no agent
@@ -68,6 +69,7 @@ def gather(files: RunFiles) -> Report:
         **run,
         "findings": findings,
         "check": check,
+        "serial_checks": memory.get("serial_checks", False),
         "landed": [
             {**task, "check": checks[task["id"]], "diffstat": stats.get(task["landing"] or "")}
             for task in sorted(run["tasks"], key=lambda task: task["since"] or "")

@@ -148,8 +148,9 @@ class PrivateWorkspaces:
         self._filler.for_task(folder, base, snapshot, new_refs, replacing=found.tree if found else given_base)
         return snapshot
 
-    def path_for_check(self, taken: Collection[str]) -> Path:
-        paths = (self._home / f"check-{number}" for number in itertools.count(1))
+    def path_for_check(self, taken: Collection[str], *, fresh: bool = False) -> Path:
+        kind = "fresh" if fresh else "check"
+        paths = (self._home / f"{kind}-{number}" for number in itertools.count(1))
         return next(path for path in paths if str(path) not in taken)
 
     def open_for_check(self, path: Path, commit: str, *, is_base: bool = False) -> Opened:
