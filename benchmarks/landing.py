@@ -13,6 +13,7 @@ WORKER = {"agents": {"w": agent(f"sleep 1; {WRITES}")}, "agent": "w", "jobs": 4}
 
 
 def repository(files, project):
+    project.git("config", "--global", "gc.autoDetach", "false")  # or git would still be packing during the run
     project.init_git({f"src/{number // 100}/{number}.py": f"value = {number}\n" * 20 for number in range(files)})
 
 
@@ -29,7 +30,6 @@ def cost(files, count, script):
     """The CPU seconds of a chain of tasks with a check, and the git processes that Conductor starts for it."""
     with scratch() as project:
         repository(files, project)
-        project.git("gc", "--quiet")
         settings = {"agents": {"w": agent(script)}, "agent": "w", "check": "true"}
         project.plan(*tasks(count, chained=True), **settings)
         # Conductor drops git's own variables, so its calls are counted by a script of that name.

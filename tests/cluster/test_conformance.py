@@ -13,11 +13,11 @@ from tests.harness import Project, agent, is_alive, until_released, wait_for
 FIRST_TIME = 'test -z "$CONDUCTOR_FIX"'
 TASKS = {
     "logs": f"echo early; {until_released('more')}; head -c 9000000 /dev/zero | tr '\\0' x; echo; echo late",
-    "fails": f"""if {FIRST_TIME}; then echo draft > old; echo the cause; exit 3; fi
-        cat old mended.ignored "$CONDUCTOR_FIX" > fixed""",
+    "fails": f"""if {FIRST_TIME}; then echo draft | tee old > old.ignored; echo the cause; exit 3; fi
+        test ! -e old && cat old.ignored mended.ignored "$CONDUCTOR_FIX" > fixed""",
     "asks": """musician error "DependencyError: no libpq" > answer && cp libpq.ignored libpq &&
         musician review Look && musician done 'All set' """,
-    "breaks": f"if {FIRST_TIME}; then rm .git; fi; echo whole > whole",
+    "breaks": f"if {FIRST_TIME}; then rm -rf ./.git* ./.env ./*; else echo whole > whole; fi",
     "told": f'if {FIRST_TIME}; then echo $$ > "$OUT/told.pid"; exec sleep 600; fi; cp "$CONDUCTOR_FIX" told',
     "crashes": f"""if {FIRST_TIME}; then
         echo kept | tee kept.ignored > kept; echo $$ > "$OUT/crashes.pid"; exec sleep 600
@@ -124,13 +124,14 @@ def test_tell_ends_the_session_and_the_next_one_gets_the_words(run):
     assert "deleted" not in run.conductor("logs", "told").stdout  # it wrote nothing
 
 
-def test_when_its_musician_is_killed_the_command_is_ended_and_the_next_one_finds_its_files(run):
+def test_when_its_musician_is_killed_the_command_is_ended_and_the_next_one_finds_its_ignored_files(run):
     run.release("crashes")
     run.wait_lines("crashes.pid")
     os.kill(int(run.run("ps", "-o", "ppid=", "-p", run.lines("crashes.pid")[0]).stdout), signal.SIGKILL)
     complete(run, "crashes")
     assert run.failures("crashes", "response") == ["relaunch"]
-    assert [run.landed(name) for name in ("kept", "also-kept", "overlap")] == ["kept", "kept", ""]
+    assert [run.landed(name) for name in ("also-kept", "overlap")] == ["kept", ""]
+    assert not run.git("ls-tree", "conductor/plan", "kept"), "what the first try wrote is taken back"
 
 
 def test_what_a_session_started_ends_with_it(run):

@@ -103,11 +103,12 @@ def test_a_kill_at_any_step_of_opening_loses_nothing(project, owner):
     for step in itertools.count():
         project.open(owner, "slot")
         (path / "unsaved").write_text(str(step))
+        (path / "ignored.log").touch()
         sh(project.root, f"echo {step} > landed; git add landed; git commit -qm x; git branch -f conductor/run")
         status = subprocess.run([sys.executable, "-c", DYING, project.root, path, str(step)]).returncode
         project.open("t", "slot", catch_up=True)
         assert (path / "landed").read_text() == f"{step}\n"
-        assert (path / "unsaved").exists() == (owner == "t")
+        assert (path / "unsaved").exists() == (path / "ignored.log").exists() == (owner == "t")
         assert sh(project.root, f"git show {project.repository.task_ref(owner)}:unsaved") == str(step)
         if status == 0:
             break

@@ -112,14 +112,15 @@ class PrivateWorkspaces:
             tip = refs.tip or self.repository.tip()
             onto = tip if catch_up else None
             folder = self.find(path)
-            stays = folder is not None and folder.holds(task_id, refs)
-            if folder and stays:
+            stays = folder is not None and (folder.record.task, folder.record.run) == (task_id, refs.run)
+            if folder and folder.holds(task_id, refs):
                 snapshot = self._reopen(task_id, folder, refs, listing, onto, for_command)
             else:
-                folder = self._vacate(folder, path, listing)
+                folder = folder if folder and stays else self._vacate(folder, path, listing)
                 saved = refs.snapshot
                 snapshot = saved and carrying.renewed(self.repository, task_id, saved, onto, for_command)
-                self._filler.for_task(folder, snapshot.base if snapshot else tip, snapshot, listing)
+                fill = self._filler.again_for_task if stays else self._filler.for_task
+                fill(folder, snapshot.base if snapshot else tip, snapshot, listing)
             record = folder.record
             record.task, record.run = task_id, refs.run
             record.awaits_command = for_command or (stays and record.awaits_command)
