@@ -10,7 +10,7 @@ from conductor.project import current_project
 from conductor.refusal import as_refusals, require_storable
 from conductor.store.files import RunFiles, find_run
 from conductor.views.read.moment import Moment, moment_of
-from conductor.views.read.overview import Overview, overview
+from conductor.views.read.status import Status, status_of
 
 # The others are imported by the method that needs them, since a short command's time goes on imports.
 if TYPE_CHECKING:
@@ -64,9 +64,9 @@ class Run:
         """For Conductor's own front ends, which draw several views of one moment. It is not public."""
         return moment_of(self.files)
 
-    def status(self) -> Overview:
+    def status(self) -> Status:
         with self.moment() as now:
-            return overview(now, most=None)
+            return status_of(now, most=None)
 
     def watch(self) -> "Iterator[EventRow]":
         """Each event from now on, until no daemon is up."""
@@ -114,6 +114,15 @@ class Run:
 
     def revise(self, task: str, text: str, *, start: bool = False) -> TaskAdded:
         return self._add_task("revise", task, text, start)
+
+    @as_refusals()
+    def sync(self, base: str | None = None, *, start: bool = False) -> TaskAdded:
+        from conductor.control.adding import sync
+
+        reply = sync(self.files, self.on_slow, base)
+        if not reply.added and not start:
+            return {"result": reply.words, "task_id": None}
+        return {**self._then_start(reply.words, start), "task_id": reply.added}
 
     def add(
         self,

@@ -8,5 +8,5 @@ UPDATE definitions SET added_by = first.origin
  WHERE source IS NULL AND task_id = first.id AND task_id <> first.made_for
    AND first.origin IN ('repetiteur', 'pool', 'repair');
 
-ALTER TABLE requests ADD COLUMN options TEXT; -- a JSON object: `id`, `needs` and `check`, for `add`
+ALTER TABLE requests ADD COLUMN options TEXT; -- a JSON object with more arguments
 ALTER TABLE requests ADD COLUMN added TEXT;   -- the task that it added

@@ -8,7 +8,7 @@ import click
 
 from conductor.cli.options import json_option, run_options, task_argument
 from conductor.run import Run
-from conductor.views.read.overview import overview
+from conductor.views.read.status import status_of
 from conductor.views.terminal import drawing, screens
 
 _MOST_TASKS = 20
@@ -40,9 +40,8 @@ def status(run: Run, everything: bool, as_json: bool) -> None:
         _print_json(run.status())
         return
     with run.moment() as now:
-        lines = screens.status(
-            overview(now, most=None if everything else _MOST_TASKS), now.commands, drawing.size().columns
-        )
+        found = status_of(now, most=None if everything else _MOST_TASKS)
+        lines = screens.status(found, now.commands, drawing.size().columns, found["base_news"])
     _print(lines)
 
 

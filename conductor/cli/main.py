@@ -17,7 +17,7 @@ COMMANDS = {
     "start": "start",
     **dict.fromkeys(("status", "watch", "show", "logs", "errors", "report", "web"), "look"),
     **dict.fromkeys(("answer", "retry", "skip", "tell", "revert", "pause", "resume", "stop", "amend"), "steer"),
-    **dict.fromkeys(("runs", "diff", "revise", "add"), "morning"),
+    **dict.fromkeys(("runs", "diff", "revise", "add", "sync"), "morning"),
     "clean": "clean",
     "doctor": "doctor",
 }

@@ -41,6 +41,18 @@ def add(
 
 
 @click.command()
+@click.option("--base", metavar="BRANCH", help="What to merge, in place of the run's base.")
+@start_option
+@steering
+def sync(run: Run, base: str | None, start: bool) -> TaskAdded:
+    """Add a task that merges the base's new commits into the run's branch.
+
+    Example: conductor sync --start
+    """
+    return run.sync(base, start=start)
+
+
+@click.command()
 @click.argument("task", required=False)
 @json_option
 @run_options

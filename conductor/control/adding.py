@@ -3,14 +3,14 @@
 import json
 from contextlib import closing, suppress
 
-from conductor.control.requests import Warn, reply_to_request
-from conductor.refusal import Refusal
+from conductor.control.requests import Warn, opened_to_steer, reply_to_request
+from conductor.refusal import Refusal, require_storable
 from conductor.store import additions, schema
 from conductor.store.files import RunFiles
 from conductor.store.queries import present
 from conductor.store.queries.steering import Reply
 from conductor.views.read.commands import Commands
-from conductor.workspace import added_tasks
+from conductor.workspace import added_tasks, base, merging
 from conductor.workspace.repository import Repository
 
 
@@ -24,3 +24,20 @@ def add_task(files: RunFiles, warn: Warn, action: str, task_id: str | None, text
         with suppress(Refusal):  # the task is there all the same, and the next backup has it
             added_tasks.keep(Repository(run.root, run.name), keys, added)
     return reply
+
+
+def sync(files: RunFiles, warn: Warn, given: str | None) -> Reply:
+    """Adds no task where there is nothing to merge."""
+    require_storable(given)
+    with opened_to_steer(files) as db:
+        run = Commands.of(db, files)
+    if not run.root or not run.branch:
+        return add_task(files, warn, "sync", None, "")  # which is refused, with the reason
+    repository = Repository(run.root, run.name)
+    if not repository.target(repository.marker_ref):
+        raise Refusal(f"This run has no branch yet. Start it first: {run.go_on}")
+    branch = base.require(repository, run.base_setting, given)
+    if merging.fork_with(repository, branch) == branch.commit:
+        said = [f"{run.branch} has all of {branch.name}", *base.news(repository, branch, "")]
+        return Reply("; ".join(said), refused=False, added=None)
+    return add_task(files, warn, "sync", None, branch.name if given else "", name=branch.name)

@@ -9,7 +9,9 @@ from conductor.plan.model import Plan
 from conductor.refusal import Refusal
 from conductor.store import landings, plans, run, schema
 from conductor.store.files import RunFiles
+from conductor.views.read.commands import Commands
 from conductor.words import some
+from conductor.workspace import base
 from conductor.workspace.repository import Repository
 
 
@@ -46,11 +48,12 @@ def reconcile(plan: Plan, files: RunFiles) -> list[str]:
     with closing(schema.open_database(files.db, migrate=True)) as db:
         earlier, prepared, landed = plans.stored(db), run.memory(db).prepared, landings.newest(db)
         known = plans.ids(db) | plan.done
+        last_commit, sync = landings.last_commit(db), Commands.of(db, files).conductor("sync")
     if not (earlier and prepared and earlier.settings.workspace == "worktree"):
         return []
     repository = Repository(plan.root, plan.settings.name)
     if not repository.ours():
-        return [_cut_again(repository, plan.settings.base, [repository.base(), *landed.values()][-1])]
+        return [_cut_again(repository, plan.settings.base, last_commit or repository.base())]
     on_branch = {landing.task_id for landing in repository.landings()}  # by trailer, which a rebase keeps
     gone = [task_id for task_id in landed if task_id not in on_branch]
     notices = []
@@ -58,18 +61,22 @@ def reconcile(plan: Plan, files: RunFiles) -> list[str]:
         notices.append(f"{repository.branch} no longer has the commit of {some(gone)}; --from TASK runs one again")
     if new := [task_id for task_id in plan.origins if task_id not in known]:
         notices.append(f"new tasks get their ticks only if {repository.branch} has their lines: {some(new)}")
+    if branch := base.find(repository, plan.settings.base):
+        notices += base.news(repository, branch, sync)
     return notices
 
 
-def _cut_again(repository: Repository, base: str, last_commit: str) -> str:
-    """For a branch that was deleted. Raises Refusal unless the base has its work."""
-    branch, commit = repository.branch, repository.resolve_base(base)
-    if not repository.has_work_of(last_commit, commit):
-        raise Refusal(
-            f"The branch {branch} is gone from {repository.root}, and {base} does not have its work as it landed. "
-            f"Put it back: git branch {shlex.quote(branch)} {last_commit[:12]}\n"
-            f"If it was merged with changes, cut it again: git branch {shlex.quote(branch)} {shlex.quote(base)}\n"
-            "Or start again with --fresh."
-        )
-    repository.update_refs({repository.branch_ref: commit}, expecting="")
-    return f"{branch} was merged and deleted, so it is cut again from {base}"
+def _cut_again(repository: Repository, setting: str, last_commit: str) -> str:
+    """For a branch that was deleted. Raises Refusal unless the base, or its upstream, has its work."""
+    own = base.find(repository, setting) or base.BaseBranch(setting, repository.resolve_base(setting))
+    for place in filter(None, (own, base.upstream_of(repository, own))):
+        if repository.has_work_of(last_commit, place.commit):
+            repository.cut_again(place.commit, last_commit)
+            return f"{repository.branch} was merged and deleted, so it is cut again from {place.name}"
+    branch = shlex.quote(repository.branch)
+    raise Refusal(
+        f"The branch {repository.branch} is gone from {repository.root}, and {own.name} does not have its work as it "
+        f"landed. Put it back: git branch {branch} {last_commit[:12]}\n"
+        f"If it was merged with changes, cut it again: git branch {branch} {shlex.quote(own.name)}\n"
+        "Or start again with --fresh."
+    )

@@ -9,7 +9,7 @@ from typing import Any
 
 import anyio
 
-from conductor.daemon import changes, upkeep
+from conductor.daemon import changes, upkeep, wakefulness
 from conductor.daemon.attendance import Sessions
 from conductor.daemon.errands.dispatch import Dispatcher
 from conductor.daemon.turn.engine import Engine
@@ -77,6 +77,8 @@ class Daemon:
             effects = await self._turn(opening)
             group.start_soon(changes.watch, self._files.db, lambda: engine.cursor, self._wake)
             group.start_soon(upkeep.keep_up, self._db, self._files, engine)
+            if engine.attending:
+                group.start_soon(wakefulness.keep_awake, lambda: self._must_stay_awake(effects))
             while not effects.finish:
                 until = min(self._pulse_at, effects.wake_at or self._pulse_at)
                 with anyio.move_on_after(until - self._clock.now()):
@@ -85,6 +87,11 @@ class Daemon:
             group.cancel_scope.cancel()
         assert effects.finish
         return effects.finish
+
+    def _must_stay_awake(self, effects: Effects) -> bool:
+        """A timer counts as work: a sleeping machine would miss the end of a usage limit."""
+        has_work = self._errands or self._sessions.spawned or effects.performances or effects.wake_at is not None
+        return self._engine.plan.settings.keep_awake and bool(has_work)
 
     async def _turn(self, opening: Opening | None) -> Effects:
         self._woken = anyio.Event()

@@ -213,6 +213,7 @@ class Settings(Keys):
     strict: bool = Field(default=False, description="Halts where it would ask. On by default with a `task_pool`.")
     task_pool: Command | None = Field(default=None, description="A command that prints more tasks when a slot is idle.")
     post_accept: Command | None = Field(default=None, description="A command to run after each landing.")
+    keep_awake: bool = Field(default=True, description="Holds off the machine's idle sleep while there is work.")
     notify: Commands = Field(default=(), description="Commands or Apprise URLs for questions, halts and the run's end.")
 
     def agent_named(self, name: str) -> Agent:

@@ -16,29 +16,61 @@ from conductor.policy.facts import RunFacts, TaskFacts
 from conductor.refusal import Refusal
 from musician.states import FINISHED, State
 
-ACTIONS = ("add", "revise")
-_OPTIONS = {"id", "needs", "check"}
+ACTIONS = ("add", "revise", "sync")
 _LONGEST_STEM = 180  # of an id, which leaves room for what is put after it
 # What a revision takes over from its task: all that says where the work is done, by whom, and when it counts.
 _INHERITED = ("check", "files", "mentions", "workdir", "agent", "requires", "resources", "timeout", "stall_after")
+
+_MEND_THE_MERGE = """\
+The base branch has new commits, and Conductor has merged them into this run's branch. The result is in the current \
+folder as uncommitted changes, and it has conflicts or fails a check. Resolve each conflict so that the purpose of \
+both sides is kept, and mend what the merge has broken. Undo none of the base's changes, and do not run `git merge`, \
+`git reset` or `git stash`: Conductor makes the merge commit."""
 
 
 def request(asked: Request, task: TaskFacts | None, known: Mapping[str, Known], run: RunFacts) -> list[Action]:
     """`task` is the one that the request names, if the run has it."""
     try:
-        new, added = (
-            _revision(asked, task, known, run) if task and asked.action == "revise" else _addition(asked, known, run)
-        )
+        if asked.action == "sync":
+            return _sync(asked, known, run)
+        if task and asked.action == "revise":
+            return _put(asked, *_revision(asked, task, known, run), f", to revise {task.spec.id}")
+        return _put(asked, *_addition(asked, known, run))
     except Refusal as refusal:
         return [Reply(asked, str(refusal), refused=True)]
-    news = f"{new.id} is added, to revise {added.for_task}" if added.revises else f"{new.id} is added"
+
+
+def merges_first(task: TaskFacts) -> bool:
+    """Whether a task that is about to start is a sync that has nothing for a musician to mend or to hear."""
+    return task.added.by == "sync" and task.state is State.PENDING and not (task.failures or task.unheard)
+
+
+def _put(asked: Request, new: Task, added: Added, purpose: str = "") -> list[Action]:
+    news = f"{new.id} is added{purpose}"
     return [Revise(Revision("operator", news, (new,), added=added)), Reply(asked, news, added=new.id)]
+
+
+def _sync(asked: Request, known: Mapping[str, Known], run: RunFacts) -> list[Action]:
+    """The request's argument is the word after --base. `options` may hold the base's name, for the commit's subject."""
+    if run.shared:
+        raise Refusal("in the shared workspace there is no branch to merge into; use git there")
+    added = Added("sync", base=asked.argument.strip())
+    name = added.base or str(_options_of(asked, {"name"}).get("name", "the base"))
+    unfinished = [id for id, other in known.items() if other.added.by == "sync" and other.state not in FINISHED]
+    for id in unfinished:
+        if known[id].added == added and known[id].state is State.PENDING and not known[id].ran:
+            return [Reply(asked, f"{id} is already there, to merge {name}", added=id)]
+    new = Task(id=_free_id("sync", known), title=short_title(f"Merge {name}"), needs=tuple(unfinished))
+    # With no agent to mend it, a merge that fails goes to the operator.
+    work = {"prompt": _MEND_THE_MERGE} if run.settings.agent else {"run": ":", "corrections": 0}
+    return _put(asked, new.model_copy(update=work), added, f", to merge {name}")
 
 
 def _addition(asked: Request, known: Mapping[str, Known], run: RunFacts) -> tuple[Task, Added]:
     _require_words(asked, "what the task is to do")
     _require_agent((), run)
-    [new] = read_tasks([{"id": _free_id("added", known), **_options_of(asked), "prompt": asked.argument}], "add")
+    options = _options_of(asked, {"id", "needs", "check"})
+    [new] = read_tasks([{"id": _free_id("added", known), **options, "prompt": asked.argument}], "add")
     if new.id in known:
         raise Refusal(f"there is a task {new.id!r} already; give another --id, or none")
     for needed in new.needs:
@@ -48,13 +80,13 @@ def _addition(asked: Request, known: Mapping[str, Known], run: RunFacts) -> tupl
     return new, Added("add")
 
 
-def _options_of(asked: Request) -> dict[str, object]:
+def _options_of(asked: Request, keys: set[str]) -> dict[str, object]:
     try:
         options = json.loads(asked.options or "{}")
     except ValueError:
         options = None
-    if not isinstance(options, dict) or options.keys() - _OPTIONS:
-        raise Refusal("`options` must be a JSON object, with no keys but id, needs and check")
+    if not isinstance(options, dict) or options.keys() - keys:
+        raise Refusal(f"`options` must be a JSON object, with no keys but {', '.join(sorted(keys))}")
     return {key: value for key, value in options.items() if value is not None}
 
 

@@ -54,8 +54,9 @@ def amend(
     if before and new_goal:
         finished = counted(sum(old.state is State.COMPLETE for old in known.values()), "finished task")
         losses.insert(0, f"the goal changes from {quoted(before.goal)}; it does not touch {finished}")
+    another = _another_plan(plan, known) if before else ()
     if losses and not yes:
-        lines = "".join(f"\n  {loss}" for loss in losses)
+        lines = "".join(f"\n  {loss}" for loss in (*losses, *another))
         raise Refusal(
             f"{plan.path.name} has changed:{lines}\nFiles are kept, conversations are not. Add --yes to go on."
         )
@@ -75,7 +76,18 @@ def amend(
     edited = [_edited(task, known[task.id]) for task in changed]
     as_written = tuple(task for task, result in zip(changed, edited, strict=True) if task != result)
     revision = Revision("plan", summary, (*edited, *new), tuple(gone), as_written)
-    return Amendment(revision, tuple(events.items()), _complete_but_unticked(plan, known, redo))
+    return Amendment(revision, tuple(events.items()), (*another, *_complete_but_unticked(plan, known, redo)))
+
+
+def _another_plan(plan: Plan, known: Mapping[str, Known]) -> tuple[str, ...]:
+    """The next night's plan may have been saved under the last one's name."""
+    is_finished = bool(known) and all(old.state in FINISHED for old in known.values())
+    if not is_finished or not plan.tasks or any(task.id in known for task in plan.tasks):
+        return ()
+    return (
+        f"this plan shares no task with the finished run {plan.settings.name}, and its tasks join that run. "
+        "For a new run, start with --fresh",
+    )
 
 
 def _edited(written: Task, old: Known) -> Task:

@@ -15,6 +15,10 @@ class Offer(Value):
     """Make an external task's workspace and instructions ready."""
 
 
+class Merge(Value):
+    """Put the base's new commits in a sync's workspace."""
+
+
 class Correct(Value):
     """Find a fix for the task's failure, and apply it where the musician cannot."""
 
@@ -151,4 +155,4 @@ class Amend(Value):
 
 
 QueueWork = Save | Reverse | Build | Check | Overlay | Survey | FinalReview | Confirm | AwaitBranch | Seal | Advance
-Work = QueueWork | Offer | Correct | Review | Consult | Accept | Prepare | Examine | Pool | Amend
+Work = QueueWork | Offer | Merge | Correct | Review | Consult | Accept | Prepare | Examine | Pool | Amend

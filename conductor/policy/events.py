@@ -44,6 +44,10 @@ class Offered(Value):
     instruction_path: str
 
 
+class Merged(Value):
+    """A sync's workspace holds the merge, with any conflicts."""
+
+
 class Advised(Value):
     root_cause: str = ""
     fix: str = ""
@@ -198,7 +202,7 @@ class Reread(Value):
 
 
 TaskEvent = (
-    Failed | Broke | Request | Ended | Offered | Advised | Approved | Landed | Reverted | Consulted | Accepted
+    Failed | Broke | Request | Ended | Offered | Merged | Advised | Approved | Landed | Reverted | Consulted | Accepted
     | Outdated | ClaimBlocked | Rewritten | Settled | Stranded | Abandoned | Resumed
 )  # fmt: skip
 QueueEvent = (

@@ -36,6 +36,7 @@ from conductor.policy.events import (
     Ended,
     Failed,
     Landed,
+    Merged,
     Offered,
     Outdated,
     Request,
@@ -185,6 +186,8 @@ def _react(task: TaskFacts, event: TaskEvent, run: RunFacts) -> list[Action]:
             return ladder.fail(task, failure, run)
         case Offered(path):
             return [Mark({"instruction_path": path}), Move(State.WATCHING, "offered to any process")]
+        case Merged():
+            return [Move(State.VERIFYING, "the base is merged", release=True)]
         case Advised():
             return ladder.correct(task, task.failure, event, run) if task.failure else []
         case Approved(feedback):

@@ -48,7 +48,7 @@ def judge(item: Item, red: bool, run: RunFacts) -> Verdict | Missing:
     if isinstance(proof, Check | Overlay):
         return proof
     # Review once: rebasing does not change the diff.
-    if run.settings.reviewer and not (item.request or item.task.forced or item.reviewed):
+    if run.settings.reviewer and not (item.request or item.task.forced or item.reviewed or _is_plain_merge(item)):
         return FinalReview(item.change)
     return Verdict(None, _note(item, plan_result, run.settings), plan_result, (proof,) if proof else ())
 
@@ -76,6 +76,11 @@ def _checks_for(item: Item, run: RunFacts) -> list[Check]:
     # With no check, an empty one still shows that `setup` passes from scratch.
     from_scratch = replace(plans, commands=settings.check or (":",), fresh=True, occasion="fresh")
     return [from_scratch] if settings.check or settings.setup else []
+
+
+def _is_plain_merge(item: Item) -> bool:
+    """A sync to which no musician has added anything."""
+    return bool(item.task and item.task.added.by == "sync" and item.change and not item.change.paths)
 
 
 def _may_be_red(item: Item, red: bool) -> bool:

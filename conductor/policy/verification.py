@@ -62,7 +62,7 @@ def _was_asked_about_dropping(task: TaskFacts) -> bool:
 
 def is_unexplained(change: Change, task: TaskFacts, last_words: str) -> bool:
     """A prompt changed nothing, and only its own check can show that nothing was needed."""
-    excused = task.rerun or task.forced or last_words.startswith(NO_CHANGE)
+    excused = task.added.by == "sync" or task.rerun or task.forced or last_words.startswith(NO_CHANGE)
     return bool(task.spec.prompt) and not change.paths and not excused
 
 

@@ -123,6 +123,12 @@ def own_checks(db: sqlite3.Connection) -> tuple[OwnCheck, ...]:
     return tuple(OwnCheck(plans.parse(definition), tree) for definition, tree, _ in rows)
 
 
+def last_commit(db: sqlite3.Connection) -> str | None:
+    """Of any kind, so a revert too."""
+    query = "SELECT commit_id FROM landings WHERE state <> 'recorded' AND commit_id <> '' ORDER BY id DESC LIMIT 1"
+    return next((commit for (commit,) in db.execute(query)), None)
+
+
 def first_owed(db: sqlite3.Connection) -> str | None:
     """The task whose `post_accept` is next."""
     rows = db.execute("SELECT task_id FROM landings WHERE accept_due = 1 ORDER BY id LIMIT 1").fetchall()

@@ -152,6 +152,7 @@ class _Report:
         if done and not facts["branch"]:
             lines.append("**Not compared:** the workspace was shared, so a changed or deleted test would not show.")
         lines += [f"**Held:** {_text(hold['detail'], 300)}" for hold in facts["holds"]]
+        lines += [f"**Base:** {_text(news, 500)}" for news in facts["base_news"]]
         if facts["git_problem"]:
             lines.append(f"**Git could not be read:** {_text(facts['git_problem'], 400)}")
         yield "\n".join(f"- {line}" for line in lines)

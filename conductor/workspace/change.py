@@ -1,5 +1,6 @@
 """What a task did, and what comes of putting it on the branch."""
 
+from collections.abc import Mapping
 from typing import Literal
 
 from conductor.plan.added import NOT_ADDED, Added
@@ -20,6 +21,7 @@ class Change(Value):
     lost: bool = False  # the workspace was gone or broken, so this is what had been saved before
     obstacles: tuple[str, ...] = ()  # why `commit` is not all of the work, each with its cure; such work cannot land
     plan_files: tuple[str, ...] = ()  # those of `paths` that the plan is read from; ticks there are no change
+    merges: str = ""  # the base's commit, for a sync; `paths` then has only what a musician wrote beside the merge
 
 
 class Candidate(Value):
@@ -29,10 +31,11 @@ class Candidate(Value):
     parent: str
     tree: str
     parent_tree: str
+    merges: str = ""  # its second parent, for a sync
 
     @property
     def changes_something(self) -> bool:
-        return self.tree != self.parent_tree
+        return self.tree != self.parent_tree or bool(self.merges)
 
 
 class Conflict(Value):
@@ -45,6 +48,14 @@ class Commit(Value):
     id: str
     tree: str
     task_id: str = ""  # that landed it, if one did
+
+
+class OwnCommit(Value):
+    """One that was made for the run's branch, by Conductor or by hand, and did not come from the base."""
+
+    id: str
+    said: Mapping[str, str]  # its trailers, if they are this run's
+    merged: str = ""  # the base's commit, for a sync
 
 
 class Landing(Value):

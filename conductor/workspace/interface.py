@@ -15,6 +15,7 @@ class Base(Value):
     tree: str
     unseen: tuple[str, ...] = ()  # the user's uncommitted files, which no task will get
     warnings: tuple[str, ...] = ()
+    ref: str = ""  # the branch that it is on, if `base` named one
 
 
 class Opened(Value):
@@ -45,6 +46,9 @@ class Workspaces(Protocol):
         `catch_up` carries the work onto the branch's tip. `for_command` takes back what a `run` task wrote last time.
         `named` is its `files`, which are its work even if `setup` makes them.
         """
+
+    def begin_merge(self, task_id: str, setting: str, given: str) -> None:
+        """Makes the base's new commits a sync's work. `setting` is the plan's `base`, and `given` that of --base."""
 
     def path_for_check(self, taken: Collection[str], *, fresh: bool = False) -> Path:
         """A fresh check gets another path than the rest, so that an earlier pass can be repeated as it was."""

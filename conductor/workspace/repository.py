@@ -4,9 +4,11 @@ refs/heads/conductor/<name>         the branch, which only ever moves by compare
 refs/conductor/<name>/marker        says that the branch is Conductor's; its parent is where the branch was cut
 refs/conductor/<name>/tasks/<id>    a task's work that has not landed
 refs/conductor/<name>/added/<id>    a copy of a task that the operator added
+refs/conductor/<name>/cuts/<n>      the branch was merged and cut again; its parents are the new start and the old tip
 """
 
 import os
+import re
 import uuid
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
@@ -19,7 +21,7 @@ from conductor.plan.added import NOT_ADDED, Added, AddedBy
 from conductor.refusal import Refusal
 from conductor.words import counted
 from conductor.workspace import locks, trees
-from conductor.workspace.change import Candidate, Change, Commit, Conflict, Landing, Trailer
+from conductor.workspace.change import Candidate, Change, Commit, Conflict, Landing, OwnCommit, Trailer
 from conductor.workspace.git import GitError, fields, git, git_bytes, list_refs, readable
 from conductor.workspace.naming import ref_part, trailer, trailers
 from conductor.workspace.trees import Rewrite
@@ -84,13 +86,14 @@ class Repository:
                 )
         return False
 
-    def create_branch(self, base: str, keeper: str = "") -> None:
-        """`keeper` is a note of where the run keeps its state."""
+    def create_branch(self, base: str, keeper: str = "", base_ref: str = "") -> None:
+        """`keeper` is a note of where the run keeps its state. `base_ref` is the branch that `base` is on."""
         if self.ours():
             return
         commit = self.resolve_base(base)
         # The marker comes first, or a crash would leave a branch that looks foreign. Its id tells runs of a name apart.
-        marker = trees.commit_tree(self.root, commit, f"Conductor's run {uuid.uuid4()} starts here\n\n{keeper}", commit)
+        message = f"Conductor's run {uuid.uuid4()}, on [{base_ref}], starts here\n\n{keeper}"
+        marker = trees.commit_tree(self.root, commit, message, commit)
         self.update_refs({self.marker_ref: marker})
         self.update_refs({self.branch_ref: commit}, expecting="")
 
@@ -98,6 +101,27 @@ class Repository:
         """None if no run of this name has begun."""
         marker = self.target(self.marker_ref)
         return git(self.root, "cat-file", "commit", marker).partition("starts here\n\n")[2].strip() if marker else None
+
+    def base_ref(self) -> str | None:
+        """Empty if `base` named no branch. None if the marker does not say, as that of 0.1.0 does not."""
+        said = re.search(r", on \[(\S*)\], starts here\n", git(self.root, "cat-file", "commit", self.marker_ref))
+        return said[1] if said else None
+
+    def cut_again(self, commit: str, old_tip: str) -> None:
+        """For a branch that was merged and deleted. The note keeps its old commits, which a squash leaves nowhere."""
+        note = trees.commit_tree(self.root, commit, "The branch is cut again", commit, old_tip)
+        self.update_refs({f"{self.namespace}/cuts/{len(self._cuts()) + 1:06}": note})
+        self.update_refs({self.branch_ref: commit}, expecting="")
+
+    def spans(self) -> list[tuple[str, str]]:
+        """Where the branch began and ended, each time that it was cut. Oldest first."""
+        cuts = self._cuts()
+        starts, ends = [self.base(), *(cut[0] for cut in cuts)], [*(cut[-1] for cut in cuts), self.tip()]
+        return list(zip(starts, ends, strict=True))
+
+    def _cuts(self) -> list[list[str]]:
+        listing = git(self.root, "for-each-ref", "--format=%(parent)", f"{self.namespace}/cuts")
+        return [parents.split() for parents in listing.splitlines()]
 
     def base(self) -> str:
         if commit := self._resolve(f"{self.marker_ref}^"):
@@ -183,8 +207,11 @@ class Repository:
             tree = merged.tree
         if rewrite:
             tree = trees.rewritten(self.root, tree, rewrite)
-        commit = parent if tree == before else trees.commit_as_user(self.root, tree, message, parent)
-        return Candidate(commit, parent, tree, before)
+        merges = change.merges if change.merges and not self.contains(change.merges, parent) else ""
+        if tree == before and not merges:
+            return Candidate(parent, parent, tree, before)
+        commit = trees.commit_as_user(self.root, tree, message, parent, *filter(None, [merges]))
+        return Candidate(commit, parent, tree, before, merges)
 
     def message(self, subject: str, task_id: str, *, work: str = "", note: str = "", added: Added = NOT_ADDED) -> str:
         """A commit's message, which ends with the trailers that `landings` reads."""
@@ -210,17 +237,31 @@ class Repository:
             return tip == commit
         return True
 
+    def own_commits(self) -> list[OwnCommit]:
+        """Oldest first. What a sync brought in is left out, even where an earlier run of this name made it."""
+        return [commit for start, end in self.spans() for commit in reversed(self._own_commits(start, end))]
+
+    def _own_commits(self, start: str, end: str) -> list[OwnCommit]:
+        found, reached = [], {end}
+        for item in fields(git(self.root, "log", "-z", "--topo-order", "--format=%H %P%n%B", f"{start}..{end}", "--")):
+            ids, _, message = item.partition("\n")
+            commit, *parents = ids.split()
+            if commit in reached:
+                said = trailers(message)
+                said = said if said.get("Run") == self.name else {}
+                merged = parents.pop() if said.get("Added") == "sync" and parents[1:] else ""
+                reached.update(parents)
+                found.append(OwnCommit(commit, said, merged))
+        return found
+
     def landings(self) -> list[Landing]:
-        """The run's own commits, oldest first."""
+        """The commits of the run's tasks, oldest first."""
         found = []
-        span = f"{self.base()}..{self.tip()}"
-        for item in fields(git(self.root, "log", "-z", "--topo-order", "--reverse", "--format=%H%n%B", span, "--")):
-            commit, _, message = item.partition("\n")
-            said = trailers(message)
-            if said.get("Run") == self.name and "Task" in said:
+        for commit in self.own_commits():
+            if "Task" in (said := commit.said):
                 note = said.get("Note", "")
                 known = note if note in get_args(Trailer) else "unverified"
-                found.append(Landing(said["Task"], commit, known, said.get("Work", ""), _added_by(said)))
+                found.append(Landing(said["Task"], commit.id, known, said.get("Work", ""), _added_by(said)))
         return found
 
     def history(self, tip: str) -> tuple[Commit, ...]:
@@ -290,7 +331,7 @@ class Repository:
             base, tip = self.base(), self.tip()
         except Refusal as refusal:
             return str(refusal)
-        log = git(self.root, "log", "--format=  %h %s", f"{base}..{tip}", "--").splitlines()
+        log = git(self.root, "log", "--first-parent", "--format=  %h %s", f"{base}..{tip}", "--").splitlines()
         commits = counted(len(log), "commit")
         lines = [f"Branch {self.branch} is at {tip[:12]}, {commits} after its base {base[:12]}.", *log[:10]]
         if saved := list(self._refs(f"{self.namespace}/tasks")):

@@ -25,6 +25,9 @@ class SharedWorkspace(Value):
     ) -> Opened:
         return Opened(was_left_alone=True)
 
+    def begin_merge(self, task_id: str, setting: str, given: str) -> None:
+        pass
+
     def path_for_check(self, taken: Collection[str], *, fresh: bool = False) -> Path:
         return self.root
 

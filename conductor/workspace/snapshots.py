@@ -31,6 +31,7 @@ class Snapshot(Value):
     # For a `run` task, the work as it was before its command last began and, once that has ended, as it was then.
     before_command: str = ""
     after_command: str = ""
+    merges: str = ""  # for a sync, the base's commit that this work merges
 
     @property
     def unresolved(self) -> tuple[str, ...]:
@@ -54,6 +55,7 @@ class Snapshot(Value):
             markers=tuple(self.markers),
             dropped=tuple(self.dropped),
             lost=lost,
+            merges=self.merges,
             obstacles=tuple(self.obstacles),
             plan_files=tuple(path for path in every if path in plan_files),
         )

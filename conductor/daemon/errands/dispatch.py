@@ -74,6 +74,8 @@ class Dispatcher:
         match work:
             case errands.Offer():
                 return await self.musicians(plan).offer(errand)
+            case errands.Merge():
+                return await self.musicians(plan).merge(errand)
             case errands.Correct():
                 return await self._roles(plan).correct(errand, work)
             case errands.Review():

@@ -130,7 +130,8 @@ class Lander:
             return CheckedOut(str(where))
         if tip == candidate.parent and order.note in ("", "reverted"):  # the candidate was made with this very message
             return Sealed(tip, candidate.commit)
-        return Sealed(tip, trees.commit_as_user(repository.root, candidate.tree, message, tip))
+        parents = filter(None, (tip, candidate.merges))
+        return Sealed(tip, trees.commit_as_user(repository.root, candidate.tree, message, *parents))
 
     async def advance(self, order: errands.Advance) -> Advanced | TipMoved:
         return await to_thread.run_sync(self._advance, order, await self._workspace())

@@ -14,7 +14,7 @@ from conductor.daemon.turn.mail import Errand, Performance
 from conductor.daemon.turn.writer import REPORT
 from conductor.log import log
 from conductor.policy import classify
-from conductor.policy.events import Event, Failed, Offered
+from conductor.policy.events import Event, Failed, Merged, Offered
 from conductor.policy.facts import Failure, Outcome
 from conductor.refusal import Refusal
 from conductor.sessions.jobs import Job, shell
@@ -23,7 +23,7 @@ from conductor.store.database import Database
 from conductor.store.files import RunFiles
 from conductor.workspace import diffs
 from conductor.workspace.change import Change
-from conductor.workspace.interface import Workspaces
+from conductor.workspace.interface import Opened, Workspaces
 from musician.states import State
 
 _DIFF_ROOM = 60_000  # characters of a prompt
@@ -91,6 +91,13 @@ class Musicians:
         path.write_text(prompts.musician(brief, errand.run.settings, news), encoding="utf-8")
         return Offered(str(path))
 
+    async def merge(self, errand: Errand) -> Merged:
+        """A sync's first go needs no musician: git does the work, and leaves any conflict in the workspace."""
+        workspace = await self.db.read(tasks.workspace_of, errand.task_id)
+        assert workspace
+        await to_thread.run_sync(self._fill, errand, Path(workspace), True)
+        return Merged()
+
     async def keep_work(self, outcome: Outcome) -> str:
         """Returns the diffstat, as evidence."""
         session = outcome.session
@@ -144,16 +151,21 @@ class Musicians:
                 shown.append(f"What landed for {task_id}, as {commit[:10]}:\n\n{prompts.fenced(diff)}")
         return shown
 
+    def _fill(self, errand: Errand, workspace: Path, catch_up: bool) -> Opened:
+        task, added = errand.task.spec, errand.task.added
+        if added.by == "sync":
+            self.workspaces.begin_merge(task.id, errand.run.settings.base, added.base)
+        return self.workspaces.open_for_task(
+            task.id, workspace, catch_up=catch_up, for_command=bool(task.run), named=task.files
+        )
+
     async def _open(
         self, errand: Errand, workspace: Path, catch_up: bool, *, is_corrected: bool = False
     ) -> tuple[list[str], Failure | None]:
         """Returns what the musician should know about the workspace, or the failure of `setup` that keeps it out."""
         task = errand.task.spec
         await self.sessions.quiet("setup", errand.task_id)
-        open_it = partial(
-            self.workspaces.open_for_task, catch_up=catch_up, for_command=bool(task.run), named=task.files
-        )
-        opened = await to_thread.run_sync(open_it, errand.task_id, workspace)
+        opened = await to_thread.run_sync(self._fill, errand, workspace, catch_up)
         news = []
         if opened.conflicts:
             news.append(f"These files hold conflicts that you must resolve: {', '.join(opened.conflicts)}")

@@ -15,8 +15,9 @@ from conductor.plan.revision import Revision
 from conductor.plan.secrets import secrets_of
 from conductor.policy import actions as do
 from conductor.policy import limits, messages
+from conductor.policy.additions import merges_first
 from conductor.policy.course import ENDINGS
-from conductor.policy.errands import Offer
+from conductor.policy.errands import Merge, Offer
 from conductor.policy.events import Broke, Event, Outdated, Rewritten, Settled
 from conductor.policy.facts import Hold, Outcome, RunFacts, Session, TaskFacts
 from conductor.policy.items import new_item
@@ -213,9 +214,9 @@ class Writer:
             self.apply(None, [do.Remember({"gated": False})])
         if task.unheard:
             tasks.mark(db, task_id, {"unheard": False})  # the brief is read after this
-        if task.spec.external:
+        if task.spec.external or merges_first(task):
             tasks.mark(db, task_id, {"workspace": workspace})
-            self._start(Errand(Offer(), self.plan, self.run, task))
+            self._start(Errand(Offer() if task.spec.external else Merge(), self.plan, self.run, task))
             return
         if task.state is State.PENDING:
             self.apply(task, [do.Move(State.WATCHING, f"offered to {agent_name}" if agent_name else "")])

@@ -21,7 +21,7 @@ class Diffstat(TypedDict):
 
 def diffstats(repository: Repository, checks: Iterable[str]) -> dict[str, Diffstat]:
     """Of each commit on the run's branch, oldest first. What runs the tests counts as a test: narrowing it does too."""
-    span = f"{repository.base()}..{repository.tip()}"
+    commits = "".join(f"{commit.id}\n" for commit in repository.own_commits())
     scripts = paths.scripts_in(checks)
 
     @cache
@@ -38,8 +38,8 @@ def diffstats(repository: Repository, checks: Iterable[str]) -> dict[str, Diffst
             return status != "A"
         return paths.may_have_tests_inside(path) and bool(tests_inside(old)) and tests_inside(old) != tests_inside(new)
 
-    shape = ("-z", "--reverse", "-M", "--raw", "--no-abbrev", "--numstat", "--format=@%H")
-    log = git(repository.root, "log", *shape, span, "--")
+    shape = ("-z", "--no-walk=unsorted", "--stdin", "-M", "--raw", "--no-abbrev", "--numstat", "--format=@%H")
+    log = git(repository.root, "log", *shape, feed=commits) if commits else ""
     words: Iterator[str] = iter(fields(readable(log)))
     found: dict[str, Diffstat] = {}
     for word in (word.lstrip("\n") for word in words):

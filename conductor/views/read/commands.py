@@ -26,6 +26,7 @@ class Commands(Value):
     start: list[str]
     selector: list[str]  # the flags that pick this run
     way_there: str  # to the project, from outside it
+    base_setting: str = "HEAD"
 
     @staticmethod
     def of(db: sqlite3.Connection, files: RunFiles) -> "Commands":
@@ -49,6 +50,7 @@ class Commands(Value):
             flags.command if flags and not suffix else [],
             selector,
             "" if inside else f"cd {shlex.quote(str(root))} && ",
+            settings.get("base", "HEAD"),
         )
 
     def conductor(self, command: str, *words: str) -> str:
@@ -73,12 +75,13 @@ class Commands(Value):
 
     def for_branch(self) -> dict[str, str]:
         """What to do with the work, by label."""
+        from conductor.workspace.base import foundation
         from conductor.workspace.repository import Repository
 
         if not self.root or not self.branch:
             return {}
         repository = Repository(self.root, self.name)
-        base, branch = repository.base(), shlex.quote(self.branch)
+        base, branch = foundation(repository, self.base_setting), shlex.quote(self.branch)
         if base == repository.tip():
             return {}
         commands = {

@@ -7,6 +7,7 @@ from conductor.refusal import Refusal
 from conductor.store.queries import history, present
 from conductor.views.read.moment import Moment
 from conductor.words import some
+from conductor.workspace.base import foundation
 from conductor.workspace.private.peeking import peek
 from conductor.workspace.repository import Repository
 
@@ -25,7 +26,7 @@ def diff_of(now: Moment, task_id: str | None, limit: int | None = None) -> Diff:
         raise Refusal("In the shared workspace nothing is committed, so there is no diff. Use `git diff` there.")
     repository = Repository(run.root, run.name)
     if task_id is None:
-        start, tip = repository.base(), repository.tip()
+        start, tip = foundation(repository, run.base_setting), repository.tip()
         return {"about": f"{run.branch}, from {start[:10]}.", "diff": repository.diff(start, tip, limit=limit)}
 
     commits = history.landed_commits(now.db, task_id)

@@ -13,7 +13,7 @@ from conductor.store.queries.reading import fact
 from conductor.views.read.changes import Diffstat, diffstats
 from conductor.views.read.findings import FindingRow, standing
 from conductor.views.read.moment import moment_of
-from conductor.views.read.overview import Overview, overview
+from conductor.views.read.status import Status, status_of
 from conductor.workspace.repository import Repository
 from musician.states import State
 
@@ -30,7 +30,7 @@ class ChangedTest(TypedDict):
     task_id: str | None
 
 
-class Report(Overview):
+class Report(Status):
     findings: list[FindingRow]
     check: list[str]
     serial_checks: bool  # they turned out to disturb each other
@@ -50,7 +50,7 @@ class Report(Overview):
 def gather(files: RunFiles) -> Report:
     with moment_of(files) as now:
         db, commands = now.db, now.commands
-        run, checks = overview(now, most=None), present.own_checks(db)
+        run, checks = status_of(now, most=None), present.own_checks(db)
         settings, memory, plan = (fact(db, key) or {} for key in ("settings", "memory", "plan"))
         timeline, revisions = history.milestones(db), history.revisions(db)
         findings = standing(now)

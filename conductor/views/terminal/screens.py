@@ -39,7 +39,7 @@ def look_of(task: TaskRow) -> tuple[str, str, str]:
     return _LOOKS.get(task["state"], ("●", "working", "cyan"))
 
 
-def status(run: Overview, commands: Commands, width: int) -> list[str]:
+def status(run: Overview, commands: Commands, width: int, base_news: Sequence[str] = ()) -> list[str]:
     """What needs the user comes first."""
     lines = [_title(run, width), *_alarm(run, width)]
     for question in run["questions"][:_MOST_QUESTIONS]:
@@ -47,6 +47,7 @@ def status(run: Overview, commands: Commands, width: int) -> list[str]:
     if more := run["questions"][_MOST_QUESTIONS:]:
         lines += ["", *wrap(f"Also open: questions about {some([asked['task_id'] for asked in more])}.", width)]
     lines += ["", _progress(run, width), *_holds(run, width), *caveats(run, width)]
+    lines += [paint(line, "yellow") for news in base_news for line in wrap(news, width)]
     lines += ["", *table(run, width)] if run["tasks"] or run["sessions"] else []
     if (hidden := sum(run["counts"].values()) - len(run["tasks"])) > 0:
         lines += [paint(f"  {counted(hidden, 'more task')}: {commands.conductor('status', '--all')}", "dim")]

@@ -12,7 +12,8 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 
-from conductor.workspace import project, snapshots, trees
+from conductor.workspace import merging, project, snapshots, trees
+from conductor.workspace.base import branch_named, require
 from conductor.workspace.change import Change
 from conductor.workspace.git import GitError, git, list_refs
 from conductor.workspace.interface import Base, Opened
@@ -77,7 +78,7 @@ class PrivateWorkspaces:
                 raise trial.cannot_be_served(repository, error) from error
         given = {*self._copies.sources, *self._copies.documents}
         unseen = tuple(name for name in project.uncommitted_files(repository.root) if name not in given)
-        return Base(commit, tree, unseen, trial.upstream_warnings(repository, base))
+        return Base(commit, tree, unseen, trial.upstream_warnings(repository, base), branch_named(repository, base))
 
     def _try_workspace(self, path: Path, commit: str) -> None:
         with _refusing(path), contextlib.ExitStack() as on_failure:
@@ -92,7 +93,7 @@ class PrivateWorkspaces:
         return project.editable_install(self.repository.root, environ)
 
     def begin(self, base: Base, keeper: Path) -> None:
-        self.repository.create_branch(base.commit, str(keeper))
+        self.repository.create_branch(base.commit, str(keeper), base.ref)
 
     # Opening
 
@@ -149,6 +150,9 @@ class PrivateWorkspaces:
         self._filler.for_task(folder, base, snapshot, new_refs, replacing=found.tree if found else given_base)
         return snapshot
 
+    def begin_merge(self, task_id: str, setting: str, given: str) -> None:
+        merging.begin(self.repository, task_id, require(self.repository, setting, given))
+
     def path_for_check(self, taken: Collection[str], *, fresh: bool = False) -> Path:
         kind = "fresh" if fresh else "check"
         paths = (self._home / f"{kind}-{number}" for number in itertools.count(1))
@@ -183,6 +187,10 @@ class PrivateWorkspaces:
     # The work
 
     def save(self, task_id: str, path: Path, *, session_ended: bool = False) -> Change:
+        change = self._save(task_id, path, session_ended)
+        return merging.whole(self.repository, change) if change.merges else change
+
+    def _save(self, task_id: str, path: Path, session_ended: bool) -> Change:
         with _refusing(path):
             refs = snapshots.read(self.repository, task_id)
             folder = self.find(path)

@@ -10,7 +10,7 @@ from conductor.plan.problems import PlanError
 from conductor.plan.revision import Revision, proposed_revision, reasons_to_wait, with_work
 from conductor.policy import classify, errands, events, limits, verification
 from conductor.policy.facts import CheckResult, Failure, Outcome, RunFacts, Session
-from conductor.store import checks, landings, plans, run, sessions, tasks
+from conductor.store import additions, checks, landings, plans, run, sessions, tasks
 from conductor.workspace.change import Candidate, Change, Commit, Conflict
 from musician.spec import Exit
 from tests.proof.simulation.musicians import trouble
@@ -101,6 +101,10 @@ class Doing:
         self.world.open_workspace(self.errand.task_id, tasks.workspace_of(self.db, self.errand.task_id))
         return events.Offered("instructions.md")
 
+    def merge(self, order):
+        self.offer(order)
+        return events.Merged()
+
     def correct(self, order):
         if order.rule and order.rule.run:
             yield from self.session("hook", "rule")
@@ -154,7 +158,8 @@ class Doing:
         return events.Saved(Change("", f"+{piece}", (self.world.rng.choice([task_id, "shared.txt"]),)))
 
     def reverse(self, _):
-        return events.Saved(Change("", f"-{self.errand.task_id}/", (self.errand.task_id,)))
+        undone = [self.errand.task_id, *additions.revisions_of(self.db, self.errand.task_id)]
+        return events.Saved(Change("", "-" + ",".join(f"{task_id}/" for task_id in undone), tuple(undone)))
 
     def build(self, order):
         world = self.world
@@ -223,7 +228,7 @@ class Doing:
         if world.branch[-1].id == order.parent:
             world.branch.append(commit)
             if commit.note == "reverted":
-                world.evidence.reopened[task_id] += 1
+                world.evidence.reopened.update([task_id, *additions.revisions_of(self.db, task_id)])
             else:
                 world.land(task_id, commit.tree, reopened)
             self.daemon.may_crash()

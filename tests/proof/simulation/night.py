@@ -154,6 +154,13 @@ class Night:
     def revert(self):
         self.request("revert", self.some_task())
 
+    def revise(self):
+        landed = [row[0] for row in self.db.execute("SELECT task_id FROM landings")]
+        self.request("revise", self.rng.choice(landed) if landed else self.some_task(), "Do it better.")
+
+    def add_or_sync(self):
+        self.request(*self.rng.choice([("add", None, "One more thing."), ("sync",)]))
+
     def steer_run(self):
         action, argument = self.rng.choice([("pause", None), ("resume", None), ("stop", None), ("stop", "drain")])
         self.request(action, None, argument)
@@ -218,6 +225,7 @@ class Night:
 
 MEDDLING = [
     *[Night.steer_task, Night.kill_daemon, Night.harm_session, Night.steer_run, Night.edit_plan] * 2,
+    *[Night.revise, Night.revise, Night.add_or_sync],
     *[Night.revert, Night.reboot, Night.jump_clock, Night.fill_disk, Night.send_stranger],
     *[Night.check_out_branch, Night.commit_as_colleague, Night.cut_service],
 ]

@@ -125,11 +125,11 @@ class World:
         return made
 
     def applied(self, change, tree):
-        """`+PIECE` adds a piece, and `-PREFIX` takes out those that begin so."""
+        """`+PIECE` adds a piece, and `-PREFIX,PREFIX` takes out those that begin so."""
         pieces = set(tree.split(","))
         if change.startswith("+"):
             return ",".join(sorted(pieces | {change[1:]}))
-        return ",".join(sorted(piece for piece in pieces if not piece.startswith(change[1:])))
+        return ",".join(sorted(piece for piece in pieces if not piece.startswith(tuple(change[1:].split(",")))))
 
     def is_broken(self, tree):
         """Whether it holds a faulty piece of work."""

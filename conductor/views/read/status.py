@@ -1,0 +1,36 @@
+"""What `status --json` prints: the overview, and what git says of the base. Live views do without, to spare git."""
+
+from contextlib import suppress
+from typing import TypedDict
+
+from conductor.refusal import Refusal
+from conductor.views.read.moment import Moment
+from conductor.views.read.overview import Overview, overview
+
+
+class Base(TypedDict):
+    ref: str
+    behind: int  # its commits that the run's branch lacks
+
+
+class Status(Overview):
+    base: Base | None
+    base_news: list[str]
+
+
+def status_of(now: Moment, *, most: int | None) -> Status:
+    found: Status = {**overview(now, most=most), "base": None, "base_news": []}
+    run = now.commands
+    if not run.root or not run.branch:
+        return found
+    from conductor.workspace import base
+    from conductor.workspace.repository import Repository
+
+    repository = Repository(run.root, run.name)
+    with suppress(Refusal):  # the branch may be gone, or not made yet
+        if branch := base.find(repository, run.base_setting):
+            found["base"] = Base(
+                ref=branch.name, behind=base.commits_between(repository, repository.tip(), branch.commit)
+            )
+            found["base_news"] = [] if run.set_aside else base.news(repository, branch, run.conductor("sync"))
+    return found
