@@ -61,8 +61,8 @@ def _sync(asked: Request, known: Mapping[str, Known], run: RunFacts) -> list[Act
         if known[id].added == added and known[id].state is State.PENDING and not known[id].ran:
             return [Reply(asked, f"{id} is already there, to merge {name}", added=id)]
     new = Task(id=_free_id("sync", known), title=short_title(f"Merge {name}"), needs=tuple(unfinished))
-    # With no agent to mend it, a merge that fails goes to the operator.
-    work = {"prompt": _MEND_THE_MERGE} if run.settings.agent else {"run": ":", "corrections": 0}
+    # With no agent to mend it, a merge that fails goes straight to the operator, as `once` has it.
+    work = {"prompt": _MEND_THE_MERGE} if run.settings.agent else {"run": ":", "once": True}
     return _put(asked, new.model_copy(update=work), added, f", to merge {name}")
 
 

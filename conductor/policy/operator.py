@@ -29,6 +29,9 @@ CHOICES = ("retry", "fix_applied", "use_alternative", "skip", "abort")
 def ask_about(task: TaskFacts, failure: Failure, run: RunFacts) -> list[Action]:
     if failure.name == "NoCapableAgent":
         return ask(task, failure.message, run, subject="requires")
+    if task.added.by == "sync" and task.spec.once:
+        cure = "This run has no agent to mend the merge. Do that in the task's workspace, and answer fix_applied."
+        return ask(task, f"{failure.summary}. {cure}", run)
     reason = " It is marked `once`, so it is not run again without your word." if task.spec.once else ""
     return ask(task, f"{failure.summary}.{reason}" if reason else failure.summary, run)
 

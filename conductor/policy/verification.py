@@ -32,6 +32,9 @@ def fault_in(change: Change, task: TaskFacts, last_words: str, settings: Setting
         return Failure("WorkspaceLost", "crash", "its workspace was deleted or broken before the work was saved")
     if change.obstacles:
         return Failure("ValidationError", "recoverable", "the work cannot land as it is", "\n".join(change.obstacles))
+    if change.markers and change.merges and not task.started:
+        message = f"the base and the branch both changed {some(change.markers, 10)}"
+        return Failure("MergeConflict", "recoverable", message, cause="markers")
     if change.markers:
         message = f"conflict markers are left in {some(change.markers, 10)}"
         return Failure("MergeConflict", "recoverable", message, cause="markers")

@@ -155,6 +155,7 @@ class Musicians:
         task, added = errand.task.spec, errand.task.added
         if added.by == "sync":
             self.workspaces.begin_merge(task.id, errand.run.settings.base, added.base)
+            return self.workspaces.open_for_task(task.id, workspace, catch_up=catch_up)
         return self.workspaces.open_for_task(
             task.id, workspace, catch_up=catch_up, for_command=bool(task.run), named=task.files
         )
