@@ -60,10 +60,15 @@ def _sync(asked: Request, known: Mapping[str, Known], run: RunFacts) -> list[Act
     for id in unfinished:
         if known[id].added == added and known[id].state is State.PENDING and not known[id].ran:
             return [Reply(asked, f"{id} is already there, to merge {name}", added=id)]
-    new = Task(id=_free_id("sync", known), title=short_title(f"Merge {name}"), needs=tuple(unfinished))
+    new = sync_task(_free_id("sync", known), name, tuple(unfinished), run)
+    return _put(asked, new, added, f", to merge {name}")
+
+
+def sync_task(task_id: str, name: str, after: tuple[str, ...], run: RunFacts) -> Task:
+    """It must be added with `Added("sync")`. `name` is what it merges, as its commit's subject will say."""
+    task = Task(id=task_id, title=short_title(f"Merge {name}"), needs=after)
     # With no agent to mend it, a merge that fails goes straight to the operator, as `once` has it.
-    work = {"prompt": _MEND_THE_MERGE} if run.settings.agent else {"run": ":", "once": True}
-    return _put(asked, new.model_copy(update=work), added, f", to merge {name}")
+    return task.model_copy(update={"prompt": _MEND_THE_MERGE} if run.settings.agent else {"run": ":", "once": True})
 
 
 def _addition(asked: Request, known: Mapping[str, Known], run: RunFacts) -> tuple[Task, Added]:
