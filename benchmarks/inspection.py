@@ -13,11 +13,11 @@ from conductor.daemon.errands.inspection import inspect
 from conductor.plan.model import Settings, Task
 from conductor.plan.secrets import known_secrets
 from conductor.policy import inspection, paths
-from conductor.policy.facts import TaskFacts
+from conductor.policy.facts import SENT_BACK, TaskFacts
 from conductor.workspace import trees, undoing
 from conductor.workspace.change import Change
 from conductor.workspace.git import git
-from conductor.workspace.private.strays import Strays
+from conductor.workspace.interface import Strays
 from conductor.workspace.private.workspaces import PrivateWorkspaces
 from conductor.workspace.repository import Repository
 from musician.states import State
@@ -64,7 +64,7 @@ def cost_of(count: int) -> float:
         for _ in range(3):
             trees.entries_of.cache_clear()
             before = cpu_seconds()
-            assert not assess(root, Strays(workspaces.find(workspace)), change, {}).remarks
+            assert not assess(root, workspaces.strays_of("a", workspace), change, {}).remarks
             costs.append(cpu_seconds() - before)
         return sorted(costs)[1]
 
@@ -89,7 +89,7 @@ def replay(root: Path) -> None:
         found = assess(root, None, Change(parent, commit, tuple(trees.differences(root, parent, commit))), landed)
         if objection := inspection.objection(found, TASK):
             failure = objection.failure
-            outcomes["sent back" if failure.name == inspection.SENT_BACK else "refused"] += 1
+            outcomes["sent back" if failure.name == SENT_BACK else "refused"] += 1
             print(f"  {git(root, 'log', '-1', '--format=%h %<(60,trunc)%s', commit)} {failure.message}")
         outcomes["with junk"] += any(remark.finding.kind == "junk" for remark in found.remarks)
         outcomes["with a note"] += bool(found.remarks) and not objection

@@ -15,3 +15,6 @@ CREATE TABLE findings (
 );
 CREATE INDEX findings_standing ON findings (kind) WHERE state = 'stands';
 CREATE INDEX findings_by_curer ON findings (cured_by) WHERE cured_by IS NOT NULL;
+
+-- JSON: for each test runner in a check's output, its name and how many tests passed and were skipped.
+ALTER TABLE checks ADD COLUMN tallies TEXT NOT NULL DEFAULT '[]';

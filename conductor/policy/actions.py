@@ -10,7 +10,7 @@ from conductor.plan.revision import Revision
 from conductor.policy.errands import Work
 from conductor.policy.events import Event, Request
 from conductor.policy.facts import CheckResult, Ending, Failure, Hold, Response
-from conductor.policy.findings import Finding, FindingKind
+from conductor.policy.findings import Effect, Finding, FindingKind
 from conductor.value import Value
 from conductor.workspace.change import Trailer
 from musician.states import CONDUCTOR, State
@@ -113,6 +113,7 @@ class RecordFinding(Value):
 
     finding: Finding
     task_id: str | None = None  # None for the task that was stepped
+    sent_back: bool = False  # it is about work that has not landed, and so does not stand yet
 
 
 class WithdrawFindings(Value):
@@ -127,6 +128,8 @@ class RecordLanding(Value):
     tree: str = ""
     note: Trailer = "unverified"
     covers: bool = False  # the plan's check passed on it
+    findings: tuple[Finding, ...] = ()  # they stand once the branch has moved
+    effect: Effect = Effect()
 
 
 class ForgetLanding(Value):

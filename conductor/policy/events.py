@@ -6,8 +6,10 @@ from conductor.agents.adapter import Health
 from conductor.plan.model import Plan, Task
 from conductor.plan.revision import Revision
 from conductor.policy.facts import CheckResult, Failure, Outcome, OwnCheck
+from conductor.policy.findings import Finding
 from conductor.value import Value
 from conductor.workspace.change import Candidate, Change, Commit, Conflict, Landing
+from conductor.workspace.inspected import Inspection
 
 
 class Failed(Value):
@@ -126,13 +128,16 @@ class Resumed(Value):
 
 
 class Saved(Value):
-    change: Change
+    change: Change  # without its junk
+    seen: Inspection | None = None  # None for a revert, and for work that is not whole
+    sent_back: tuple[Finding, ...] = ()  # what the task has been sent back for
 
 
 class Built(Value):
     built: Candidate | Conflict
     on_tip: bool
     passes: tuple[CheckResult, ...] = ()  # of the plan's check, which that tree has had before
+    clashes: tuple[tuple[str, str], ...] = ()  # each new path that a Mac takes for another, with that other
 
 
 class Checked(Value):

@@ -3,18 +3,22 @@
 from collections.abc import Mapping
 from dataclasses import field
 from enum import StrEnum
-from typing import Literal
+from typing import Any, Literal
 
 from conductor.agents.adapter import Reading
 from conductor.plan.added import NOT_ADDED, Added
 from conductor.plan.model import Settings, Task
 from conductor.plan.revision import Revision
+from conductor.policy.tallies import Tally
 from conductor.value import Value
 from musician.spec import Exit
 from musician.states import State
 
 # The scopes of holds, beside one for each agent.
 RUN, LANDING = "run", "landing"
+
+# The name of the failure with which work goes back once, for a finding.
+SENT_BACK = "SentBack"
 
 # The first four are the ladder's. The others are no fault of the task's work, or have a count of their own.
 FailureType = Literal["transient", "crash", "recoverable", "critical", "review", "handoff", "context", "agent"]
@@ -31,6 +35,7 @@ class Response(StrEnum):
     RELAUNCH = "relaunch"
     CORRECT = "correct"
     RESOLVE = "resolve"  # a conflict goes back, and spends no correction
+    RECONSIDER = "reconsider"  # a finding goes back, and spends no correction
     REWORK = "rework"  # a rejection goes back
     HAND_OFF = "hand_off"
     ADVISE = "advise"  # on a context warning
@@ -56,6 +61,11 @@ class Failure(Value):
     fix: str = ""
     move_id: int = 0
     cause: Literal["", "collision", "markers", "one_side"] = ""  # which kind of MergeConflict it is
+
+    @property
+    def is_about_findings(self) -> bool:
+        """The work was sent back once. A musician cannot earn a free turn by reporting that name itself."""
+        return self.name == SENT_BACK and not self.reported
 
     @property
     def summary(self) -> str:
@@ -104,6 +114,7 @@ class CheckResult(Value):
     purpose: Purpose = "verdict"
     status: int | None = None  # that it exited with
     timed_out: bool = False
+    tallies: tuple[Tally, ...] = ()  # of the tests that it ran
 
 
 class OwnCheck(Value):
@@ -187,6 +198,7 @@ class Memory(Value):
     red: bool = False  # the plan's check is expected to fail
     gated: bool = False  # the plan's check has had its say, and nothing has started since
     green: dict[str, str] | None = None  # the commit, tree and terms of the plan's check's newest pass on the branch
+    tallied: dict[str, Any] | None = None  # the tree, terms and tallies of its newest result that stands
     failures_running: int = 0  # of the plan's check, up to 2
     probes: int = 0  # that began, prolonged or ended an outage
     probe_at: float = 0

@@ -8,7 +8,7 @@ from enum import Enum, auto
 from conductor.plan.model import Settings
 from conductor.policy import messages, paths, tallies
 from conductor.policy.evidence import clip
-from conductor.policy.facts import Failure, TaskFacts
+from conductor.policy.facts import SENT_BACK, Failure, TaskFacts
 from conductor.policy.findings import Effect, Finding
 from conductor.policy.tallies import Tally
 from conductor.value import Value
@@ -17,7 +17,6 @@ from conductor.workspace.inspected import File, Inspection
 
 MEGABYTE = 1 << 20
 LARGE, TOO_LARGE = 5 * MEGABYTE, 100 * MEGABYTE  # GitHub refuses a push that holds the second
-SENT_BACK = "SentBack"
 _MOST_LISTED, _LONGEST_WORDS = 20, 2000
 _ADVICE = {
     "secret": "A secret never lands. Take it out of the file, and read it from the environment. "
@@ -55,6 +54,12 @@ class Assessment(Value):
 
     def adding(self, remarks: Iterable[Remark]) -> "Assessment":
         return replace(self, remarks=(*self.remarks, *remarks))
+
+    def explaining(self, failure: Failure) -> Failure:
+        """What was left out may be why the work failed, and its musician cannot see that."""
+        junk = [remark.finding for remark in self.remarks if remark.finding.kind == "junk"]
+        note = messages.labelled("These files of yours are not part of the change", _listed(junk))
+        return replace(failure, evidence=messages.paragraphs(failure.evidence, note))
 
     @property
     def standing(self) -> tuple[Finding, ...]:
@@ -124,12 +129,16 @@ def objection(assessment: Assessment, task: TaskFacts) -> Objection | None:
     return Objection(_failure(SENT_BACK, new), new) if new else None
 
 
-def _failure(name: str, findings: Sequence[Finding]) -> Failure:
+def _listed(findings: Sequence[Finding]) -> str:
     lines = [f"- {finding}" for finding in findings[:_MOST_LISTED]]
     lines += [f"- and {len(findings) - _MOST_LISTED:,} more"] if findings[_MOST_LISTED:] else []
+    return "\n".join(lines)
+
+
+def _failure(name: str, findings: Sequence[Finding]) -> Failure:
     more = f", and {counted(len(findings) - 1, 'other finding')}" if findings[1:] else ""
     advice = (_ADVICE[kind] for kind in dict.fromkeys(finding.kind for finding in findings))
-    return Failure(name, "recoverable", f"{findings[0]}{more}", messages.paragraphs("\n".join(lines), *advice))
+    return Failure(name, "recoverable", f"{findings[0]}{more}", messages.paragraphs(_listed(findings), *advice))
 
 
 def _secrets(seen: Inspection, allowed: Sequence[str]) -> Iterator[Remark]:

@@ -1,9 +1,12 @@
 """An item of the merge queue: a task's work, the revert of a task, or the gate."""
 
+from dataclasses import field
+
 from conductor.policy.actions import Enqueue
 from conductor.policy.errands import Advance
 from conductor.policy.events import Request
 from conductor.policy.facts import CheckResult, Failure, OwnCheck, RunFacts, TaskFacts
+from conductor.policy.inspection import Assessment
 from conductor.value import Value
 from conductor.workspace.change import Candidate, Change, Commit, Conflict
 from musician.states import CONDUCTOR
@@ -18,7 +21,9 @@ class Item(Value):
     last: bool = False  # the gate at the end of the run, which is the last proof
     # What its errands have reported so far:
     change: Change | None = None
+    assessment: Assessment = field(default_factory=Assessment)
     built: Candidate | Conflict | None = None
+    clashes: tuple[tuple[str, str], ...] = ()
     results: tuple[CheckResult, ...] = ()
     overlay: Commit | None = None  # for `prove`
     history: tuple[Commit, ...] = ()  # of the branch, from its base, for the last proof

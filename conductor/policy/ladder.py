@@ -81,6 +81,8 @@ def _response(failure: Failure, task: TaskFacts, run: RunFacts) -> Response:
         return Response.ASK
     if failure.type == "agent":
         return Response.WAIT
+    if failure.is_about_findings:  # once for each kind, which the inspection sees to
+        return Response.RECONSIDER
     if failure.name in _BEYOND_CORRECTION:
         return _BEYOND_CORRECTION[failure.name]
     if failure.name == "ClaimBlocked":
@@ -130,7 +132,7 @@ def carry_out(task: TaskFacts, failure: Failure, run: RunFacts) -> list[Action]:
             return _propose(task, "rejection", text, "sent back by the reviewer")
         case Response.CORRECT if order := _search_for_fix(task, failure, run):
             return [Start(order)]
-        case Response.CORRECT | Response.RESOLVE:
+        case Response.CORRECT | Response.RESOLVE | Response.RECONSIDER:
             return correct(task, failure, Advised(), run)
         case Response.WAIT:
             return [Move(State.PENDING, failure.summary, release=True)]
@@ -150,7 +152,7 @@ def rule_for(failure: Failure, run: RunFacts) -> FixRule | None:
 
 def advisors(task: TaskFacts, failure: Failure, run: RunFacts) -> tuple[str, ...]:
     """An agent can usually read its own first failure, so the advisor's time is kept for the rest."""
-    first = not any(earlier.type not in ("agent", "context") for earlier in task.failures[:-1])
+    first = all(earlier.type in ("agent", "context") or earlier.is_about_findings for earlier in task.failures[:-1])
     if rule_for(failure, run) or (first and not failure.reported):
         return ()
     return agents.for_role("advisor", task.spec, run.settings)

@@ -1,9 +1,10 @@
 """How an item moves through the merge queue: what each report of its errands means, and how it leaves."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import assert_never
 
-from conductor.policy import blame, errands, events, regressions, right_of_way, verification
+from conductor.policy import blame, errands, events, inspection, regressions, right_of_way, verification
 from conductor.policy.actions import (
     Action,
     AddHold,
@@ -19,10 +20,11 @@ from conductor.policy.actions import (
 )
 from conductor.policy.events import QueueEvent
 from conductor.policy.facts import LANDING, CheckResult, Failure, Hold, RunFacts
+from conductor.policy.findings import Finding
 from conductor.policy.items import Item
 from conductor.policy.queue import Order, Queue, orders
 from conductor.policy.verdicts import Verdict
-from conductor.workspace.change import Candidate, Change, Conflict
+from conductor.workspace.change import Candidate, Conflict
 
 Step = tuple[Queue, list[Action]]
 
@@ -34,19 +36,20 @@ def react(queue: Queue, task_id: str, work: errands.QueueWork, event: QueueEvent
         return queue, []
     item = order.item
     match event:
-        case events.Saved(change):
-            return _saved(queue, item, change, run)
-        case events.Built(built, on_tip, passes):
+        case events.Saved():
+            return _saved(queue, item, event, run)
+        case events.Built(built, on_tip, passes, clashes):
             queue = replace(queue, tip_tree=built.parent_tree) if on_tip else queue
-            return queue.updated(replace(item, built=built, results=(*passes, *item.results))), []
+            return queue.updated(replace(item, built=built, clashes=clashes, results=(*passes, *item.results))), []
         case events.Checked(result):
             return _checked(queue, item, result, run)
         case events.Overlaid(commit, passes):
             return queue.updated(replace(item, overlay=commit, results=(*passes, *item.results))), []
         case events.Surveyed():
             return queue.updated(regressions.begin(item, event, run)), [WithdrawFindings("regressed")]
-        case events.Approved():
-            return queue.updated(replace(item, reviewed=True)), []
+        case events.Approved(feedback):
+            assessment = item.assessment.adding(inspection.of_approval(feedback))
+            return queue.updated(replace(item, reviewed=True, assessment=assessment)), []
         case events.Failed(failure) if isinstance(work, errands.FinalReview):
             return queue.updated(replace(item, reviewed=True, rejection=failure)), []
         case events.Failed(failure):
@@ -81,7 +84,7 @@ def conclude(queue: Queue, order: Order, run: RunFacts) -> Step:
     if not item.task:
         return queue.without(item), [Tell(item.task_id, events.Gated(verdict.plan_result))]
     if verdict.failure:
-        queue, actions = _turn_down(queue, item, verdict.failure)
+        queue, actions = _turn_down(queue, item, verdict.failure, verdict.findings)
         if isinstance(item.built, Conflict) and not item.request:
             actions = [*right_of_way.grant(item.task_id, item.built.paths, run), *actions]
         return queue, actions
@@ -111,10 +114,27 @@ def _without_failures(item: Item) -> Item:
     return replace(item, results=tuple(result for result in item.results if not result.failure))
 
 
-def _saved(queue: Queue, item: Item, change: Change, run: RunFacts) -> Step:
-    assert item.task
-    fault = None if item.request else verification.fault_in(change, item.task, item.task.report or "", run.settings)
-    return _turn_down(queue, item, fault) if fault else (queue.updated(replace(item, change=change)), [])
+def _saved(queue: Queue, item: Item, saved: events.Saved, run: RunFacts) -> Step:
+    task, item = item.task, replace(item, change=saved.change)
+    assert task
+    if item.request:
+        return queue.updated(item), []
+    if saved.seen:
+        item = replace(item, assessment=inspection.assess(saved.seen, saved.sent_back, task, run.settings))
+    fault = verification.fault_in(saved.change, task, task.report or "", run.settings)
+    objection = inspection.objection(item.assessment, task)
+    # Work that is all in ignored files looks like no change, and the finding says more.
+    if objection and (not fault or fault.name == "NoChange"):
+        queue, actions = _turn_down(queue, item, objection.failure, objection.findings)
+    elif fault:
+        queue, actions = _turn_down(queue, item, item.assessment.explaining(fault))
+    else:
+        queue, actions = queue.updated(item), []
+    return queue, [*_as_sent_back(item.assessment.sent_back), *actions]  # they now have the musician's answer
+
+
+def _as_sent_back(findings: Sequence[Finding]) -> list[Action]:
+    return [RecordFinding(finding, sent_back=True) for finding in findings]
 
 
 def _checked_out(queue: Queue, item: Item, where: str | None, run: RunFacts) -> Step:
@@ -129,14 +149,15 @@ def _checked_out(queue: Queue, item: Item, where: str | None, run: RunFacts) -> 
 def _record(item: Item, commit: str, verdict: Verdict, run: RunFacts) -> list[Action]:
     """This is committed before the branch moves."""
     assert isinstance(item.built, Candidate)
-    landing = RecordLanding(commit, item.built.tree, verdict.note, verdict.covers)
+    landing = RecordLanding(
+        commit, item.built.tree, verdict.note, verdict.covers, verdict.findings, item.assessment.effect
+    )
     # The shared workspace has no tree by which the gate could find this pass later, so it counts as the gate's.
     gated = run.shared and verdict.covers
     changes = [Remember({"gated": gated})] if gated != run.memory.gated else []
     # The commit that was checked may never reach the branch, and git may then prune it.
     result = verdict.plan_result and replace(verdict.plan_result, commit=commit or item.built.parent)
-    findings = map(RecordFinding, verdict.findings)
-    return [landing, *findings, *changes, *verification.remember_check(result, run)]
+    return [landing, *changes, *verification.remember_check(result, run)]
 
 
 def _advanced(queue: Queue, item: Item) -> Step:
@@ -145,6 +166,6 @@ def _advanced(queue: Queue, item: Item) -> Step:
     return replace(queue.without(item), tip_tree=tip_tree), [Tell(item.task_id, news)]
 
 
-def _turn_down(queue: Queue, item: Item, failure: Failure) -> Step:
+def _turn_down(queue: Queue, item: Item, failure: Failure, findings: Sequence[Finding] = ()) -> Step:
     news = events.Reverted(item.request, failure) if item.request else events.Failed(failure)
-    return queue.without(item), [Tell(item.task_id, news)]
+    return queue.without(item), [*_as_sent_back(findings), Tell(item.task_id, news)]

@@ -6,7 +6,7 @@ from itertools import pairwise
 from conductor.policy import history
 from conductor.policy.events import Advised
 from conductor.policy.evidence import clip
-from conductor.policy.facts import Failure, Response, TaskFacts
+from conductor.policy.facts import SENT_BACK, Failure, Response, TaskFacts
 
 SERIAL_CHECKS = "Checks run one at a time, because two failed beside other checks and then passed alone."
 _DISTRUST = (
@@ -20,8 +20,13 @@ _CURES = {
     "so, say why with `musician error`.",
     "NoChange": "Make the change that the task asks for. If none is needed, say why with `musician done --no-change "
     '"REASON"`. If only a person can unblock you, run `musician error "NeedsOperator: YOUR QUESTION"`.',
+    SENT_BACK: "Mend it, or say why the task needs it this way.",
     "Timeout": "Carry on from what is in the workspace, in smaller steps, and start nothing that waits for ever.",
 }
+_RECONSIDER = (
+    "A reviewer would ask about the following. This spends no correction.\n"
+    "Mend it or, if the task needs it this way, leave it and say why in your summary. The user will read your reason."
+)
 _TO_UNLOCK = "To allow that change, name the path under this task's `files` in the plan, and run `conductor amend`."
 _GENERAL_CURE = "Find the cause in the evidence, mend it, and try again."
 
@@ -43,6 +48,8 @@ def cure(failure: Failure, advice: Advised) -> str:
 
 
 def fix_proposal(task: TaskFacts, failure: Failure, advice: Advised, limit: int) -> str:
+    if failure.response is Response.RECONSIDER:
+        return paragraphs(_RECONSIDER, failure.evidence)
     if failure.response is Response.RESOLVE:
         heading = "Other work landed first. This spends no correction."
     else:

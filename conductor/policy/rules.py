@@ -17,7 +17,7 @@ def apply(rules: Sequence[FixRule], failure: Failure, earlier: Sequence[Failure]
 
     Also returns the rules that were too slow to say whether they match.
     """
-    if failure.type in ("agent", "context", "review", "handoff"):
+    if failure.type in ("agent", "context", "review", "handoff") or failure.is_about_findings:
         return failure, []
     text = f"{failure.summary}\n{failure.output or failure.evidence}"
     matches, too_slow = [], []

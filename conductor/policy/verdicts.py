@@ -1,12 +1,14 @@
 """The verdict on an item that is built: which checks it needs, what their results mean, and whether it is verified."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from conductor.plan.model import Settings
-from conductor.policy import blame, regressions, verification
+from conductor.policy import blame, inspection, regressions, verification
 from conductor.policy.errands import Check, FinalReview, Overlay, Survey, check_of
 from conductor.policy.facts import CheckResult, Failure, RunFacts
 from conductor.policy.findings import Finding
+from conductor.policy.inspection import Assessment
 from conductor.policy.items import Item
 from conductor.policy.paths import is_document, is_test_file
 from conductor.value import Value
@@ -19,7 +21,7 @@ class Verdict(Value):
     failure: Failure | None = None
     note: Trailer = ""  # for the commit's trailer and its row alike
     plan_result: CheckResult | None = None
-    findings: tuple[Finding, ...] = ()
+    findings: tuple[Finding, ...] = ()  # that the work lands with or, if it failed, is sent back for
 
     @property
     def covers(self) -> bool:
@@ -33,6 +35,9 @@ def judge(item: Item, red: bool, run: RunFacts) -> Verdict | Missing:
         return Verdict(verification.conflict(item.built.paths, item.built.detail))
     if item.rejection:
         return Verdict(item.rejection)
+    assessment = item.assessment.adding(inspection.of_clashes(item.clashes, item.task) if item.task else ())
+    if objection := _objection(assessment, item):
+        return objection
     plan_result = None
     for check in _checks_for(item, run):
         may_fail = not check.task and _may_be_red(item, red)
@@ -44,13 +49,17 @@ def judge(item: Item, red: bool, run: RunFacts) -> Verdict | Missing:
             return Verdict(_as_told(result, item), plan_result=plan_result)
     if not item.task:
         return _after_the_gate(item, run) or Verdict(plan_result=plan_result if run.settings.check else None)
+    assessment = assessment.adding(_lost_tests(plan_result, item, run))
+    if objection := _objection(assessment, item):
+        return objection
     proof = _proof(item, red, run)
     if isinstance(proof, Check | Overlay):
         return proof
     # Review once: rebasing does not change the diff.
     if run.settings.reviewer and not (item.request or item.task.forced or item.reviewed or _is_plain_merge(item)):
         return FinalReview(item.change)
-    return Verdict(None, _note(item, plan_result, run.settings), plan_result, (proof,) if proof else ())
+    findings = (*assessment.standing, *([proof] if proof else []))
+    return Verdict(None, _note(item, plan_result, run.settings), plan_result, findings)
 
 
 def leaves_red(item: Item, red: bool, run: RunFacts) -> bool:
@@ -83,6 +92,20 @@ def _is_plain_merge(item: Item) -> bool:
     return bool(item.task and item.task.added.by == "sync" and item.change and not item.change.paths)
 
 
+def _objection(assessment: Assessment, item: Item) -> Verdict | None:
+    objection = item.task and inspection.objection(assessment, item.task)
+    return Verdict(objection.failure, findings=objection.findings) if objection else None
+
+
+def _lost_tests(result: CheckResult | None, item: Item, run: RunFacts) -> Iterable[inspection.Remark]:
+    """The parent's count is known once all ahead have landed. A revert or a sync loses tests at the user's wish."""
+    assert item.task and item.built
+    if not result or result.failure or item.request or item.task.added.by == "sync":
+        return ()
+    before = verification.tallies_on(item.built.parent_tree, result.terms, run)
+    return inspection.of_tallies(before, result.tallies, may_lose_tests=item.assessment.may_lose_tests)
+
+
 def _may_be_red(item: Item, red: bool) -> bool:
     """Whether a failure of the plan's check is expected, and so stops nothing."""
     if not item.task:
@@ -99,7 +122,7 @@ def _as_told(failed: CheckResult, item: Item) -> Failure:
     words = item.task.report or ""
     if verification.is_unexplained(item.change, item.task, words) and failed.status != blame.MISSING_PROGRAM:
         return verification.no_change(words, failure)
-    return verification.on_merged_tree(failure)
+    return item.assessment.explaining(verification.on_merged_tree(failure))
 
 
 def _after_the_gate(item: Item, run: RunFacts) -> Survey | Check | None:

@@ -1,13 +1,14 @@
 """Whether work counts: what is sent back, which checks apply, and what their results mean."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import astuple, replace
 
 from conductor.plan.graph import matches
 from conductor.plan.model import Settings, Task
 from conductor.policy import messages
 from conductor.policy.actions import Action, ConfirmLanding, Move, Note, Remember, WithdrawFindings
 from conductor.policy.facts import CheckResult, Failure, RunFacts, TaskFacts
+from conductor.policy.tallies import Tally
 from conductor.words import some
 from conductor.workspace.change import Change
 from musician.protocol import NO_CHANGE
@@ -108,10 +109,12 @@ def remember_check(check: CheckResult | None, run: RunFacts) -> list[Action]:
     """For a result that stands: a pass, or a failure that was expected."""
     if check is None:
         return []
+    tallies = [list(astuple(tally)) for tally in check.tallies]
+    tallied = {"tree": check.tree, "terms": check.terms, "tallies": tallies} if tallies else None
     if check.failure:
-        return [Remember({"red": True})]
+        return [Remember({"red": True, "tallied": tallied})]
     green = {"commit": check.commit, "tree": check.tree, "terms": check.terms}
-    actions: list[Action] = [Remember({"red": False, "green": green})]
+    actions: list[Action] = [Remember({"red": False, "green": green, "tallied": tallied})]
     usual, took = run.memory.check_seconds, check.seconds
     # A second or so is within the noise of a busy machine.
     slower = usual is not None and took is not None and took > max(usual * SLOWER, usual + 1)
@@ -120,6 +123,14 @@ def remember_check(check: CheckResult | None, run: RunFacts) -> list[Action]:
     if took is not None and (slower or usual is None):
         actions.append(Remember({"check_seconds": took}))
     return actions
+
+
+def tallies_on(tree: str, terms: str, run: RunFacts) -> list[Tally]:
+    """What the plan's check counted there, if that is its newest result."""
+    known = run.memory.tallied
+    if not known or (known["tree"], known["terms"]) != (tree, terms):
+        return []
+    return [Tally(*each) for each in known["tallies"]]
 
 
 def _is_protected(path: str, task: Task, settings: Settings) -> bool:

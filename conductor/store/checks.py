@@ -2,31 +2,49 @@
 
 import json
 import sqlite3
+from dataclasses import astuple
 
 from conductor.policy.facts import CheckResult
+from conductor.policy.tallies import Tally
 
 
 def record(db: sqlite3.Connection, task_id: str, result: CheckResult) -> None:
     """A session that two daemons have both read is written down once."""
     db.execute(
         """INSERT OR IGNORE INTO checks
-                  (task_id, session_id, owner, commands, terms, commit_id, tree, fresh, alone, passed, seconds)
+                  (task_id, session_id, owner, commands, terms, commit_id, tree, fresh, alone, passed, seconds,
+                   tallies)
            VALUES (:task_id, :session_id, :owner, :commands, :terms, :commit, :tree, :fresh, :alone, :passed,
-                   :seconds)""",
-        {**vars(result), "task_id": task_id, "commands": json.dumps(result.commands), "passed": not result.failure},
+                   :seconds, :tallies)""",
+        {
+            **vars(result),
+            "task_id": task_id,
+            "commands": json.dumps(result.commands),
+            "passed": not result.failure,
+            "tallies": json.dumps([astuple(tally) for tally in result.tallies]),
+        },
     )
 
 
 def passes_on(db: sqlite3.Connection, tree: str, *, own: bool = False) -> tuple[CheckResult, ...]:
     """Those of the plan's check, which is not run again on a tree that it has passed. With `own`, the tasks' too."""
     rows = db.execute(
-        """SELECT owner, commands, terms, commit_id, fresh, alone FROM checks
+        """SELECT owner, commands, terms, commit_id, fresh, alone, tallies FROM checks
             WHERE tree = ? AND (? OR owner IS NULL) AND passed ORDER BY id""",
         (tree, own),
     )
     return tuple(
-        CheckResult(owner, tuple(json.loads(commands)), terms, commit, tree, fresh=bool(fresh), alone=bool(alone))
-        for owner, commands, terms, commit, fresh, alone in rows
+        CheckResult(
+            owner,
+            tuple(json.loads(commands)),
+            terms,
+            commit,
+            tree,
+            fresh=bool(fresh),
+            alone=bool(alone),
+            tallies=tuple(Tally(*each) for each in json.loads(tallies)),
+        )
+        for owner, commands, terms, commit, fresh, alone, tallies in rows
     )
 
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from conductor.policy.actions import RecordLanding
 from conductor.policy.facts import OwnCheck, TaskFacts
-from conductor.store import additions, plans
+from conductor.store import additions, findings, plans
 from conductor.workspace.change import Landing
 
 
@@ -35,11 +35,13 @@ def record(db: sqlite3.Connection, task_id: str, prompt: str | None, landing: Re
              FROM orchestration_tasks WHERE task_id = :id""",
         {**vars(landing), "id": task_id, "prompt": prompt},
     )
+    findings.record_landing(db, task_id, landing.findings, landing.effect)
 
 
 def forget(db: sqlite3.Connection, task_id: str, move_id: int) -> None:
     """For a commit that was recorded, and that the branch never moved to."""
     db.execute("DELETE FROM landings WHERE task_id = ? AND move_id = ? AND state = 'recorded'", (task_id, move_id))
+    findings.forget_landing(db, task_id)
 
 
 def confirm(db: sqlite3.Connection, task_id: str, *, accept_due: bool) -> None:
@@ -50,6 +52,7 @@ def confirm(db: sqlite3.Connection, task_id: str, *, accept_due: bool) -> None:
     if note == "reverted":
         _take_back(db, task_id)
     db.execute("UPDATE landings SET state = 'landed', accept_due = ? WHERE id = ?", (accept_due, number))
+    findings.confirm_landing(db, task_id)
     if covers:
         cover(db)
 
@@ -79,6 +82,8 @@ def _take_back(db: sqlite3.Connection, task_id: str) -> None:
             WHERE task_id IN (SELECT value FROM json_each(?)) AND note <> 'reverted'""",
         (_with_revisions(db, task_id),),
     )
+    for each in (task_id, *additions.revisions_of(db, task_id)):
+        findings.take_back(db, each)
 
 
 def _with_revisions(db: sqlite3.Connection, task_id: str) -> str:
@@ -94,6 +99,20 @@ def commits_of(db: sqlite3.Connection, task_id: str) -> list[tuple[str, bool]]:
         (_with_revisions(db, task_id),),
     )
     return [(commit, bool(landed)) for commit, landed in rows]
+
+
+def unrelated_to(db: sqlite3.Connection, task_id: str, most: int) -> dict[str, str]:
+    """The newest commits of the tasks that this one does not need at any remove, each with its task."""
+    rows = db.execute(
+        """WITH RECURSIVE related (task_id) AS (
+               VALUES (?) UNION SELECT needed FROM needs JOIN related USING (task_id))
+           SELECT commit_id, task_id FROM landings JOIN definitions USING (task_id)
+            WHERE state = 'landed' AND note <> 'reverted' AND commit_id <> '' AND added_by <> 'sync'
+              AND task_id NOT IN related AND NOT (added_by = 'revise' AND added_for IN related)
+            ORDER BY id DESC LIMIT ?""",
+        (task_id, most),
+    )
+    return dict(rows.fetchall())
 
 
 def confirmed(db: sqlite3.Connection) -> set[str]:

@@ -1,6 +1,6 @@
 """What the daemon may ask of a run's workspaces, whether each task has a private one or all share the project."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Protocol
 
@@ -24,6 +24,19 @@ class Opened(Value):
     is_new: bool = False  # nothing is left there from earlier
     holds_work: bool = False  # the task has been at work before, so a failure of `setup` may be its doing
     was_left_alone: bool = False  # so a `setup` that an earlier daemon began there still counts
+
+
+class Strays(Protocol):
+    """What lies in a task's workspace and is not part of its change."""
+
+    def edited_copies(self) -> list[str]:
+        """The user's own files, which never land, that the task has written to."""
+
+    def linked_worktrees(self, added: Iterable[str]) -> list[str]:
+        """Among the folders of these paths."""
+
+    def untracked(self, tracked: Collection[str], may_enter: Callable[[str], bool]) -> Iterator[str]:
+        """Once the work is saved, these are the files that git ignores, but for those of `setup` and `copy`."""
 
 
 class Workspaces(Protocol):
@@ -67,6 +80,9 @@ class Workspaces(Protocol):
 
     def save(self, task_id: str, path: Path, *, session_ended: bool = False) -> Change:
         """Keeps the work under the task's ref. Unless `session_ended`, a musician may still be at it."""
+
+    def strays_of(self, task_id: str, path: Path) -> Strays | None:
+        """None unless the path is that task's own workspace."""
 
     def diff(self, change: Change, *, stat: bool = False, limit: int = 60_000) -> str: ...
 

@@ -47,6 +47,9 @@ class SharedWorkspace(Value):
     def save(self, task_id: str, path: Path, *, session_ended: bool = False) -> Change:
         return Change("", "")
 
+    def strays_of(self, task_id: str, path: Path) -> None:
+        return None
+
     def diff(self, change: Change, *, stat: bool = False, limit: int = 60_000) -> str:
         return ""
 

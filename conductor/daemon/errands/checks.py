@@ -15,11 +15,16 @@ from conductor.daemon.turn.mail import Errand
 from conductor.policy import classify
 from conductor.policy.errands import Check
 from conductor.policy.facts import CheckResult, Failure, Outcome
+from conductor.policy.tallies import Tally, tallies_in
 from conductor.sessions.jobs import Job
 from conductor.sessions.scripts import failed_line, strict_shell
 from conductor.store import checks, schedule
 from conductor.store.database import Database
+from conductor.words import plain
 from conductor.workspace.interface import Opened, Workspaces
+from musician.spec import OUTPUT
+
+_LONGEST_SUMMARY = 1000  # characters of a test runner's last line
 
 
 async def set_up(
@@ -69,6 +74,7 @@ class Checker:
             session_id=outcome.session.id,
             status=outcome.exit.status,
             timed_out=outcome.exit.how == "timeout",
+            tallies=await to_thread.run_sync(_tallies_in, self._sessions.folder(outcome.session) / OUTPUT),
             alone=order.alone or await self._db.read(checks.ran_alone, outcome.session.id),
         )
 
@@ -106,6 +112,15 @@ class Checker:
             yield path, opened.is_new, await set_up(self._sessions, workspaces, errand, path, opened)
         finally:
             self._leased.discard(str(path))
+
+
+def _tallies_in(log: Path) -> tuple[Tally, ...]:
+    """From the whole log, since some runners print a line for each test or package."""
+    try:
+        with log.open(encoding="utf-8", errors="replace") as file:
+            return tallies_in(map(plain, iter(partial(file.readline, _LONGEST_SUMMARY), "")))
+    except OSError:
+        return ()
 
 
 def _failure(name: str, commands: Sequence[str], outcome: Outcome) -> Failure | None:

@@ -8,10 +8,10 @@ from conductor.plan.model import Task
 from conductor.plan.secrets import Secrets
 from conductor.policy import inspection, junk, paths
 from conductor.workspace import contents, trees, undoing
-from conductor.workspace.change import Change
+from conductor.workspace.change import Candidate, Change
 from conductor.workspace.files import with_folders
 from conductor.workspace.inspected import File, Inspection, LeftOut
-from conductor.workspace.private.strays import Strays
+from conductor.workspace.interface import Strays
 
 
 def inspect(
@@ -36,6 +36,13 @@ def inspect(
     ignored = junk.lost_sources((path for path in untracked if junk_paths.isdisjoint(with_folders([path]))), tracked)
     copies = (LeftOut(name, "an edit to a file of yours that was copied in") for name in strays.edited_copies())
     return change, replace(seen, ignored=tuple(sorted(ignored)), left_out=(*seen.left_out, *copies))
+
+
+def clashes_of(root: Path, change: Change, built: Candidate) -> tuple[tuple[str, str], ...]:
+    """On the tree where the change will land, since the other path may be another task's."""
+    base = trees.entries_of(root, change.base)
+    added = [path for path in change.paths if path not in base]
+    return paths.clashes(added, trees.entries_of(root, built.commit)) if added else ()
 
 
 def _read(

@@ -1,5 +1,6 @@
 """The merge queue's work with git. `policy/queue.py` says which step is next, and each can be repeated."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -7,7 +8,9 @@ from pathlib import Path
 import anyio
 from anyio import to_thread
 
+from conductor.daemon.errands.inspection import clashes_of, inspect
 from conductor.plan.model import Plan, Task
+from conductor.plan.secrets import secrets_of
 from conductor.plan.ticks import tick
 from conductor.policy import errands
 from conductor.policy.events import (
@@ -23,10 +26,11 @@ from conductor.policy.events import (
     TipMoved,
 )
 from conductor.policy.limits import LONGEST_HOLD
-from conductor.store import additions, checks, landings, tasks
+from conductor.store import additions, checks, findings, landings, tasks
 from conductor.store.database import Database
-from conductor.workspace import trees
+from conductor.workspace import trees, undoing
 from conductor.workspace.change import Candidate, Change, Commit, Conflict, Trailer
+from conductor.workspace.inspected import Inspection
 from conductor.workspace.interface import Workspaces
 from conductor.workspace.repository import Repository
 
@@ -83,9 +87,16 @@ class Lander:
 
     async def save(self) -> Saved:
         workspace = await self._workspace()
-        return Saved(
-            await to_thread.run_sync(partial(self.workspaces.save, self.task.id, workspace, session_ended=True))
-        )
+        landed = await self.db.read(landings.unrelated_to, self.task.id, undoing.RECENT)
+        change, seen = await to_thread.run_sync(self._save_and_inspect, workspace, landed)
+        return Saved(change, seen, await self.db.read(findings.sent_back, self.task.id))
+
+    def _save_and_inspect(self, workspace: Path, landed: Mapping[str, str]) -> tuple[Change, Inspection | None]:
+        change = self.workspaces.save(self.task.id, workspace, session_ended=True)
+        if change.lost or change.obstacles:
+            return change, None
+        strays, secrets = self.workspaces.strays_of(self.task.id, workspace), secrets_of(self.plan, afresh=True)
+        return inspect(self.repository.root, strays, change, self.task, secrets, landed)
 
     async def reverse(self) -> Saved:
         known = await self.db.read(landings.commits_of, self.task.id)
@@ -108,8 +119,10 @@ class Lander:
             return self.repository.stack(change, order.onto, message, rewrite=ticks)
 
         built = await to_thread.run_sync(stack)
-        passes = await self.db.read(checks.passes_on, built.tree) if isinstance(built, Candidate) else ()
-        return Built(built, order.onto is None, passes)
+        if isinstance(built, Conflict):
+            return Built(built, order.onto is None)
+        clashes = () if order.reverts else await to_thread.run_sync(clashes_of, self.repository.root, change, built)
+        return Built(built, order.onto is None, await self.db.read(checks.passes_on, built.tree), clashes)
 
     async def catch_up(self) -> None:
         """The musician must find what it is told about: the tip that its work failed on, or the conflict laid out."""

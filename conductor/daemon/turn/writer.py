@@ -130,8 +130,8 @@ class Writer:
                     self.queue = self.queue.joined(new_item(task, move_id, action, self.run))
                 case do.RecordCheck(result):
                     checks.record(db, task_id, result)
-                case do.RecordFinding(finding, owner):
-                    findings.record(db, owner or task_id, finding)
+                case do.RecordFinding(finding, owner, sent_back):
+                    findings.record(db, owner or task_id, finding, "sent_back" if sent_back else "stands")
                 case do.WithdrawFindings(kind, owner):
                     findings.withdraw(db, kind, owner)
                 case do.RecordLanding():

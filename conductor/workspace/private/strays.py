@@ -12,12 +12,11 @@ from conductor.workspace.private.folder import Folder
 _MOST_IN_A_FOLDER = 200  # an ignored folder with more files was filled by a program
 
 
-class Strays:
+class FolderStrays:
     def __init__(self, folder: Folder) -> None:
         self._folder = folder
 
     def edited_copies(self) -> list[str]:
-        """The user's own files, which never land, that the task has written to."""
         record, path = self._folder.record, self._folder.path
         touched = (name for name, copied in record.copies.items() if stamp(path / name) not in ("", copied))
         return [name for name in touched if name not in record.papers and self._differs_from_the_users(name)]
@@ -27,7 +26,6 @@ class Strays:
         return [name for name in folders if self._is_linked_worktree(name)]
 
     def untracked(self, tracked: Collection[str], may_enter: Callable[[str], bool]) -> Iterator[str]:
-        """Once the work is saved, these are the files that git ignores, but for those of `setup` and `copy`."""
         known = {*self._folder.record.made, *self._folder.record.copies}
         tracked_folders = files.with_folders(os.path.dirname(path) for path in tracked) | {""}
         for parent in tracked_folders:

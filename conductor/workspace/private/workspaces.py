@@ -23,6 +23,7 @@ from conductor.workspace.private.filling import Filler
 from conductor.workspace.private.folder import Folder, set_aside
 from conductor.workspace.private.lender import COPIED_REFS, Lender
 from conductor.workspace.private.setup import Recipe
+from conductor.workspace.private.strays import FolderStrays
 from conductor.workspace.repository import Repository
 from conductor.workspace.snapshots import Refs, Snapshot
 
@@ -203,6 +204,10 @@ class PrivateWorkspaces:
             half_carried = folder and not refs.snapshot.build and folder.record.task in (task_id, None)
             paths = trees.differences(self.repository.root, refs.snapshot.base, refs.snapshot.tree)
             return refs.snapshot.change(paths, self._copies.sources, lost=not half_carried)
+
+    def strays_of(self, task_id: str, path: Path) -> FolderStrays | None:
+        folder = Folder.find(path, self.lender)
+        return FolderStrays(folder) if folder and folder.record.task == task_id else None
 
     def diff(self, change: Change, *, stat: bool = False, limit: int = 60_000) -> str:
         return self.repository.diff(change.base, change.commit, stat=stat, limit=limit) if change.paths else ""
