@@ -16,14 +16,15 @@ WORKLOADS = (
     "fence",
     "landing",
     "inspection",
+    "blame",
     "crowd",
     "scale",
     "reading",
     "status",
     "cluster",
 )
-# Three of them import Conductor instead of running it, and the nodes of `cluster` have only one copy.
-COMPARABLE = tuple(name for name in WORKLOADS if name not in ("reading", "inspection", "fence", "cluster"))
+# Three of them import Conductor instead of running it, `blame` counts, and the nodes of `cluster` have only one copy.
+COMPARABLE = tuple(name for name in WORKLOADS if name not in ("reading", "inspection", "blame", "fence", "cluster"))
 
 parser = argparse.ArgumentParser(prog="scripts/bench")
 parser.add_argument("--beside", type=Path, help="the bin folder of another installed copy, to measure in turns")
