@@ -15,6 +15,7 @@ from conductor.views.read.status import Status, status_of
 # The others are imported by the method that needs them, since a short command's time goes on imports.
 if TYPE_CHECKING:
     from conductor.control.cleaning import Cleaned
+    from conductor.policy.shipped import Shipped
     from conductor.store.queries.history import EventRow
     from conductor.views.read.diffs import Diff
     from conductor.views.read.errors import Error
@@ -163,6 +164,12 @@ class Run:
 
     def revert(self, task: str, note: str | None = None) -> Steered:
         return self._then_start(self._request("revert", task, note))
+
+    @as_refusals()
+    def ship(self, without: str | Sequence[str] = (), branch: str | None = None, base: str | None = None) -> "Shipped":
+        from conductor.control.shipping import ship
+
+        return ship(self.files, self.on_slow, [without] if isinstance(without, str) else without, branch, base)
 
     def pause(self) -> Steered:
         return {"result": self._request("pause")}

@@ -18,6 +18,7 @@ COMMANDS = {
     **dict.fromkeys(("status", "watch", "show", "logs", "errors", "report", "web"), "look"),
     **dict.fromkeys(("answer", "retry", "skip", "tell", "revert", "pause", "resume", "stop", "amend"), "steer"),
     **dict.fromkeys(("runs", "diff", "revise", "add", "sync"), "morning"),
+    "ship": "ship",
     "clean": "clean",
     "doctor": "doctor",
 }

@@ -45,23 +45,28 @@ def reply_to_request(
     require_storable(task_id, argument)
     with opened_to_steer(files) as db:
         number = steering.submit(db, action, task_id, argument, options)
-        began, warned = time.monotonic(), action in _SLOW_BY_NATURE
-        while not (reply := steering.reply_to(db, number)):
-            waited = time.monotonic() - began
-            if waited > _PATIENCE:
-                raise Refusal(f"The daemon has not answered. Request {number} stays open; see `conductor status`.")
-            if not files.is_owned():
-                from conductor.control.stand_in import stand_in
-
-                with suppress(Owned), files.lock():  # a daemon may have come up meanwhile
-                    stand_in(files, db, number)
-                continue
-            if waited > _SLOW and not warned:
-                warned = True
-                warn(f"Waiting for the daemon. If it was suspended: kill -CONT {present.daemon(db).pid}")
-            time.sleep(_POLL)
+        reply = await_reply(files, db, number, warn, is_slow=action in _SLOW_BY_NATURE)
     if reply.refused:
         raise Refusal(reply.words)
+    return reply
+
+
+def await_reply(files: RunFiles, db: sqlite3.Connection, number: int, warn: Warn, *, is_slow: bool) -> steering.Reply:
+    began, warned = time.monotonic(), is_slow
+    while not (reply := steering.reply_to(db, number)):
+        waited = time.monotonic() - began
+        if waited > _PATIENCE:
+            raise Refusal(f"The daemon has not answered. Request {number} stays open; see `conductor status`.")
+        if not files.is_owned():
+            from conductor.control.stand_in import stand_in
+
+            with suppress(Owned), files.lock():  # a daemon may have come up meanwhile
+                stand_in(files, db, number)
+            continue
+        if waited > _SLOW and not warned:
+            warned = True
+            warn(f"Waiting for the daemon. If it was suspended: kill -CONT {present.daemon(db).pid}")
+        time.sleep(_POLL)
     return reply
 
 

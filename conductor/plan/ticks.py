@@ -38,6 +38,16 @@ def tick(plan: Plan, task_id: str, read: Read, done: bool = True) -> dict[str, b
     return {path: ticked} if ticked != data else {}
 
 
+def ticked_files(plan: Plan) -> set[str]:
+    """All that `tick` may change."""
+    paths = {origins[0][0] for origins in plan.origins.values() if origins}
+    if plan.format != "lattice":
+        return paths
+    from conductor.plan.formats.lattice import path_when
+
+    return {path_when(path, done) for path in paths for done in (True, False)}
+
+
 def _marked(plan: Plan, path: str, data: bytes, ids: frozenset[str], done: bool) -> bytes:
     text = format_named(plan.format).tick(decode(data, path), Mark(ids, done, plan.tag, plan.statuses))
     encoding = encoding_of(data)

@@ -11,6 +11,7 @@ from conductor.policy.errands import Work
 from conductor.policy.events import Event, Request
 from conductor.policy.facts import CheckResult, Ending, Failure, Hold, Response
 from conductor.policy.findings import Effect, Finding, FindingKind
+from conductor.policy.shipped import Shipped
 from conductor.value import Value
 from conductor.workspace.change import Trailer
 from musician.states import CONDUCTOR, State
@@ -150,6 +151,11 @@ class Cover(Value):
     """A check has passed on all that has landed so far."""
 
 
+class RecordShipment(Value):
+    request: Request
+    shipped: Shipped | None  # None if a change did not apply or a check failed
+
+
 class Note(Value):
     event: str
     detail: str
@@ -206,4 +212,5 @@ Action = (
     | AddHold | LiftHold | Remember | Enqueue | RecordCheck | RecordLanding | ForgetLanding | ConfirmLanding
     | SettleAccept | Cover | Note | Reply | Tell | TellDependants | TellAdded | Start | Launch | Wake | Finish
     | RecordFinding | WithdrawFindings
+    | RecordShipment
 )  # fmt: skip

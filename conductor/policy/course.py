@@ -199,5 +199,5 @@ def _request(asked: Request, run: RunFacts) -> list[Action]:
             stopped = AddHold(Hold(RUN, "stop", "stopped on request", run.now))
             return [stopped, Reply(asked, "stopping: sessions are ended, and their work is kept")]
         case _:
-            known = "retry, skip, tell, revert, revise, add, sync, " + ", ".join(RUN_ACTIONS)
+            known = "retry, skip, tell, revert, revise, add, sync, ship, " + ", ".join(RUN_ACTIONS)
             return [Reply(asked, f"there is no action {asked.action!r}; use one of {known}", refused=True)]

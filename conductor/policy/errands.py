@@ -7,6 +7,7 @@ from conductor.policy.events import Request
 from conductor.policy.facts import CheckResult, Purpose
 from conductor.value import Value
 from conductor.workspace.change import Candidate, Change, Trailer
+from conductor.workspace.shipping.pieces import Draft, History, Recipe
 
 # For a task
 
@@ -154,5 +155,37 @@ class Amend(Value):
     request: Request
 
 
+# For a shipment
+
+
+class Trace(Value):
+    """Read what the run's branch has that the base lacks, if a branch of this name may be made."""
+
+    branch: str
+    base: str  # empty for the run's own
+
+
+class Assemble(Value):
+    """Make the commits to ship. No ref moves."""
+
+    history: History
+    recipe: Recipe
+
+
+class MakeBranch(Value):
+    """Make the commits again as the user would, and point the branch at them."""
+
+    branch: str
+    onto: str
+    drafts: tuple[Draft, ...]
+
+
+class Ship(Value):
+    """One step of a shipment."""
+
+    request_id: int | None
+    step: Trace | Assemble | Check | MakeBranch
+
+
 QueueWork = Save | Reverse | Build | Check | Overlay | Survey | FinalReview | Confirm | AwaitBranch | Seal | Advance
-Work = QueueWork | Offer | Merge | Correct | Review | Consult | Accept | Prepare | Examine | Pool | Amend
+Work = QueueWork | Offer | Merge | Correct | Review | Consult | Accept | Prepare | Examine | Pool | Amend | Ship

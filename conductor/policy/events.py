@@ -1,5 +1,6 @@
 """What the policy is told. Most changes need no event: a step with none looks at the task as it stands."""
 
+from collections.abc import Mapping
 from typing import Literal
 
 from conductor.agents.adapter import Health
@@ -10,6 +11,7 @@ from conductor.policy.findings import Finding
 from conductor.value import Value
 from conductor.workspace.change import Candidate, Change, Commit, Conflict, Landing
 from conductor.workspace.inspected import Inspection
+from conductor.workspace.shipping.pieces import Clash, Draft, History
 
 
 class Failed(Value):
@@ -206,6 +208,30 @@ class Reread(Value):
     problem: str = ""
 
 
+# For a shipment
+
+
+class Traced(Value):
+    history: History
+    tasks: Mapping[str, Task]
+    unfinished: tuple[str, ...] = ()
+
+
+class Assembled(Value):
+    drafts: tuple[Draft, ...] | Clash
+    passes: tuple[CheckResult, ...] = ()  # that their trees have had before
+
+
+class BranchMade(Value):
+    commits: tuple[str, ...]
+
+
+class Declined(Value):
+    """What was asked for cannot be done, such as to replace a branch that is checked out."""
+
+    problem: str
+
+
 TaskEvent = (
     Failed | Broke | Request | Ended | Offered | Merged | Advised | Approved | Landed | Reverted | Consulted | Accepted
     | Outdated | ClaimBlocked | Rewritten | Settled | Stranded | Abandoned | Resumed
@@ -215,4 +241,5 @@ QueueEvent = (
     | TipMoved | CheckedOut | Sealed | Advanced
 )  # fmt: skip
 RunEvent = Failed | Broke | Request | Prepared | Examined | Pooled
-Event = TaskEvent | QueueEvent | RunEvent | Gated | Reread
+ShipEvent = Broke | Checked | Traced | Assembled | BranchMade | Declined
+Event = TaskEvent | QueueEvent | RunEvent | ShipEvent | Gated | Reread

@@ -159,26 +159,26 @@ class Repository:
                 return True
         return False
 
-    def checked_out_at(self) -> Path | None:
-        """The checkout that has the branch checked out, or is rebasing it."""
-        return self._look_at_branch()[1]
+    def checked_out_at(self, branch_ref: str = "") -> Path | None:
+        """The checkout that has the run's branch, or this one, checked out, or is rebasing it."""
+        return self._look_at_branch(branch_ref or self.branch_ref)[1]
 
     def tip_and_checkout(self) -> tuple[str, Path | None]:
         """`tip` and `checked_out_at` for the price of one."""
-        tip, checkout = self._look_at_branch()
+        tip, checkout = self._look_at_branch(self.branch_ref)
         return tip or self.tip(), checkout
 
-    def _look_at_branch(self) -> tuple[str, Path | None]:
+    def _look_at_branch(self, branch_ref: str) -> tuple[str, Path | None]:
         shape = "--format=%(refname) %(objectname) %(worktreepath)"
-        ref, _, rest = git(self.root, "for-each-ref", shape, self.branch_ref).partition(" ")
-        tip, _, where = rest.partition(" ") if ref == self.branch_ref else ("", "", "")
-        return tip, Path(where) if os.path.exists(where) else self._rebased_at()
+        ref, _, rest = git(self.root, "for-each-ref", shape, branch_ref).partition(" ")
+        tip, _, where = rest.partition(" ") if ref == branch_ref else ("", "", "")
+        return tip, Path(where) if os.path.exists(where) else self._rebased_at(branch_ref)
 
-    def _rebased_at(self) -> Path | None:
+    def _rebased_at(self, branch_ref: str) -> Path | None:
         """No command of git's prints the name of the branch that is being rebased."""
         patterns = ("rebase-*/head-name", "worktrees/*/rebase-*/head-name")
         notes = [note for pattern in patterns for note in matching(self.common_dir, pattern)]
-        git_dirs = [note.parents[1] for note in notes if os.fsdecode(note.read_bytes()).strip() == self.branch_ref]
+        git_dirs = [note.parents[1] for note in notes if os.fsdecode(note.read_bytes()).strip() == branch_ref]
         listing = fields(git(self.root, "worktree", "list", "--porcelain", "-z")) if git_dirs else []
         for path in (Path(line.removeprefix("worktree ")) for line in listing if line.startswith("worktree ")):
             if path.exists() and Path(git(path, "rev-parse", "--absolute-git-dir")).resolve() in git_dirs:

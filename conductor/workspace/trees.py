@@ -35,7 +35,7 @@ def commit_tree(folder: Path, tree: str, message: str, *parents: str) -> str:
     return git(folder, "commit-tree", f"{tree}^{{tree}}", *options, feed=message, env=_IDENTITY)
 
 
-def commit_as_user(folder: Path, tree: str, message: str, *parents: str) -> str:
+def commit_as_user(folder: Path, tree: str, message: str, *parents: str, env: Mapping[str, str] | None = None) -> str:
     """A commit as the user would make it. `commit-tree` does not sign unless it is told to."""
     listing = git(folder, "config", "-z", "--get-regexp", r"^(user\.(name|email)|commit\.gpgsign)$", ok=(0, 1))
     config = {key: value if valued else "true" for key, valued, value in (x.partition("\n") for x in fields(listing))}
@@ -45,7 +45,7 @@ def commit_as_user(folder: Path, tree: str, message: str, *parents: str) -> str:
     options = [*(["-S"] if signs else []), *(word for parent in parents for word in ("-p", parent))]
     try:
         identity = ("-c", f"user.name={name}", "-c", f"user.email={email}")
-        return git(folder, *identity, "commit-tree", *options, tree, feed=message)
+        return git(folder, *identity, "commit-tree", *options, tree, feed=message, env=env)
     except GitError as error:
         if not signs:
             raise
@@ -143,6 +143,14 @@ def merge(folder: Path, base: str, commit: str, onto: str) -> Merge:
     if not clashed:
         return Merge(tree, sides, "")
     return Merge(tree, sides, readable(detail or "The changes conflict."), (landed, commit))
+
+
+def apply(folder: Path, old: str, new: str, onto: str) -> Merge:
+    """As `merge`, for any three trees."""
+    if old in (new, onto):
+        return Merge(git(folder, "rev-parse", f"{onto if old == new else new}^{{tree}}"), {}, "")
+    base = commit_tree(folder, old, "Before")
+    return merge(folder, base, commit_tree(folder, new, "After", base), onto)
 
 
 def _plain_drivers(folder: Path, ours: str, theirs: str) -> list[str]:

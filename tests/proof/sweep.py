@@ -12,10 +12,11 @@ from collections import Counter
 from pathlib import Path
 
 from tests.harness import PATIENCE, Project, agent, answers
+from tests.proof import shipping_scene
 from tests.proof.crash_points import KILLED
 from tests.proof.stage import PASSES, SABOTAGED, judge, musician
 
-VICTIMS = ("daemon", "musician")
+VICTIMS = ("daemon", "musician", "ship")
 RECOVERY_POINTS = 10  # the second kill falls on one of this many points after the first
 # `first` lands. `second` began before that, so it meets a conflict; then it fails until its prompt is revised.
 SCRIPT = """
@@ -34,6 +35,8 @@ MUSICIANS = 5
 
 def run(folder, victim, point=None, again=None):
     """Returns the breaches of the invariants, and the points that were passed."""
+    if victim == "ship":
+        return shipping_scene.run(folder, point, again)
     project = Project(folder).init_git()
     revision = answers(verdict="revise", summary="Try anew", revise=[{"id": "second", "prompt": "Revised."}])
     project.plan(
@@ -83,7 +86,7 @@ def points_of(folder, victim):
 
 def main():
     parser = argparse.ArgumentParser(prog="scripts/crash-sweep", description=__doc__)
-    parser.add_argument("--victim", choices=VICTIMS, help="default: both")
+    parser.add_argument("--victim", choices=VICTIMS, help="default: all")
     parser.add_argument("--point", help="only this one, such as 'commit #7'")
     parser.add_argument("--seed", type=int, default=0, help="for the order, and for the second kill")
     parser.add_argument("--minutes", type=float, default=float("inf"), help="stop after this long")

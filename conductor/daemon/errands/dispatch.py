@@ -14,6 +14,7 @@ from conductor.daemon.errands.checks import Checker
 from conductor.daemon.errands.consultation import Consultation
 from conductor.daemon.errands.musicians import Musicians
 from conductor.daemon.errands.roles import Roles
+from conductor.daemon.errands.shipping import Shipper
 from conductor.daemon.turn.mail import Errand
 from conductor.log import log
 from conductor.plan.model import Plan
@@ -121,6 +122,10 @@ class Dispatcher:
                 return await unattended.pool(self._db, self._sessions, errand)
             case errands.Amend(request):
                 return await self._amend(request)
+            case errands.Ship(step=step):
+                if isinstance(step, errands.Check):
+                    return Checked(await self._checker.check(errand, self._workspaces(plan), step))
+                return await Shipper(self._db, self._repository, plan).do(step)
             case _:
                 assert_never(work)
 

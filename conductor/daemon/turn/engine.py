@@ -12,6 +12,7 @@ from pathlib import Path
 
 from conductor.daemon.turn import intake
 from conductor.daemon.turn.mail import Effects, Inputs, Mail, Opening
+from conductor.daemon.turn.shipping import Shipping
 from conductor.daemon.turn.stepper import Stepper
 from conductor.daemon.turn.timers import Clocks
 from conductor.daemon.turn.writer import Writer
@@ -19,10 +20,11 @@ from conductor.plan.model import Plan, Task
 from conductor.policy import additions, agents, classify, course, limits, operator, right_of_way
 from conductor.policy.actions import Action, Enqueue, Finish, Launch, Reply, Start, Wake
 from conductor.policy.admission import Admission, Floor, admit
-from conductor.policy.errands import QueueWork
-from conductor.policy.events import ClaimBlocked, Ended, Failed, QueueEvent, Reread
+from conductor.policy.errands import QueueWork, Ship
+from conductor.policy.events import ClaimBlocked, Ended, Failed, QueueEvent, Reread, ShipEvent
 from conductor.policy.facts import Failure, Session
 from conductor.policy.queue import Queue
+from conductor.policy.shipping import shipment
 from conductor.policy.steering import TASK_ACTIONS
 from conductor.store import journal, landings, masking, plans, run, schedule, sessions, tasks
 from conductor.store import operator as desk
@@ -57,6 +59,7 @@ class Engine:
         self._is_alive = is_alive
         self._was_locked_out = was_locked_out
         self._queue = Queue()
+        self._shipping = Shipping()
         self._clocks = Clocks()
         self._stopping = False
 
@@ -110,6 +113,8 @@ class Engine:
             self._session_ended(event)
         elif isinstance(event, Reread):
             intake.take_amendment(self._stepper, event)
+        elif errand and isinstance(errand.work, Ship) and isinstance(event, ShipEvent):
+            self._shipping.tell(self._stepper, errand.work, event)
         elif errand and errand.facts and errand.move_id != tasks.move_id_of(self._db, mail.task_id):
             self._stepper.step(mail.task_id, None)  # the task has moved on, and may be waiting for another errand
         elif errand and isinstance(errand.work, QueueWork) and isinstance(event, QueueEvent):
@@ -182,11 +187,14 @@ class Engine:
     def _serve_requests(self) -> None:
         for claimant in tasks.delete_fallbacks(self._db):
             self._claim_blocked(claimant)
+        self._shipping.asked = None
         for task_id, request in desk.requests(self._db):
             task = self._stepper.observe(task_id) if task_id else None
             if not task and request.action in (*TASK_ACTIONS, "revise"):
                 problem = f"there is no task {task_id!r} in this run; `conductor status --all` lists the ids"
                 self._stepper.apply(None, [Reply(request, problem, refused=True)])
+            elif request.action == shipment.ACTION:
+                self._shipping.asked = self._shipping.asked or request
             elif request.action in additions.ACTIONS:
                 self._stepper.apply(None, additions.request(request, task, plans.known(self._db), self._stepper.run))
             elif task and request.action in TASK_ACTIONS:
@@ -220,7 +228,7 @@ class Engine:
         if self.attending:
             decide(limits.enforce(stepper.run, self._recent_corrections(), self._inputs.shortage))
             decide(course.advance_phase(stepper.run, lowest_phase))
-        if stepper.serve_queue():
+        if stepper.serve_queue() or self._shipping.serve(stepper):
             return False
         sessions.end_needless(db, stopping=bool(stepper.run.stopping))
         live, underway = sessions.live(db), schedule.underway(db)

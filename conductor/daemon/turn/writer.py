@@ -35,6 +35,7 @@ from conductor.store import (
     run,
     schedule,
     sessions,
+    shipments,
     tasks,
 )
 from conductor.store.files import RunFiles
@@ -45,7 +46,7 @@ from musician.states import CONDUCTOR, State
 
 REPORT = "report.md"
 _KEPT_WORKTREES = 20  # of skipped tasks
-_WITH_WORDS = (do.Say, do.Record, do.RecordFix, do.Ask, do.Note, do.RecordFinding, do.RecordLanding)
+_WITH_WORDS = (do.Say, do.Record, do.RecordFix, do.Ask, do.Note, do.Reply, do.RecordFinding, do.RecordLanding)
 
 
 def words_for(hold: Hold) -> str:
@@ -146,6 +147,8 @@ class Writer:
                     landings.settle_accept(db, task_id)
                 case do.Cover():
                     landings.cover(db)
+                case do.RecordShipment(request, shipped):
+                    shipments.record(db, request.id, self.secrets.masked(shipped))
                 case do.Note(event, detail):
                     journal.note(db, task_id, event, detail)
                 case do.Reply():
@@ -186,10 +189,10 @@ class Writer:
             advice = f"\n\nRead first: {counted(found, 'finding')}, at the top of `conductor report`." if found else ""
             self._notify(event, CONDUCTOR, finish.why + advice, exit_code=finish.status, findings=found)
 
-    def call_off(self, task_id: str) -> None:
-        """Ends the errand of an item in the merge queue."""
-        self.effects.errands.pop((task_id, ""), None)
-        self.effects.called_off.add((task_id, ""))
+    def call_off(self, task_id: str, kind: str = "") -> None:
+        """Ends the errand of an item in the merge queue, or the run's of this kind."""
+        self.effects.errands.pop((task_id, kind), None)
+        self.effects.called_off.add((task_id, kind))
 
     def _start(self, errand: Errand) -> None:
         """It replaces one that was asked for earlier in this turn, for a state that the task has left."""

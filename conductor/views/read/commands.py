@@ -86,6 +86,7 @@ class Commands(Value):
             return {}
         commands = {
             "See the diff": f"git diff {base[:12]} {branch}",
+            "Ship it": self.conductor("ship"),
             "Merge it": f"git merge {branch}",
             "Open a pull request": f"git push -u origin {branch} && gh pr create --fill --head {branch}",
         }

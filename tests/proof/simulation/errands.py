@@ -13,6 +13,7 @@ from conductor.policy.facts import CheckResult, Failure, Outcome, RunFacts, Sess
 from conductor.store import additions, checks, landings, plans, run, sessions, tasks
 from conductor.workspace.change import Candidate, Change, Commit, Conflict
 from musician.spec import Exit
+from tests.proof.simulation import shipping
 from tests.proof.simulation.musicians import trouble
 
 CHECK_FAILED = Failure("CheckFailed", "recoverable", "`test` exited with status 1")
@@ -255,6 +256,11 @@ class Doing:
         self.world.pooled += 1
         task = Task(id=f"pool-{self.errand.move_id}", prompt="work")
         return events.Pooled((task,) if self.world.pooled < 3 else ())
+
+    def ship(self, order):
+        if isinstance(order.step, errands.Check):
+            return self.check(order.step)
+        return shipping.carry_out(self.world, order.step)
 
     def amend(self, order):
         return events.Reread(order.request, self.world.plan)

@@ -123,11 +123,11 @@ class Night:
     def redo(self):
         return {"redo": self.some_task()}
 
-    def request(self, action, task_id=None, argument=None):
+    def request(self, action, task_id=None, argument=None, options=None):
         self.world.say("the operator asks to", action, task_id or "", argument or "")
         self.world.words[task_id] += action in ("retry", "revert")
-        insert = "INSERT INTO requests (action, task_id, argument) VALUES (?, ?, ?)"
-        self.db.execute(insert, (action, task_id, argument))
+        insert = "INSERT INTO requests (action, task_id, argument, options) VALUES (?, ?, ?, ?)"
+        self.db.execute(insert, (action, task_id, argument, options))
         if not self.daemon.alive and (stored := plans.stored(self.db, with_tasks=True)):
             self.daemon = Daemon(self.world, stored, None, self.on_plan)
 
@@ -160,6 +160,9 @@ class Night:
 
     def add_or_sync(self):
         self.request(*self.rng.choice([("add", None, "One more thing."), ("sync",)]))
+
+    def ship(self):
+        self.request("ship", options=json.dumps({"without": self.rng.choice([[], [], [self.some_task()]])}))
 
     def steer_run(self):
         action, argument = self.rng.choice([("pause", None), ("resume", None), ("stop", None), ("stop", "drain")])
@@ -225,7 +228,7 @@ class Night:
 
 MEDDLING = [
     *[Night.steer_task, Night.kill_daemon, Night.harm_session, Night.steer_run, Night.edit_plan] * 2,
-    *[Night.revise, Night.revise, Night.add_or_sync],
+    *[Night.ship, Night.ship, Night.revise, Night.revise, Night.add_or_sync],
     *[Night.revert, Night.reboot, Night.jump_clock, Night.fill_disk, Night.send_stranger],
     *[Night.check_out_branch, Night.commit_as_colleague, Night.cut_service],
 ]
