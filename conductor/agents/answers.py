@@ -24,7 +24,9 @@ class Answer(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _tidy(cls, keys: dict[str, Any]) -> dict[str, Any]:
+    def _tidy(cls, keys: Any) -> Any:
+        if not isinstance(keys, dict):
+            return keys
         keys = {key: value for key, value in keys.items() if value is not None}
         if isinstance(keys.get("verdict"), str):
             keys["verdict"] = keys["verdict"].strip().lower()
@@ -59,6 +61,35 @@ class Replan(Answer):
 
 class Copy(Answer):
     tasks: list[dict[str, Any]]
+
+
+class PlannedCriterion(Answer):
+    text: str
+    check: list[str] | str = []
+
+
+class OpenQuestion(Answer):
+    question: str
+    assumption: str = ""
+
+
+class Planned(Copy):
+    accept: list[str | PlannedCriterion] = []
+    setup: list[str] | str = []
+    check: list[str] | str = []
+    expect_red: bool = False
+    assumptions: list[str] = []
+    questions: list[str | OpenQuestion] = []
+
+
+class Opinion(Answer):
+    number: int
+    verdict: Literal["met", "unmet", "unknown"]
+    evidence: str = ""
+
+
+class Critique(Answer):
+    criteria: list[Opinion]
 
 
 A = TypeVar("A", bound=Answer)

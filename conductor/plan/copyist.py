@@ -1,6 +1,6 @@
 """Makes a plan of the Copyist's answer. Small slips are mended here; larger ones go back to it as a PlanError."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -16,18 +16,13 @@ from conductor.plan.problems import PlanError, Problems, quoted
 from conductor.plan.syntax import Document
 
 # Nothing here holds a shell command or picks an agent.
-_ALLOWED = ("id", "title", "prompt", "needs", "phase", "priority", "files", "optional", "expect_red")
+_ALLOWED = ("id", "title", "needs", "phase", "priority", "files", "optional", "expect_red", "prompt")
 
 
 def plan_from_copy(path: Path, root: Path, options: Options, answer: Mapping[str, Any]) -> Plan:
     path, root = path.resolve(), root.resolve()
-    given = answer.get("tasks")
-    if not isinstance(given, list) or not given or not all(isinstance(each, Mapping) for each in given):
-        raise PlanError("the answer has no tasks; give {tasks: [...]}, each an object with an id, a title and a prompt")
     notes: list[str] = []
-    entries = [_allowed_keys(keys, number, notes) for number, keys in enumerate(given, 1)]
-    _mend_ids(entries, notes)
-    _mend_needs(entries, notes)
+    entries = mended_tasks(answer, notes)
     problems = Problems()
     tasks = tasks_from(entries, problems, problems.at(""))
     check_tasks(tasks, (), problems, problems.at(""))
@@ -36,7 +31,21 @@ def plan_from_copy(path: Path, root: Path, options: Options, answer: Mapping[str
     return replace(plan, notes=(*notes, *plan.notes))
 
 
-def _allowed_keys(given: Mapping[str, Any], number: int, notes: list[str]) -> dict[str, Any]:
+def mended_tasks(answer: Mapping[str, Any], notes: list[str], *, as_written: bool = False) -> list[dict[str, Any]]:
+    """`as_written` is for a file that the user reads before starting it. Only then may `check` and `files` stand."""
+    given = answer.get("tasks")
+    if not isinstance(given, list) or not given or not all(isinstance(each, Mapping) for each in given):
+        raise PlanError("the answer has no tasks; give {tasks: [...]}, each an object with an id, a title and a prompt")
+    allowed = (*_ALLOWED, "check") if as_written else _ALLOWED
+    entries = [_allowed_keys(keys, allowed, number, notes) for number, keys in enumerate(given, 1)]
+    _mend_ids(entries, notes)
+    _mend_needs(entries, notes)
+    # `files` that the user did not read must unlock nothing.
+    names = {} if as_written else {"files": "mentions"}
+    return [{names.get(key, key): keys[key] for key in allowed if keys.get(key, []) != []} for keys in entries]
+
+
+def _allowed_keys(given: Mapping[str, Any], allowed: Sequence[str], number: int, notes: list[str]) -> dict[str, Any]:
     filled = {key: value for key, value in given.items() if value not in (None, "", [])}
     keys = {SYNONYMS[key]: value for key, value in filled.items() if SYNONYMS.get(key) in ("needs", "prompt", "run")}
     keys |= filled
@@ -45,10 +54,9 @@ def _allowed_keys(given: Mapping[str, Any], number: int, notes: list[str]) -> di
             raise PlanError(f"task {number} has no prompt; say in words what to do, since no shell command is accepted")
         keys["prompt"] = keys["title"]
         notes.append(f"Task {number} had no prompt, so its title is its prompt.")
-    if dropped := [key for key in filled if key not in _ALLOWED and keys.get(SYNONYMS.get(key, "")) is not filled[key]]:
+    if dropped := [key for key in filled if key not in allowed and keys.get(SYNONYMS.get(key, "")) is not filled[key]]:
         notes.append(f"Dropped from task {number}: {', '.join(map(quoted, dropped))}.")
-    # The user did not write these `files`, so they must unlock nothing.
-    return {"mentions" if key == "files" else key: value for key, value in keys.items() if key in _ALLOWED}
+    return {key: value for key, value in keys.items() if key in allowed}
 
 
 def _mend_ids(entries: list[dict[str, Any]], notes: list[str]) -> None:

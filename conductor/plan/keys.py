@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from conductor.plan.model import Agent, Alternative, FixRule, Keys, Settings, Task
+from conductor.plan.model import Agent, Alternative, Criterion, FixRule, Keys, Settings, Task
 from conductor.plan.problems import Location, Problems, Report, quoted
 from conductor.plan.syntax import MAX_TASKS
 from conductor.plan.values import AS_TYPED
@@ -15,7 +15,12 @@ from conductor.words import plain
 K = TypeVar("K", bound=Keys)
 
 _TITLE_LENGTH = 72
-_NESTED: dict[str | int, type[Keys]] = {"agents": Agent, "fixes": FixRule, "alternatives": Alternative}
+_NESTED: dict[str | int, type[Keys]] = {
+    "agents": Agent,
+    "fixes": FixRule,
+    "alternatives": Alternative,
+    "accept": Criterion,
+}
 # Words from other tools, which spelling alone would not lead to ours.
 SYNONYMS = {
     **dict.fromkeys(("depends_on", "dependsOn", "depends", "dependencies", "deps", "after"), "needs"),
@@ -24,6 +29,7 @@ SYNONYMS = {
     "description": "prompt",
     "name": "id",
     "steps": "tasks",
+    "criteria": "accept",
 }
 _COMPLAINTS = {
     "string_type": "must be text; in YAML, put quotes around text that holds ': ' or starts with [ or {{",

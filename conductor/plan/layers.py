@@ -15,7 +15,7 @@ from conductor.plan.consistency import check_chain, check_scripts
 from conductor.plan.files import default_name, read_text, relative, shown
 from conductor.plan.keys import sound_part
 from conductor.plan.model import BUILT_IN_AGENTS, ROLES, Agent, Alternative, Plan, Settings, Task
-from conductor.plan.problems import PlanError, Problems, quoted
+from conductor.plan.problems import Location, PlanError, Problems, quoted
 from conductor.plan.syntax import Document
 from conductor.plan.syntax.parsing import parse
 from conductor.plan.values import safe_name
@@ -67,11 +67,16 @@ class Layers:
         work: list[Task | Alternative] = [*tasks, *(way for task in tasks for way in task.alternatives)]
         has_prompts = prose or "task_pool" in keys or any(way.prompt for way in work)
         if not (has_prompts or any(map(self._own_keys.get, ROLES)) or any(way.agent for way in work)):
-            keys = {key: value for key, value in keys.items() if key not in ROLES}
+            unused = set(ROLES) - ({"critic"} if keys.get("accept") else set())
+            keys = {key: value for key, value in keys.items() if key not in unused}
         for role in ROLES:
             check_chain(keys.get(role) or (), self.agent_names, (role,), self._problems, self._source(role).report)
         for key in ("setup", "check"):
             check_scripts({(key,): keys.get(key, ())}, self._source(key).report)
+        judging: dict[Location, Sequence[str]] = {
+            ("accept", index, "check"): each.get("check", ()) for index, each in enumerate(keys.get("accept", ()))
+        }
+        check_scripts(judging, self._source("accept").report)
         if has_prompts and not keys.get("agent"):
             keys["agent"] = next(([agent] for agent in BUILT_IN_AGENTS if shutil.which(agent)), [])
         keys["name"] = keys.get("name") or safe_name(name)

@@ -35,7 +35,7 @@ from conductor.plan.values import (
 from conductor.value import Value
 
 BUILT_IN_AGENTS = ("claude", "codex", "gemini", "opencode")
-ROLES = ("agent", "advisor", "reviewer", "repetiteur", "copyist")
+ROLES = ("agent", "advisor", "reviewer", "repetiteur", "copyist", "critic")
 
 
 def _resources(amounts: dict[str, float]) -> dict[str, float]:
@@ -84,6 +84,23 @@ class FixRule(Keys):
     type: Literal["transient", "recoverable", "critical"] | None = Field(
         default=None, description="Treats the error as `transient`, `recoverable` or `critical`."
     )
+
+
+class Criterion(Keys):
+    text: Filled = Field(description="Something that is true once the goal is met.")
+    check: Commands = Field(default=(), description="Commands that judge it, in place of the critic.")
+
+
+def _criterion(value: object) -> object:
+    if not isinstance(value, dict | Criterion):
+        return {"text": value}
+    if isinstance(value, dict) and not value.keys() & Criterion.model_fields.keys():
+        raise ValueError("takes sentences, or {text, check}; in YAML, put quotes around a sentence that holds ': '")
+    return value
+
+
+TypedCriterion = Annotated[Criterion, BeforeValidator(_criterion)]
+Criteria = Annotated[tuple[TypedCriterion, ...], OneOrMore, AfterValidator(lambda each: tuple(dict.fromkeys(each)))]
 
 
 class Agent(Keys):
@@ -139,6 +156,7 @@ class Settings(Keys):
 
     name: Name = Field(default="", description="Names the run and its branch. By default from the file's name.")
     goal: Text = Field(default="", description="What the whole plan is for. It is in every prompt.")
+    accept: Criteria = Field(default=(), description="The criteria by which the goal is judged at the end.")
     mandatory: Texts = Field(default=(), description="Rules in every prompt, which no fix or revision may set aside.")
     jobs: PositiveCount = Field(default=4, description="Live musicians at once; as many checks again.")
     corrections: Count = Field(default=5, description="Fix proposals for one task before the Repetiteur.")
@@ -200,7 +218,10 @@ class Settings(Keys):
         default=None, description="Re-plans a blocked task. By default the chain's built-in agents; or `none`."
     )
     copyist: Chain | None = Field(
-        default=None, description="Turns prose into tasks. By default the chain's built-in agents; or `none`."
+        default=None, description="Plans from prose or a goal. By default the chain's built-in agents; or `none`."
+    )
+    critic: Chain | None = Field(
+        default=None, description="Judges the criteria. By default the chain's built-in agents; or `none`."
     )
     reviewer: Chain = Field(default=(), description="Approves or rejects each task before it lands.")
     fallback_after: Duration = Field(

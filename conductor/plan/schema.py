@@ -4,7 +4,7 @@ from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
 
 from conductor.plan.keys import typed_keys
-from conductor.plan.model import Keys, Settings, Task
+from conductor.plan.model import Criterion, Keys, Settings, Task, TypedCriterion
 from conductor.plan.syntax import MAX_TASKS
 from conductor.plan.values import Duration, PositiveDuration, Share
 
@@ -46,6 +46,8 @@ def _value(hint: Any) -> Schema:
     origin, arguments = get_origin(hint), get_args(hint)
     if hint in (Duration, PositiveDuration):
         return _DURATION
+    if hint == TypedCriterion:
+        return {"anyOf": [_PLAIN[str], _mapping(Criterion)]}
     if hint == Share:
         return _SHARE
     if origin in (Annotated, Union, UnionType):

@@ -20,6 +20,10 @@ class _Dumper(yaml.SafeDumper):
 _Dumper.add_representer(str, _Dumper.represent_text)
 
 
+def as_yaml(data: object) -> str:
+    return yaml.dump(data, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=120)
+
+
 def write_native(plan: Plan, path: Path) -> None:
     """Writes the tasks that are still to do, as YAML or JSON. Never replaces a file."""
     suffix = path.suffix.lower()
@@ -28,10 +32,7 @@ def write_native(plan: Plan, path: Path) -> None:
     data = _native_keys(plan)
     if not data["tasks"] and not plan.settings.task_pool:
         raise PlanError(f"{path}: not written, since every task is done or left out")
-    if suffix == ".json":
-        text = json.dumps(data, indent=2, ensure_ascii=False) + "\n"
-    else:
-        text = yaml.dump(data, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=120)
+    text = json.dumps(data, indent=2, ensure_ascii=False) + "\n" if suffix == ".json" else as_yaml(data)
     try:
         with path.open("x", encoding="utf-8") as file:
             file.write(text)

@@ -15,6 +15,7 @@ def the_work(brief: Brief, settings: Settings) -> str:
     task = brief.task
     return document(
         section("The goal of the whole plan", settings.goal),
+        criteria(settings),
         mandatory(settings),
         section(
             f"The task ({task.id})",
@@ -45,6 +46,11 @@ def change(files: Sequence[str], shown: str, whole: Path | None) -> str:
     if whole:
         parts.append(f"The diff below is cut short, generated files first. Read the rest in this file: {whole}")
     return document(*parts, fenced(shown)).rstrip()
+
+
+def criteria(settings: Settings) -> str:
+    listed = bullets([each.text + "".join(f" (`{check}`)" for check in each.check) for each in settings.accept])
+    return section("The whole plan is judged by these criteria, once all tasks are done", shortened(listed, 16_000))
 
 
 def mandatory(settings: Settings) -> str:
