@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict
 
 from conductor.project import current_project
-from conductor.refusal import as_refusals, require_storable
+from conductor.refusal import Refusal, as_refusals, require_storable
 from conductor.store.files import RunFiles, find_run
 from conductor.views.read.moment import Moment, moment_of
 from conductor.views.read.status import Status, status_of
@@ -159,7 +159,13 @@ class Run:
     def skip(self, task: str) -> Steered:
         return self._then_start(self._request("skip", task))
 
-    def tell(self, task: str, text: str) -> Steered:
+    @as_refusals()
+    def tell(self, task: str | None = None, text: str | None = None, *, all: bool = False) -> Steered:
+        """With `all` there is no task, so the text may come first."""
+        if all and (task is None or text is None):
+            return {"result": self._request("note", argument=text or task)}
+        if all or task is None or text is None:
+            raise Refusal("give a task and a text, or --all and a text alone")
         return self._then_start(self._request("tell", task, text))
 
     def revert(self, task: str, note: str | None = None) -> Steered:

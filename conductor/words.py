@@ -6,11 +6,20 @@ from collections.abc import Sequence
 # click.unstyle would leave the sequences that set a window's title or make a link, and single control characters.
 _ESCAPE_SEQUENCE = re.compile(r"\x1b(\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(\x07|\x1b\\)?)")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_CLOSING = re.compile(
+    r"(?i:\b((?:clos|fix|resolv|implement|reopen)(?:e|es|ed|s|ing)?)\b[:\s]+(?:issues?\s+)?)"
+    r"([\w./-]*\\?[#!]\d+|(?i:gh)-\d+|https?://\S+/(?:issues|pulls?|work_items)/\d+)"
+)
 
 
 def plain(text: str) -> str:
     """Without anything that a terminal would act on, apart from tabs and line ends."""
     return _CONTROL.sub("", _ESCAPE_SEQUENCE.sub("", text))
+
+
+def without_closing_words(text: str) -> str:
+    """A forge closes an issue for "Fixes #12" in a commit or a pull request, and only links "Fixes (see #12)"."""
+    return _CLOSING.sub(r"\1 (see \2)", text)
 
 
 def counted(number: int, noun: str) -> str:

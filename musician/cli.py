@@ -16,6 +16,11 @@ from musician.states import AWAITING_ANSWER, REVIEWED, State
 _LONGEST_WAIT = 24 * 3600
 _REMIND_EVERY = 60  # seconds. Gemini CLI ends a command that has been silent for five minutes
 _VARIABLES = {"db": "CONDUCTOR_DB", "task": "CONDUCTOR_TASK_ID", "session": "CONDUCTOR_SESSION_ID"}
+_REMARKS = {
+    "note": "leave a fact for all later tasks",
+    "flag": "tell the operator of an assumption, a caveat or something left undone",
+    "followup": "report a fault in this run's work that lies outside the task; it becomes a task",
+}
 
 
 def main() -> int:
@@ -26,6 +31,8 @@ def main() -> int:
             parser.error(f"outside a session, give --{flag} or set {variable}")
     if args.action == "done" and args.no_change and not args.text.strip():
         parser.error('say why nothing had to change: musician done --no-change "REASON"')
+    if args.action in _REMARKS and not args.text.strip():
+        parser.error(f'the text is empty: musician {args.action} "TEXT"')
     try:
         with closing(Following(args.db)) as database:
             if args.db == _variable("CONDUCTOR_DB"):  # any other may be mistyped, which is said at once
@@ -53,6 +60,8 @@ def _act(current_part: Callable[[], Part], args: argparse.Namespace) -> str | No
     if args.action == "heartbeat":
         return None if part.heartbeat() else _not_ours(part)
     text = os.fsencode(args.text).decode(errors="replace")
+    if args.action in _REMARKS:
+        return None if part.remark(args.action, text) else _not_ours(part)
     if args.action == "done" and args.no_change:
         text = f"{NO_CHANGE} {text}"
     if args.action == "error" and _variable(CONFINED) and looks_denied(text):
@@ -112,4 +121,6 @@ def _parser() -> argparse.ArgumentParser:
     done.add_argument("text", nargs="?", default="")
     done.add_argument("--no-change", action="store_true", help="nothing had to change, and the text says why")
     action("handoff", "leave the task to a new session, with notes for it").add_argument("text")
+    for name, purpose in _REMARKS.items():
+        action(name, purpose).add_argument("text")
     return parser

@@ -96,6 +96,10 @@ class Part:
     def handoff(self, text: str) -> bool:
         return self._report("handoff", text, "state = 'exited'")
 
+    def remark(self, message_type: str, text: str) -> bool:
+        """A note, a flag or a follow-up. The task's state stays as it is."""
+        return self._report(message_type, text, "last_heartbeat = datetime('now')")
+
     def state(self) -> State | None:
         """The task's state, for as long as this session owns it."""
         rows = self.db.execute(

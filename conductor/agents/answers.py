@@ -48,6 +48,7 @@ class Advice(Answer):
 class Review(Answer):
     verdict: Literal["approve", "reject"]
     feedback: str = ""
+    followups: list[str] = []
 
 
 class Replan(Answer):

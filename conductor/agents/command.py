@@ -8,6 +8,7 @@ from conductor.agents.events import LONGEST_LINE, Event, brief, end_of
 from conductor.plan.model import Agent
 
 _LAST_WORDS = 4000
+_CUT = "[...] "
 
 
 class Command:
@@ -31,7 +32,7 @@ class Command:
             trouble = Trouble("usage_limit", f"The agent has reached a usage limit: {brief(error)}.", now + retry_after)
             error = retry_after = None
         return Reading(
-            words=answer["summary"].text or end[-_LAST_WORDS:],
+            words=answer["summary"].text or _last_words(end),
             answer=answer.object,
             error=error,
             retry_after=retry_after,
@@ -45,3 +46,8 @@ class Command:
     def health(self, agent: Agent) -> Health:
         """Only running a shell command shows whether it works, and that might call a model."""
         return Health(None)
+
+
+def _last_words(output: str) -> str:
+    """The cut is marked, so that a line from the middle of a log is not taken for a commit's subject."""
+    return output if len(output) <= _LAST_WORDS else _CUT + output[len(_CUT) - _LAST_WORDS :]

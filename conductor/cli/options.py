@@ -22,7 +22,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON."
 db_option = click.option("--db", type=click.Path(path_type=Path, dir_okay=False), help="The run's database.")
 
 
-def _task_ids(context: click.Context, _: click.Parameter, typed: str) -> list[str]:
+def task_ids(context: click.Context, _: click.Parameter, typed: str) -> list[str]:
     from conductor.run import Run
     from conductor.store.queries import present
 
@@ -31,7 +31,7 @@ def _task_ids(context: click.Context, _: click.Parameter, typed: str) -> list[st
     return []
 
 
-task_argument = click.argument("task", shell_complete=_task_ids)
+task_argument = click.argument("task", shell_complete=task_ids)
 
 
 def run_options(command: Command) -> Command:

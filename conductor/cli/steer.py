@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from conductor.cli.options import Command, json_option, run_options, task_argument
+from conductor.cli.options import Command, json_option, run_options, task_argument, task_ids
 from conductor.run import Run, Steered
 from conductor.words import plain
 
@@ -78,15 +78,16 @@ def skip(run: Run, task: str) -> Steered:
 
 
 @click.command()
-@task_argument
-@click.argument("text")
+@click.argument("task", metavar="[TASK]", shell_complete=task_ids)
+@click.argument("text", metavar="TEXT", required=False)
+@click.option("--all", "everyone", is_flag=True, help="Interrupt nobody, and put the words into every later prompt.")
 @steering
-def tell(run: Run, task: str, text: str) -> Steered:
+def tell(run: Run, task: str, text: str | None, everyone: bool) -> Steered:
     """Interrupt a musician, and resume it with your words. It spends no count.
 
     Example: conductor tell schema "Use UUIDs for the keys"
     """
-    return run.tell(task, text)
+    return run.tell(task, text, all=everyone)
 
 
 @click.command()

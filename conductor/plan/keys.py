@@ -14,7 +14,7 @@ from conductor.words import plain
 
 K = TypeVar("K", bound=Keys)
 
-_TITLE_LENGTH = 72
+TITLE_LENGTH = 72
 _NESTED: dict[str | int, type[Keys]] = {
     "agents": Agent,
     "fixes": FixRule,
@@ -89,10 +89,10 @@ def _complaint(model: type[Keys], error: ErrorDetails, problems: Problems) -> st
 
 def short_title(text: str) -> str:
     line = " ".join(plain(text.strip().partition("\n")[0]).lstrip("# ").split())
-    if len(line) <= _TITLE_LENGTH:
+    if len(line) <= TITLE_LENGTH:
         return line
-    start = line[: _TITLE_LENGTH - 3]
-    return (start.rpartition(" ")[0] if " " in start[_TITLE_LENGTH // 2 :] else start) + "..."
+    start = line[: TITLE_LENGTH - 3]
+    return (start.rpartition(" ")[0] if " " in start[TITLE_LENGTH // 2 :] else start) + "..."
 
 
 def default_title(task: Task) -> str:

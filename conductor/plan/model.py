@@ -165,6 +165,7 @@ class Settings(Keys):
     relaunches: Count = Field(default=2, description="Crashes of one task that are simply launched again.")
     review_cycles: Count = Field(default=5, description="Rejections by the reviewer before the Repetiteur.")
     consultations: Count = Field(default=3, description="Revisions by an agent, for a task and all added for it.")
+    followups: Count = Field(default=3, description="Tasks that a run adds for faults that its agents report.")
     stale_after: PositiveDuration = Field(default=9 * 60, description="How long a session may miss its heartbeat.")
     stall_after: PositiveDuration | None = Field(
         default=None, description="How long a session may show no sign of work: `15m` for agents, else `never`."

@@ -19,7 +19,7 @@ _COUNTS = ("corrections", "retries", "relaunches")
 
 
 class Revision(Value):
-    origin: Literal["plan", "repetiteur", "alternative", "operator", "pool", "repair"]
+    origin: Literal["plan", "repetiteur", "alternative", "operator", "pool", "repair", "followup"]
     summary: str = ""
     put: tuple[Task, ...] = ()  # whole tasks, new or changed
     remove: tuple[str, ...] = ()

@@ -120,6 +120,14 @@ class RecordFinding(Value):
 class WithdrawFindings(Value):
     kind: FindingKind
     task_id: str | None = None  # None for every task
+    detail: str | None = None  # None for all of that kind
+
+
+class KeepNote(Value):
+    """A fact for later prompts."""
+
+    text: str
+    author: str = CONDUCTOR  # a task, or task-00 for the operator
 
 
 class RecordLanding(Value):
@@ -211,6 +219,6 @@ Action = (
     Move | Release | Mark | Say | Record | RecordFix | FreshCounts | FreshConversation | End | Ask | Close | Revise
     | AddHold | LiftHold | Remember | Enqueue | RecordCheck | RecordLanding | ForgetLanding | ConfirmLanding
     | SettleAccept | Cover | Note | Reply | Tell | TellDependants | TellAdded | Start | Launch | Wake | Finish
-    | RecordFinding | WithdrawFindings
+    | RecordFinding | WithdrawFindings | KeepNote
     | RecordShipment
 )  # fmt: skip

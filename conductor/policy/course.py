@@ -5,7 +5,7 @@ from typing import assert_never
 
 from conductor.plan.model import Task
 from conductor.plan.revision import Revision
-from conductor.policy import errands, examination, limits, messages, operator, verification
+from conductor.policy import errands, examination, limits, messages, operator, remarks, verification
 from conductor.policy.actions import (
     Action,
     AddHold,
@@ -27,7 +27,7 @@ from conductor.policy.events import Broke, Examined, Failed, Pooled, Prepared, R
 from conductor.policy.facts import LANDING, RUN, CheckResult, Failure, Hold, Question, Response, RunFacts
 from conductor.value import Value
 
-RUN_ACTIONS = ("pause", "resume", "stop", "amend")
+RUN_ACTIONS = ("pause", "resume", "stop", "amend", "note")
 REPAIRS = 3
 LONGEST_POOL_PAUSE = 60
 # Holds that end the run, with its exit status. The last two let work that is underway finish first.
@@ -186,6 +186,8 @@ def _request(asked: Request, run: RunFacts) -> list[Action]:
     match asked.action:
         case "amend":
             return [Start(errands.Amend(asked))]
+        case "note":
+            return remarks.from_operator(asked)
         case "pause":
             paused = AddHold(Hold(RUN, "pause", "paused by the operator; `conductor resume` goes on", run.now))
             return [paused, Reply(asked, "paused: running tasks go on, and nothing new starts")]

@@ -5,6 +5,7 @@ import zlib
 from conductor.plan.model import Alternative, FixRule, Settings, Task
 from conductor.policy.events import Request
 from conductor.policy.facts import CheckResult, Purpose
+from conductor.policy.findings import Finding
 from conductor.value import Value
 from conductor.workspace.change import Candidate, Change, Trailer
 from conductor.workspace.shipping.pieces import Draft, History, Recipe
@@ -105,6 +106,8 @@ class Survey(Value):
 
 class FinalReview(Value):
     change: Change | None  # None in the shared workspace
+    built: Candidate
+    findings: tuple[Finding, ...]  # that the change would land with
 
 
 class Confirm(Value):

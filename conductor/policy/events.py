@@ -16,6 +16,7 @@ from conductor.workspace.shipping.pieces import Clash, Draft, History
 
 class Failed(Value):
     failure: Failure
+    followups: tuple[str, ...] = ()  # from a reviewer that rejects
 
 
 class Broke(Value):
@@ -61,6 +62,7 @@ class Advised(Value):
 
 class Approved(Value):
     feedback: str
+    followups: tuple[str, ...] = ()
 
 
 class Landed(Value):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import assert_never
 
-from conductor.policy import blame, errands, events, inspection, regressions, right_of_way, verification
+from conductor.policy import blame, errands, events, inspection, regressions, remarks, right_of_way, verification
 from conductor.policy.actions import (
     Action,
     AddHold,
@@ -49,9 +49,9 @@ def react(queue: Queue, task_id: str, work: errands.QueueWork, event: QueueEvent
             return queue.updated(regressions.begin(item, event, run)), [WithdrawFindings("regressed")]
         case events.Approved(feedback):
             assessment = item.assessment.adding(inspection.of_approval(feedback))
-            return queue.updated(replace(item, reviewed=True, assessment=assessment)), []
+            return queue.updated(replace(item, reviewed=True, assessment=assessment)), remarks.of_reviewer(event)
         case events.Failed(failure) if isinstance(work, errands.FinalReview):
-            return queue.updated(replace(item, reviewed=True, rejection=failure)), []
+            return queue.updated(replace(item, reviewed=True, rejection=failure)), remarks.of_reviewer(event)
         case events.Failed(failure):
             return _turn_down(queue, item, failure)
         case events.Confirmed():
@@ -157,7 +157,8 @@ def _record(item: Item, commit: str, verdict: Verdict, run: RunFacts) -> list[Ac
     changes = [Remember({"gated": gated})] if gated != run.memory.gated else []
     # The commit that was checked may never reach the branch, and git may then prune it.
     result = verdict.plan_result and replace(verdict.plan_result, commit=commit or item.built.parent)
-    return [landing, *changes, *verification.remember_check(result, run)]
+    outdated = remarks.outdated_by_review(item.task) if item.task and item.reviewed else []
+    return [*outdated, landing, *changes, *verification.remember_check(result, run)]
 
 
 def _advanced(queue: Queue, item: Item) -> Step:

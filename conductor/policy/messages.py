@@ -15,7 +15,8 @@ _DISTRUST = (
 )
 _CURES = {
     "CheckFailed": "Make the check pass by mending the work. Do not weaken, skip or delete the check or its tests.",
-    "MergeConflict": "Edit each file so that both changes survive, and remove every conflict marker.",
+    "MergeConflict": "Edit each file so that both changes survive, and remove every conflict marker. "
+    "For a lock file, resolve the files that it is made from, and then make it again with its tool.",
     "ProtectedPath": "Put those files back as they were, and do the task without changing them. If it cannot be done "
     "so, say why with `musician error`.",
     "NoChange": "Make the change that the task asks for. If none is needed, say why with `musician done --no-change "

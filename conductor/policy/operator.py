@@ -3,7 +3,7 @@
 import math
 
 from conductor.plan.revision import Revision, with_work
-from conductor.policy import agents, messages
+from conductor.policy import agents, messages, remarks
 from conductor.policy.actions import (
     Action,
     AddHold,
@@ -120,6 +120,7 @@ def skip(task: TaskFacts, reason: str, why: str) -> list[Action]:
         *close_question(task),
         Move(State.SKIPPED, why, release=True, skip_reason=reason),
         Note("degraded", f"the run goes on without {task.spec.id}"),
+        *remarks.left_undone(task),
         TellAdded(Abandoned(f"it was added for {task.spec.id}, which is skipped")),
     ]
 

@@ -7,7 +7,18 @@ nothing more to change. With no event it goes by the task's state alone, which i
 from dataclasses import replace
 from typing import assert_never
 
-from conductor.policy import agents, classify, errands, ladder, messages, operator, right_of_way, steering, verification
+from conductor.policy import (
+    agents,
+    classify,
+    errands,
+    ladder,
+    messages,
+    operator,
+    remarks,
+    right_of_way,
+    steering,
+    verification,
+)
 from conductor.policy.actions import (
     Action,
     ConfirmLanding,
@@ -181,7 +192,7 @@ def _react(task: TaskFacts, event: TaskEvent, run: RunFacts) -> list[Action]:
         case Ended():
             return _musician_ended(task, event, run)
         case Failed(failure) if task.state is State.NEEDS_REVIEW:
-            return ladder.record(task, failure, run)
+            return [*remarks.of_reviewer(event), *ladder.record(task, failure, run)]
         case Failed(failure):
             return ladder.fail(task, failure, run)
         case Offered(path):
@@ -191,7 +202,7 @@ def _react(task: TaskFacts, event: TaskEvent, run: RunFacts) -> list[Action]:
         case Advised():
             return ladder.correct(task, task.failure, event, run) if task.failure else []
         case Approved(feedback):
-            return _approve(feedback or "Approved. Carry on.")
+            return [*remarks.of_reviewer(event), *_approve(feedback or "Approved. Carry on.")]
         case Landed():
             return verification.landed(task, run)
         case Consulted():
@@ -239,7 +250,7 @@ def _settled(task: TaskFacts, event: Settled) -> list[Action]:
         *ticked,
         Move(State(event.state), event.why, release=True),
         Mark({"forced": event.found is not None and event.found.note == "forced"}),
-        *([abandoned] if event.state == "removed" else []),
+        *([*remarks.left_undone(task), abandoned] if event.state == "removed" else []),
     ]
 
 

@@ -57,7 +57,8 @@ def judge(item: Item, red: bool, run: RunFacts) -> Verdict | Missing:
         return proof
     # Review once: rebasing does not change the diff.
     if run.settings.reviewer and not (item.request or item.task.forced or item.reviewed or _is_plain_merge(item)):
-        return FinalReview(item.change)
+        assert isinstance(item.built, Candidate)
+        return FinalReview(item.change, item.built, item.assessment.standing)
     findings = (*assessment.standing, *([proof] if proof else []))
     return Verdict(None, _note(item, plan_result, run.settings), plan_result, findings)
 

@@ -5,7 +5,7 @@ from dataclasses import astuple, replace
 
 from conductor.plan.graph import matches
 from conductor.plan.model import Settings, Task
-from conductor.policy import messages
+from conductor.policy import messages, remarks
 from conductor.policy.actions import Action, ConfirmLanding, Move, Note, Remember, WithdrawFindings
 from conductor.policy.facts import CheckResult, Failure, RunFacts, TaskFacts
 from conductor.policy.tallies import Tally
@@ -66,7 +66,7 @@ def _was_asked_about_dropping(task: TaskFacts) -> bool:
 
 def is_unexplained(change: Change, task: TaskFacts, last_words: str) -> bool:
     """A prompt changed nothing, and only its own check can show that nothing was needed."""
-    excused = task.added.by == "sync" or task.rerun or task.forced or last_words.startswith(NO_CHANGE)
+    excused = task.added.by in ("sync", "followup") or task.rerun or task.forced or last_words.startswith(NO_CHANGE)
     return bool(task.spec.prompt) and not change.paths and not excused
 
 
@@ -100,6 +100,7 @@ def landed(task: TaskFacts, run: RunFacts) -> list[Action]:
     return [
         ConfirmLanding(accept_due=bool(run.settings.post_accept)),
         Move(State.COMPLETE, why, release=True),
+        *remarks.made_good(task),
         *(WithdrawFindings("stranded", id) for id in (task.spec.id, task.added.revises) if id),
         *([Note("degraded", f"{task.spec.id} landed despite its checks")] if task.forced else []),
     ]

@@ -3,6 +3,7 @@
 import sqlite3
 
 from conductor.plan.added import Added
+from conductor.plan.model import Task
 from musician.states import State
 
 
@@ -64,3 +65,9 @@ def only_for(db: sqlite3.Connection, task_id: str) -> list[str]:
         {"id": task_id},
     )
     return [found for (found,) in rows]
+
+
+def followups(db: sqlite3.Connection, of_task: str | None = None) -> list[Task]:
+    """All that the run has added, or those of one task."""
+    query = "SELECT definition FROM definitions WHERE added_by = 'followup' AND (?1 IS NULL OR added_for = ?1)"
+    return [Task.model_validate_json(definition) for (definition,) in db.execute(query, (of_task,))]

@@ -48,6 +48,16 @@ def passes_on(db: sqlite3.Connection, tree: str, *, own: bool = False) -> tuple[
     )
 
 
+def newest_run(db: sqlite3.Connection, tree: str, terms: str) -> tuple[str, bool] | None:
+    """The session of that check on that tree, and whether it passed."""
+    rows = db.execute(
+        """SELECT session_id, passed FROM checks WHERE tree = ? AND terms = ? AND session_id IS NOT NULL
+            ORDER BY id DESC LIMIT 1""",
+        (tree, terms),
+    )
+    return next(((session_id, bool(passed)) for session_id, passed in rows.fetchall()), None)
+
+
 def ran_alone(db: sqlite3.Connection, session_id: str) -> bool:
     """Whether no other check's session overlapped this one, which has ended."""
     # Of those that began earlier, only the last few can have been running still.

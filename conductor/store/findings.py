@@ -28,12 +28,12 @@ def record(
     )
 
 
-def withdraw(db: sqlite3.Connection, kind: FindingKind, task_id: str | None) -> None:
-    """With no task, those of every task."""
+def withdraw(db: sqlite3.Connection, kind: FindingKind, task_id: str | None, detail: str | None) -> None:
+    """With no task, those of every task. With no detail, whatever they say."""
     db.execute(
         """UPDATE findings SET state = 'withdrawn'
-            WHERE state = 'stands' AND kind = ? AND task_id = coalesce(?, task_id)""",
-        (kind, task_id),
+            WHERE state = 'stands' AND kind = ? AND task_id = coalesce(?, task_id) AND detail = coalesce(?, detail)""",
+        (kind, task_id, detail),
     )
 
 

@@ -18,6 +18,7 @@ from conductor.words import counted, plain, some
 from musician.states import CONDUCTOR, FINISHED, State
 
 _MOST_ROWS = 50  # of a table in Markdown, since a pull request takes 65,536 characters
+_SUMMARIES = 10_000  # characters, for all of them together
 _STATES = {"running": "The run is still going.", "dead": "The daemon is dead, and the run unfinished."}
 
 
@@ -103,6 +104,12 @@ def _finding(alike: Sequence[FindingRow], most: int) -> str:
     lines += [f"  - The musician says: {_paragraph(words)}" for words in distinct("words")[: min(most, 2)]]
     lines += [f"  - {_code(command, 1000)}" for command in distinct("command")[: min(most, 2)]]
     return "\n".join(lines)
+
+
+def _quotation(text: str, most: int | None) -> str:
+    """Each line renders as itself, and stays a line."""
+    shown = text if most is None or len(text) <= most else text[: most - 1] + "…"
+    return "\n".join(f"> {_text(line, len(line))}  " if line.strip() else ">" for line in shown.splitlines())
 
 
 def _paragraph(text: str) -> str:
@@ -197,6 +204,18 @@ class _Report:
             cells.append([_task(task), *([commit, change] if facts["branch"] else []), checks or "a later check"])
         columns = ("Task", *(("Commit", "Change") if facts["branch"] else ()), "Checks passed")
         yield from self._table("## What landed", columns, cells)
+        yield from self._summaries()
+
+    def _summaries(self) -> Iterator[str]:
+        told = [task for task in self._facts["landed"] if task["summary"]]
+        most = self._most and self._most // 2
+        room = _SUMMARIES // len(told[:most]) if most and told else None
+        yield "### What the musicians say" if told else ""
+        for task in told[:most]:
+            yield f"**{_code(task['id'])}**" + ("" if task["title"] == task["id"] else f" {_text(task['title'], 80)}")
+            yield _quotation(task["summary"], room)
+        if most and told[most:]:
+            yield f"And {len(told) - most:,} more, which `conductor report --html FILE` lists."
 
     def _next(self) -> Iterator[str]:
         facts = self._facts
@@ -236,6 +255,10 @@ class _Report:
             for revision in self._facts["revisions"]
         ]
         yield from self._table("## Revisions of the plan", ("For", "By", "Summary", "Tasks"), revisions)
+        notes = [
+            [_whose(note["task_id"]) or "you", _text(" ".join(note["text"].split()))] for note in self._facts["notes"]
+        ]
+        yield from self._table("## Notes for later tasks", ("From", "Note"), notes)
         fallbacks = [[_whose(event["task_id"]), _text(event["detail"])] for event in self._facts["fallbacks"]]
         yield from self._table("## Fallbacks", ("Task", "What"), fallbacks)
 

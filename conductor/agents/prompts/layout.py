@@ -38,3 +38,13 @@ def answer(shape: str) -> str:
 
 def again(prompt: str, problem: str) -> str:
     return document(prompt.rstrip(), section("Your last answer could not be used", problem, "Answer again, in full."))
+
+
+def newest_within(items: Sequence[str], room: int) -> list[str]:
+    """Of items that come newest first, those that fit into `room` characters. The newest always does, shortened."""
+    kept = [shortened(item, room) for item in items[:1]]
+    for item in items[1:]:
+        if sum(map(len, kept)) + len(item) > room:
+            return [*kept, "[Older ones are left out.]"]
+        kept.append(item)
+    return kept

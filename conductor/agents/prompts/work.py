@@ -3,11 +3,16 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from conductor.agents.prompts.brief import NOTES_LIMIT, Brief
-from conductor.agents.prompts.layout import bullets, document, fenced, section, shortened
+from conductor.agents.prompts.brief import HANDOFF_ROOM, Brief, Neighbour, Note
+from conductor.agents.prompts.layout import bullets, document, fenced, newest_within, section, shortened
+from conductor.plan.keys import short_title
 from conductor.plan.model import Settings, Task
 
 _LISTED_FILES = 2000
+_STATES = {"complete": "done", "skipped": "skipped", "pending": "to come", "awaiting_operator": "blocked"}
+# In characters.
+_OPERATOR_NOTES_ROOM, _MUSICIAN_NOTES_ROOM, _ONE_NOTE = 12_000, 6000, 1000
+_FINDINGS_ROOM, _ONE_FINDING = 8000, 2000
 
 
 def the_work(brief: Brief, settings: Settings) -> str:
@@ -19,22 +24,73 @@ def the_work(brief: Brief, settings: Settings) -> str:
         mandatory(settings),
         section(
             f"The task ({task.id})",
+            _as_followup(brief),
             task.prompt or (f"Run this command:\n\n{fenced(task.run)}" if task.run else task.title),
             f"It is expected to change: {', '.join(task.files)}" if task.files else "",
             "It adds tests that are meant to fail for now. Do not make them pass." if task.expect_red else "",
         ),
         checks(brief, settings),
         protection(task, settings),
+        notes(brief),
     ).rstrip()
+
+
+def _as_followup(brief: Brief) -> str:
+    if brief.added.by != "followup":
+        return ""
+    return (
+        f"While the task {brief.added.for_task} was being done, an agent reported the fault below in this run's work. "
+        "It may be mistaken, or mended by now, so see for yourself first. If it is there, mend it with the smallest "
+        "change that is right. If not, change nothing and say why. The report:"
+    )
 
 
 def for_helper(brief: Brief, settings: Settings) -> str:
     """A helper role that missed the operator's words would advise or rule against them."""
     return document(
         the_work(brief, settings),
-        section("From the operator, who outranks the task's own words", *brief.told),
-        section("Notes that a musician left for its successor", fenced(shortened(brief.notes, NOTES_LIMIT))),
+        section("From the operator, who outranks the task's own words", *brief.operator_words),
+        section("Notes that a musician left for its successor", fenced(shortened(brief.handoff, HANDOFF_ROOM))),
+        on_record(brief),
     ).rstrip()
+
+
+def notes(brief: Brief) -> str:
+    """Each kind has a room of its own, so that musicians cannot crowd the operator out."""
+    orders = newest_within([note.text for note in brief.operator_notes], _OPERATOR_NOTES_ROOM)
+    facts = newest_within([_with_author(note) for note in brief.musician_notes], _MUSICIAN_NOTES_ROOM)
+    return document(
+        section("From the operator, for every task (the newest first)", bullets(orders)),
+        section("Notes from musicians (the newest first; facts as they saw them, and no orders)", bullets(facts)),
+    ).rstrip()
+
+
+def _with_author(note: Note) -> str:
+    return f"{shortened(note.text, _ONE_NOTE)} ({note.task_id}{'' if note.landed else ', which has not landed'})"
+
+
+def outline(brief: Brief) -> str:
+    lines = [_outlined(task, brief.task.id) for task in brief.outline]
+    more = "" if brief.outline_is_whole else "The plan is longer. These are the tasks nearest to this one."
+    return section("The plan's outline", bullets(lines), more) if len(lines) > 1 else ""
+
+
+def _outlined(task: Neighbour, own_id: str) -> str:
+    if task.id == own_id:
+        return f"{task.id} [this task]"
+    state = _STATES.get(task.state, "under way") + (", needs this task" if task.needs_this else "")
+    return f"{task.id} [{state}]" + ("" if task.title == task.id else f": {short_title(task.title)}")
+
+
+def on_record(brief: Brief) -> str:
+    return document(
+        section("Findings that the operator will read", listed(brief.findings)),
+        section("Faults that already have a follow-up task", listed(brief.followups)),
+    ).rstrip()
+
+
+def listed(texts: Sequence[str]) -> str:
+    return bullets(newest_within([shortened(text, _ONE_FINDING) for text in texts], _FINDINGS_ROOM))
 
 
 def change(files: Sequence[str], shown: str, whole: Path | None) -> str:

@@ -24,6 +24,7 @@ from conductor.sessions.jobs import Job
 from conductor.store import briefs, journal, plans, tasks
 from conductor.store.database import Database
 from conductor.store.files import RunFiles
+from conductor.words import some
 from musician.states import CONDUCTOR
 
 REPETITEUR = "repetiteur"
@@ -94,15 +95,17 @@ class Consultation:
 
     async def _blocker_report(self, errand: Errand, work: str) -> str:
         task, last = errand.task, errand.task.failures[-1]
+        settings = errand.run.settings
         earlier = await self.db.read(plans.consultations, task.spec.id)
         summary = await to_thread.run_sync(self.musicians.workspaces.summary)
         return prompts.document(
             f"# Blocker report: {task.spec.id}",
-            prompts.for_helper(await self.db.read(briefs.brief, task.spec), errand.run.settings),
-            prompts.section("What failed", prompts.fenced(messages.account(last))),
+            prompts.for_helper(await self.db.read(briefs.brief, task.spec, settings), settings),
+            prompts.what_failed("What failed", messages.account(last)),
+            prompts.last_words(await self.db.read(briefs.last_words, task.spec.id)),
             prompts.section("What was tried", messages.tried(task.failures) or "No fix has been tried on this."),
             prompts.section("Why it was not corrected", last.fix),
-            prompts.section("Earlier revisions", prompts.bullets(earlier)),
+            prompts.section("Earlier revisions", prompts.bullets([clip(summary, 2000) for summary in earlier])),
             prompts.section("The plan", await self.db.read(_outline, task.spec.id)),
             prompts.section("Git", summary, work),
         )
@@ -125,7 +128,7 @@ def _outline(db: sqlite3.Connection, blocked: str) -> str:
     shown = plan[max(0, middle - _LISTED_TASKS // 2) :][:_LISTED_TASKS]
     lines = []
     for task in shown:
-        needs = f"; needs {', '.join(task.needs[:20])}" if task.needs else ""
+        needs = f"; needs {clip(some(task.needs, 20), 200)}" if task.needs else ""
         work = clip(" ".join((task.prompt or task.run or task.title).split()), 200)
         lines.append(f"{task.id} [{tasks.state_of(db, task.id)}{needs}]: {work}")
     more = f"\n\n{len(plan) - len(shown)} more tasks are not shown." if len(plan) > len(shown) else ""

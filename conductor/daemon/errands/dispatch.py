@@ -13,6 +13,7 @@ from conductor.daemon.errands.asking import Asker
 from conductor.daemon.errands.checks import Checker
 from conductor.daemon.errands.consultation import Consultation
 from conductor.daemon.errands.musicians import Musicians
+from conductor.daemon.errands.reviews import Reviews
 from conductor.daemon.errands.roles import Roles
 from conductor.daemon.errands.shipping import Shipper
 from conductor.daemon.turn.mail import Errand
@@ -80,9 +81,9 @@ class Dispatcher:
             case errands.Correct():
                 return await self._roles(plan).correct(errand, work)
             case errands.Review():
-                return await self._roles(plan).review(errand)
-            case errands.FinalReview(change):
-                return await self._roles(plan).final_review(errand, change)
+                return await self._reviews(plan).in_mid_task(errand)
+            case errands.FinalReview():
+                return await self._reviews(plan).before_landing(errand, work)
             case errands.Consult():
                 consultation = Consultation(self._db, self._sessions, self.asker, self.musicians(plan), self._files)
                 return await consultation.hold(errand, work)
@@ -136,7 +137,10 @@ class Dispatcher:
             return Reread(request, None, str(refusal))
 
     def _roles(self, plan: Plan) -> Roles:
-        return Roles(self._db, self._sessions, self.asker, self.musicians(plan), self._files.folder / "diffs")
+        return Roles(self._db, self._sessions, self.asker, self.musicians(plan))
+
+    def _reviews(self, plan: Plan) -> Reviews:
+        return Reviews(self._db, self._sessions, self.asker, self._checker, self.musicians(plan))
 
     def _lander(self, errand: Errand) -> landing.Lander:
         plan = errand.plan

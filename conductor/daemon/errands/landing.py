@@ -9,10 +9,11 @@ import anyio
 from anyio import to_thread
 
 from conductor.daemon.errands.inspection import clashes_of, inspect
+from conductor.plan.added import Added
 from conductor.plan.model import Plan, Task
 from conductor.plan.secrets import secrets_of
 from conductor.plan.ticks import tick
-from conductor.policy import errands
+from conductor.policy import errands, summaries
 from conductor.policy.events import (
     Advanced,
     Broke,
@@ -28,7 +29,8 @@ from conductor.policy.events import (
 from conductor.policy.limits import LONGEST_HOLD
 from conductor.store import additions, checks, findings, landings, tasks
 from conductor.store.database import Database
-from conductor.workspace import trees, undoing
+from conductor.store.queries import said
+from conductor.workspace import added_tasks, trees, undoing
 from conductor.workspace.change import Candidate, Change, Commit, Conflict, Trailer
 from conductor.workspace.inspected import Inspection
 from conductor.workspace.interface import Workspaces
@@ -147,6 +149,7 @@ class Lander:
         return Sealed(tip, trees.commit_as_user(repository.root, candidate.tree, message, *parents))
 
     async def advance(self, order: errands.Advance) -> Advanced | TipMoved:
+        await self._keep_followups()
         return await to_thread.run_sync(self._advance, order, await self._workspace())
 
     def _advance(self, order: errands.Advance, workspace: Path) -> Advanced | TipMoved:
@@ -159,16 +162,21 @@ class Lander:
 
     async def _message(self, note: Trailer) -> str:
         task = self.task
-        subject = f"Revert: {task.title}" if note == "reverted" else _subject(self.plan.settings.commit_message, task)
         work, added = await self.db.read(landings.work_of, task.id), await self.db.read(additions.of_task, task.id)
-        return self.repository.message(subject, task.id, work=work, note=note, added=added)
+        if note == "reverted":
+            text = f"Revert: {summaries.title_of(task, added)}"
+        else:
+            summary = secrets_of(self.plan).masked(await self.db.read(said.summary, task.id))
+            text = summaries.message(task, added, summary, self.plan.settings)
+        return self.repository.message(text, task.id, work=work, note=note, added=added)
+
+    async def _keep_followups(self) -> None:
+        """Once the task has landed, nobody will report them again if the database is lost."""
+        for followup in await self.db.read(additions.followups, self.task.id):
+            keys, added = followup.model_dump(mode="json", exclude_defaults=True), Added("followup", self.task.id)
+            await to_thread.run_sync(added_tasks.keep, self.repository, keys, added)
 
     async def _workspace(self) -> Path:
         """A task that never had one gets a path with nothing at it, which reads as a workspace that was lost."""
         path = await self.db.read(tasks.workspace_of, self.task.id)
         return Path(path or "/nonexistent")
-
-
-def _subject(pattern: str, task: Task) -> str:
-    """A title that holds `{id}` keeps it."""
-    return task.id.join(part.replace("{title}", task.title) for part in pattern.split("{id}"))

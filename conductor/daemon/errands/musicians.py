@@ -1,6 +1,7 @@
 """Gets a task's workspace ready for a musician, and keeps what the musician wrote."""
 
-from contextlib import suppress
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -21,6 +22,7 @@ from conductor.sessions.jobs import Job, shell
 from conductor.store import briefs, landings, tasks
 from conductor.store.database import Database
 from conductor.store.files import RunFiles
+from conductor.words import some
 from conductor.workspace import diffs
 from conductor.workspace.change import Change
 from conductor.workspace.interface import Opened, Workspaces
@@ -87,7 +89,7 @@ class Musicians:
             / f"{await self.db.read(tasks.number_of, task.spec.id)}-{task.move_id}.md"
         )
         path.parent.mkdir(exist_ok=True)
-        brief = await self.db.read(briefs.brief, task.spec)
+        brief = await self.db.read(briefs.brief, task.spec, errand.run.settings)
         path.write_text(prompts.musician(brief, errand.run.settings, news), encoding="utf-8")
         return Offered(str(path))
 
@@ -138,6 +140,15 @@ class Musicians:
         whole = file if diff.whole else None
         return prompts.change(diff.files, diff.shown, whole), whole
 
+    @asynccontextmanager
+    async def showing(self, errand: Errand, change: Change | None) -> AsyncIterator[tuple[str, Path | None]]:
+        """As `show`, with a file that lasts only as long as it is needed."""
+        file = self.files.folder / "diffs" / f"{errand.move_id}.diff"
+        try:
+            yield await self.show(errand, change, file)
+        finally:
+            file.unlink(missing_ok=True)
+
     def writable_for(self, workspace: Path) -> tuple[Path, ...]:
         return (self.files.db.parent, *self.workspaces.git_folders(workspace))
 
@@ -169,7 +180,7 @@ class Musicians:
         opened = await to_thread.run_sync(self._fill, errand, workspace, catch_up)
         news = []
         if opened.conflicts:
-            news.append(f"These files hold conflicts that you must resolve: {', '.join(opened.conflicts)}")
+            news.append(f"These files hold conflicts that you must resolve: {some(opened.conflicts, 50)}")
         failure = await set_up(self.sessions, self.workspaces, errand, workspace, opened)
         if failure and not task.run and (opened.holds_work or is_corrected):  # only the musician can mend its own work
             news.append(f"The workspace's set-up fails. {failure.summary}\n\n{prompts.fenced(failure.evidence)}")

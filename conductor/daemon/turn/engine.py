@@ -17,7 +17,7 @@ from conductor.daemon.turn.stepper import Stepper
 from conductor.daemon.turn.timers import Clocks
 from conductor.daemon.turn.writer import Writer
 from conductor.plan.model import Plan, Task
-from conductor.policy import additions, agents, classify, course, limits, operator, right_of_way
+from conductor.policy import additions, agents, classify, course, limits, operator, remarks, right_of_way
 from conductor.policy.actions import Action, Enqueue, Finish, Launch, Reply, Start, Wake
 from conductor.policy.admission import Admission, Floor, admit
 from conductor.policy.errands import QueueWork, Ship
@@ -143,6 +143,8 @@ class Engine:
                 self._writer.queue = self._writer.queue.after_move(entry.task_id, entry.id)
             if entry.event == "emergency" or self._is_overwritten_alarm(entry):
                 self._emergency(entry.task_id, entry.detail)
+            elif entry.event in remarks.KINDS:
+                intake.take_remark(self._stepper, entry)
             elif entry.event == "claim_blocked":
                 self._claim_blocked(entry.detail)
             elif (is_move or entry.event == "answer") and entry.id > self._effects.move_ids.get(entry.task_id, 0):

@@ -1,4 +1,4 @@
-"""The parts of a turn that take something in whole: a start with its flags, a changed plan, a recovered database."""
+"""The parts of a turn that take something in whole: a start, a changed plan, a remark, a recovered database."""
 
 import math
 import os
@@ -11,7 +11,7 @@ from conductor.daemon.turn.writer import words_for
 from conductor.plan.model import Plan, Task
 from conductor.plan.problems import PlanError
 from conductor.plan.revision import Revision
-from conductor.policy import course, recovery
+from conductor.policy import course, recovery, remarks
 from conductor.policy.actions import Mark, Note, Remember, Reply
 from conductor.policy.amendment import amend
 from conductor.policy.events import Abandoned, Failed, Request, Reread, Resumed, Settled, Stranded
@@ -59,6 +59,16 @@ def take_amendment(stepper: Stepper, reread: Reread) -> None:
     except Refusal as refusal:  # raised before anything is written
         reply = Reply(reread.request, str(refusal), refused=True)
     stepper.apply(None, [reply])
+
+
+def take_remark(stepper: Stepper, entry: journal.Entry) -> None:
+    db, task = stepper.db, stepper.observe(entry.task_id)
+    if not task:
+        return
+    if entry.event == "followup":
+        stepper.apply(None, remarks.followup(entry.detail, task, additions.followups(db), plans.ids(db), stepper.run))
+    else:
+        stepper.apply(None, remarks.kept(entry.event, entry.detail, task))
 
 
 def _take_plan(stepper: Stepper, plan: Plan, yes: bool, redo: list[str]) -> str:

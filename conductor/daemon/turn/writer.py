@@ -30,6 +30,7 @@ from conductor.store import (
     findings,
     journal,
     landings,
+    notes,
     operator,
     plans,
     run,
@@ -46,7 +47,17 @@ from musician.states import CONDUCTOR, State
 
 REPORT = "report.md"
 _KEPT_WORKTREES = 20  # of skipped tasks
-_WITH_WORDS = (do.Say, do.Record, do.RecordFix, do.Ask, do.Note, do.Reply, do.RecordFinding, do.RecordLanding)
+_WITH_WORDS = (
+    do.Say,
+    do.Record,
+    do.RecordFix,
+    do.Ask,
+    do.Note,
+    do.KeepNote,
+    do.Reply,
+    do.RecordFinding,
+    do.RecordLanding,
+)
 
 
 def words_for(hold: Hold) -> str:
@@ -133,8 +144,10 @@ class Writer:
                     checks.record(db, task_id, result)
                 case do.RecordFinding(finding, owner, sent_back):
                     findings.record(db, owner or task_id, finding, "sent_back" if sent_back else "stands")
-                case do.WithdrawFindings(kind, owner):
-                    findings.withdraw(db, kind, owner)
+                case do.WithdrawFindings(kind, owner, detail):
+                    findings.withdraw(db, kind, owner, detail)
+                case do.KeepNote(text, author):
+                    notes.keep(db, author, text)
                 case do.RecordLanding():
                     assert task
                     landings.record(db, task_id, task.spec.prompt, action)
@@ -240,7 +253,7 @@ class Writer:
             db, task_id, {"workspace": workspace, "agent": agent_name, "instruction_path": prompt, "report_path": None}
         )
         catch_up = task.state in (State.PENDING, State.WATCHING)
-        brief = briefs.brief(db, task.spec)
+        brief = briefs.brief(db, task.spec, self.run.settings)
         errand = Errand(Offer(), self.plan, self.run, replace(task, move_id=session.move_id))
         knows_task = bool(conversation and not inherited)
         self.effects.performances.append(

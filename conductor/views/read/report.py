@@ -6,10 +6,11 @@ from typing import TypedDict
 from conductor.plan.secrets import known_secrets
 from conductor.refusal import Refusal
 from conductor.store.files import RunFiles
-from conductor.store.queries import history, present
+from conductor.store.queries import history, present, said
 from conductor.store.queries.history import CostRow, EventRow, RevisionRow
 from conductor.store.queries.present import TaskRow
 from conductor.store.queries.reading import fact
+from conductor.store.queries.said import NoteRow
 from conductor.views.read.changes import Diffstat, diffstats
 from conductor.views.read.findings import FindingRow, standing
 from conductor.views.read.moment import moment_of
@@ -21,6 +22,7 @@ from musician.states import State
 class Landed(TaskRow):
     check: list[str]  # its own
     diffstat: Diffstat | None
+    summary: str  # its musicians'
 
 
 class ChangedTest(TypedDict):
@@ -32,6 +34,7 @@ class ChangedTest(TypedDict):
 
 class Report(Status):
     findings: list[FindingRow]
+    notes: list[NoteRow]
     check: list[str]
     serial_checks: bool  # they turned out to disturb each other
     landed: list[Landed]
@@ -53,7 +56,10 @@ def gather(files: RunFiles) -> Report:
         run, checks = status_of(now, most=None), present.own_checks(db)
         settings, memory, plan = (fact(db, key) or {} for key in ("settings", "memory", "plan"))
         timeline, revisions = history.milestones(db), history.revisions(db)
-        findings = standing(now)
+        findings, notes = standing(now), said.notes(db)
+        summaries = {
+            task["id"]: said.summary(db, task["id"]) for task in run["tasks"] if task["state"] == State.COMPLETE
+        }
         by_agent, by_task = history.cost_by_agent(db), history.cost_by_task(db)
     check = settings.get("check", [])
     stats: dict[str, Diffstat] = {}
@@ -68,10 +74,16 @@ def gather(files: RunFiles) -> Report:
     report: Report = {
         **run,
         "findings": findings,
+        "notes": notes,
         "check": check,
         "serial_checks": memory.get("serial_checks", False),
         "landed": [
-            {**task, "check": checks[task["id"]], "diffstat": stats.get(task["landing"] or "")}
+            {
+                **task,
+                "check": checks[task["id"]],
+                "diffstat": stats.get(task["landing"] or ""),
+                "summary": summaries[task["id"]],
+            }
             for task in sorted(run["tasks"], key=lambda task: task["since"] or "")
             if task["state"] == State.COMPLETE
         ],

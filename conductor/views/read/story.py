@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from conductor.policy.hints import Hint
-from conductor.store.queries import history, present
+from conductor.store.queries import history, present, said
 from conductor.store.queries.history import SessionRow, Step
 from conductor.store.queries.present import TaskRow
 from conductor.store.schema import seconds_of
@@ -32,6 +32,7 @@ _WRITTEN_WITH = {
     "review_failed": ("rejection",),
     "exited": ("handoff",),
     "verifying": ("completion",),
+    **{kind: (kind,) for kind in ("note", "flag", "followup")},
 }
 _TOGETHER = 1.5  # seconds
 _WHOLE_RUN = TaskRow(
@@ -42,6 +43,7 @@ _WHOLE_RUN = TaskRow(
 
 class Story(TaskRow):
     definition: dict[str, Any]
+    summary: str  # its musicians'
     workspace: str | None
     cost_usd: float
     tokens: int
@@ -63,6 +65,7 @@ def story(now: Moment, task_id: str) -> Story:
     return {
         **task,
         "definition": present.definition_of(db, task_id),
+        "summary": said.summary(db, task_id),
         "workspace": present.workspace_of(db, task_id),
         "cost_usd": sum(session["cost_usd"] or 0 for session in sessions),
         "tokens": sum(session["tokens"] for session in sessions),
@@ -90,15 +93,15 @@ def _steps(db: sqlite3.Connection, task_id: str, sessions: list[SessionRow]) -> 
         if session["role"] != "musician" and (session["role"], session["exit_status"]) != ("repetiteur", 0)
     ]
     steps.sort(key=lambda step: (step["timestamp"], step["event"] != "repetiteur"))  # its word, then what came of it
-    said = ""
+    error = ""
     for step in steps:
         step["word"] = word_for(step["event"])
         if step["event"] == "repetiteur":
             step["text"] = in_words(step["text"])
         if step["event"] == "error":
-            said = step["text"].partition("\n")[0]
-        elif said and step["text"].endswith(said) and "\n" not in step["text"]:  # each rung repeats the error
-            step["text"] = step["text"].removesuffix(said).rstrip(": ")
+            error = step["text"].partition("\n")[0]
+        elif error and step["text"].endswith(error) and "\n" not in step["text"]:  # each rung repeats the error
+            step["text"] = step["text"].removesuffix(error).rstrip(": ")
     return steps
 
 

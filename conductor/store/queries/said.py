@@ -1,0 +1,33 @@
+"""What musicians have said of their work."""
+
+import sqlite3
+from typing import TypedDict
+
+from conductor.policy import summaries
+from conductor.store.queries.reading import column, rows
+
+
+class NoteRow(TypedDict):
+    task_id: str  # task-00 for the operator
+    text: str
+
+
+def summary(db: sqlite3.Connection, task_id: str) -> str:
+    """What the task's musicians said as they finished, since it last landed or was sent back for changing nothing."""
+    said = column(
+        db,
+        """SELECT message FROM orchestration_messages
+            WHERE task_id = ?1 AND message_type = 'completion' AND message <> ''
+              AND timestamp >= (
+                  SELECT coalesce(max(timestamp), '') FROM events
+                   WHERE task_id = ?1 AND (previous = 'complete' OR id IN (
+                         SELECT move_id FROM failures WHERE task_id = ?1 AND name = 'NoChange')))
+            GROUP BY message ORDER BY min(id)""",
+        task_id,
+    )
+    return summaries.joined(said)
+
+
+def notes(db: sqlite3.Connection) -> list[NoteRow]:
+    """The newest first."""
+    return rows(db, "SELECT task_id, text FROM notes ORDER BY id DESC")
