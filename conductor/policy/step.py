@@ -303,7 +303,9 @@ def _interrupted(task: TaskFacts, run: RunFacts) -> list[Action]:
 
 
 def _consulted(task: TaskFacts, event: Consulted, run: RunFacts) -> list[Action]:
-    if not event.revision:
+    # Tasks that were added for one another share their consultations, and another may have spent the last meanwhile.
+    is_spent = task.consultations >= run.settings.consultations
+    if not event.revision or (is_spent and event.revision.origin == "repetiteur"):
         return operator.ask(task, messages.paragraphs(task.last_error, f"The Repetiteur: {event.words}"), run)
     if not event.reasons_to_wait:
         return [Revise(event.revision)]

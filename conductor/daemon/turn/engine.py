@@ -266,7 +266,8 @@ class Engine:
         parked = self._inputs.parked
         in_line = {item.task_id for item in self._writer.queue.items}.difference(with_errands)
         moving = [*(task.id for task in underway), *schedule.stuck(self._db, len(parked) + 1)]
-        attended = [*(session.task_id for session in live), *with_errands, *schedule.self_reporting(self._db)]
+        external = [task_id for task_id in schedule.self_reporting(self._db) if task_id not in in_line]
+        attended = [*(session.task_id for session in live), *with_errands, *external]
         return course.Overview(
             unsettled,
             moving=any(task_id not in parked and task_id not in in_line for task_id in moving),
