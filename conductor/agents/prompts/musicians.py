@@ -71,7 +71,7 @@ def _house_rules(task: Task, settings: Settings) -> list[str]:
         ]
     else:
         rules.append("Others may be working in this folder. Leave their files alone, and do not commit.")
-    rules.append("Never edit or merge a lock file by hand. Make it again with its tool.")
+    rules.append("Never edit or merge a lock file yourself. Make it again with its tool.")
     if settings.confine:
         rules.append(
             "Writes outside this folder, $TMPDIR and tools' caches may be refused. Do not work around that. If the "
