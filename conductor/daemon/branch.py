@@ -10,6 +10,7 @@ from conductor.refusal import Refusal
 from conductor.store import landings, plans, run, schema
 from conductor.store.files import RunFiles
 from conductor.views.read.commands import Commands
+from conductor.views.read.status import way_to_sync
 from conductor.words import some
 from conductor.workspace import base
 from conductor.workspace.repository import Repository
@@ -48,7 +49,7 @@ def reconcile(plan: Plan, files: RunFiles) -> list[str]:
     with closing(schema.open_database(files.db, migrate=True)) as db:
         earlier, prepared, landed = plans.stored(db), run.memory(db).prepared, landings.newest(db)
         known = plans.ids(db) | plan.done
-        last_commit, sync = landings.last_commit(db), Commands.of(db, files).conductor("sync")
+        last_commit, sync = landings.last_commit(db), way_to_sync(db, Commands.of(db, files))
     if not (earlier and prepared and earlier.settings.workspace == "worktree"):
         return []
     repository = Repository(plan.root, plan.settings.name)

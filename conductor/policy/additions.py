@@ -14,7 +14,7 @@ from conductor.policy.amendment import Known
 from conductor.policy.events import Request
 from conductor.policy.facts import RunFacts, TaskFacts
 from conductor.refusal import Refusal
-from musician.states import FINISHED, State
+from musician.states import State
 
 ACTIONS = ("add", "revise", "sync")
 _LONGEST_STEM = 180  # of an id, which leaves room for what is put after it
@@ -56,7 +56,9 @@ def _sync(asked: Request, known: Mapping[str, Known], run: RunFacts) -> list[Act
         raise Refusal("in the shared workspace there is no branch to merge into; use git there")
     added = Added("sync", base=asked.argument.strip())
     name = added.base or str(_options_of(asked, {"name"}).get("name", "the base"))
-    unfinished = [id for id, other in known.items() if other.added.by == "sync" and other.state not in FINISHED]
+    syncs = [id for id, other in known.items() if other.added.by == "sync"]
+    # One that was skipped for want of an answer comes back at the next start.
+    unfinished = [id for id in syncs if known[id].state not in (State.COMPLETE, State.REMOVED)]
     for id in unfinished:
         if known[id].added == added and known[id].state is State.PENDING and not known[id].ran:
             return [Reply(asked, f"{id} is already there, to merge {name}", added=id)]
@@ -105,8 +107,8 @@ def _revision(asked: Request, task: TaskFacts, known: Mapping[str, Known], run: 
     if task.state is not State.COMPLETE or not task.landed:
         raise Refusal(f"{old.id} has landed no change to revise ({task.state}); {_other_way(task.state)}")
     _require_agent(old.agent, run)
-    # One after the other, since each may change what the one before it did.
-    earlier = [id for id, other in known.items() if other.added.revises == old.id and other.state not in FINISHED]
+    # One after the other, after a revert too, since each may change what the one before it did.
+    earlier = [id for id, other in known.items() if other.added.revises == old.id and other.state is not State.REMOVED]
     new = Task(
         id=_free_id(f"{old.id[:_LONGEST_STEM]}-revision", known),
         title=short_title(asked.argument) or f"Revise {old.id}",

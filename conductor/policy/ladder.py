@@ -96,7 +96,8 @@ def _response(failure: Failure, task: TaskFacts, run: RunFacts) -> Response:
     crashed = failure.type in ("crash", "handoff")
     if crashed and within(Response.RELAUNCH, count_of("relaunches", task.spec, settings)):
         return Response.RELAUNCH
-    if settings.strict and (crashed or failure.name == "MergeConflict"):
+    is_collision = failure.name == "MergeConflict" and task.added.by != "sync"  # a sync is there to resolve one
+    if settings.strict and (crashed or is_collision):
         return Response.HALT
     if failure.name == "MergeConflict" and not failure.reported and within(Response.RESOLVE, FREE_CONFLICTS):
         return Response.RESOLVE

@@ -52,7 +52,8 @@ def fix_proposal(task: TaskFacts, failure: Failure, advice: Advised, limit: int)
     if failure.response is Response.RECONSIDER:
         return paragraphs(_RECONSIDER, failure.evidence)
     if failure.response is Response.RESOLVE:
-        heading = "Other work landed first. This spends no correction."
+        cause = "The base conflicts with the branch" if task.added.by == "sync" else "Other work landed first"
+        heading = f"{cause}. This spends no correction."
     else:
         heading = f"Correction {task.count(Response.CORRECT)} of {limit}."
     return paragraphs(

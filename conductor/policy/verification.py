@@ -43,14 +43,15 @@ def fault_in(change: Change, task: TaskFacts, last_words: str, settings: Setting
         advice = "If the other side really has to go, leave the files as they are and finish again."
         message = f"the resolution kept only one side of {some(change.dropped, 10)}"
         return Failure("MergeConflict", "recoverable", message, advice, cause="one_side")
-    if edited := [path for path in change.plan_files if path not in task.spec.files]:
+    chosen = [path for path in change.paths if path not in change.contested]  # a conflict has to be resolved anywhere
+    if edited := [path for path in change.plan_files if path in chosen and path not in task.spec.files]:
         undo = (
             "The plan is the user's, and Conductor ticks it. Say in your summary what should change there. "
-            f"Take each file back from commit {change.base[:12]}, or delete it if that commit lacks it."
+            f"Take each file back from commit {change.start[:12]}, or delete it if that commit lacks it."
         )
         return Failure("ProtectedPath", "recoverable", f"the work changes the plan, in {some(edited, 10)}", undo)
-    if protected := [path for path in change.paths if _is_protected(path, task.spec, settings)]:
-        undo = f"Take each back from commit {change.base[:12]}, or delete it if it is new."
+    if protected := [path for path in chosen if _is_protected(path, task.spec, settings)]:
+        undo = f"Take each back from commit {change.start[:12]}, or delete it if it is new."
         return Failure("ProtectedPath", "recoverable", f"the work changes {some(protected, 10)}", undo)
     # A revision's checks are those of its task, which passed before it began.
     if is_unexplained(change, task, last_words) and (task.added.revises or not task.spec.check):

@@ -88,7 +88,7 @@ def foundation(repository: Repository, setting: str) -> str:
 
 
 def news(repository: Repository, base: BaseBranch, sync: str) -> list[str]:
-    """What the operator should hear of the base. `sync` is the command that merges it."""
+    """What the operator should hear of the base. `sync` says how it gets merged."""
     tip, said = repository.tip(), []
     if behind := commits_between(repository, tip, base.commit):
         said.append(f"{base.name} has moved on by {counted(behind, 'commit')}{_prospect(repository, tip, base, sync)}")

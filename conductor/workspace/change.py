@@ -21,7 +21,15 @@ class Change(Value):
     lost: bool = False  # the workspace was gone or broken, so this is what had been saved before
     obstacles: tuple[str, ...] = ()  # why `commit` is not all of the work, each with its cure; such work cannot land
     plan_files: tuple[str, ...] = ()  # those of `paths` that the plan is read from; ticks there are no change
-    merges: str = ""  # the base's commit, for a sync; `paths` then has only what a musician wrote beside the merge
+    # For a sync. `paths` then has only what a musician wrote beside the merge.
+    merges: str = ""  # the base's commit
+    plain_merge: str = ""  # a commit of what git alone makes of it, markers and all
+    contested: tuple[str, ...] = ()  # the paths that were in conflict there
+
+    @property
+    def start(self) -> str:
+        """The commit from which `commit` differs only by the task's own work."""
+        return self.plain_merge or self.base
 
 
 class Candidate(Value):

@@ -36,6 +36,8 @@ def whole(repository: Repository, change: Change) -> Change:
     Git takes a merge to have all of its parents. A file that it lacked would be undone in the base too, one day.
     """
     root = repository.root
+    if change.markers and repository.contains(change.merges):  # the operator has merged it on the branch instead
+        return Change(repository.tip(), repository.tip())
     fork = git(root, "merge-base", change.base, change.merges)
     plain = trees.merge(root, fork, change.merges, change.base)
     kept = {*trees.differences(root, change.base, change.commit), *plain.sides}
@@ -43,4 +45,11 @@ def whole(repository: Repository, change: Change) -> Change:
     tree = trees.edited(root, change.commit, {path: new for path, (_, new) in brought.items() if path not in kept})
     commit = change.commit if tree == change.commit else trees.commit_tree(root, tree, "The whole merge", change.base)
     own = trees.differences(root, plain.tree, commit)
-    return replace(change, commit=commit, paths=tuple(own), plan_files=tuple(own.keys() & {*change.plan_files}))
+    return replace(
+        change,
+        commit=commit,
+        paths=tuple(own),
+        plan_files=tuple(path for path in change.plan_files if path in own),
+        plain_merge=trees.commit_tree(root, plain.tree, "The merge as git makes it", change.base),
+        contested=tuple(plain.sides),
+    )

@@ -265,8 +265,8 @@ class Repository:
         return found
 
     def history(self, tip: str) -> tuple[Commit, ...]:
-        """The commits that the branch has been at, from its base to `tip`."""
-        base = self.base()
+        """The commits that the branch has been at, from where it was last cut to `tip`."""
+        base, _ = self.spans()[-1]
         commits = [Commit(base, self.tree_of(base))]
         shape = ("-z", "--first-parent", "--reverse", "--format=%H %T%n%B")
         for item in fields(git(self.root, "log", *shape, f"{base}..{tip}", "--")):

@@ -1,8 +1,11 @@
 """The base, `sync`, and the life of a branch after it was merged."""
 
+import json
+
 import pytest
 
 from tests.harness import until_released, wait_for
+from tests.morning.conftest import OBEYS
 
 BRANCH = "conductor/plan"
 
@@ -44,10 +47,10 @@ def test_a_conflict_goes_to_an_agent_who_cannot_lose_the_rest_of_the_merge(morni
     morning.commit("a.txt", "theirs\n")
     morning.commit("new.txt", "new\n")
     assert "no longer merges: a.txt" in " ".join(morning.conductor("status").stdout.split())
-    (morning.out / "mend-sync-1").write_text("grep -q '<<<<' a.txt && echo both > a.txt && rm new.txt")
+    (morning.out / "mend-sync-1").write_text("grep -q '<<<<' a.txt && (echo first; echo theirs) > a.txt && rm new.txt")
     morning.conductor("sync")
     morning.start()
-    assert (morning.landed("a.txt"), morning.landed("new.txt")) == ("both", "new")
+    assert (morning.landed("a.txt"), morning.landed("new.txt")) == ("first\ntheirs", "new")
     assert parents(morning)[1] == morning.git("rev-parse", "main")
     assert morning.lines("sessions") == ["a", "b", "sync-1"]
 
@@ -136,3 +139,46 @@ def test_the_machine_is_kept_awake_until_the_daemon_is_gone(project, wanted):
     project.wait_lines("awake", int(wanted))
     project.kill(daemon)
     wait_for(lambda: project.lines("awake") == (["-i", "released"] if wanted else []))
+
+
+def test_a_conflict_can_be_resolved_in_the_plan_and_in_a_protected_file_even_with_strict(morning):
+    morning.commit("plan.md", "- [ ] DO: echo ours > shared.txt\n")
+    settings = f'agent = "obeys"\nstrict = true\n[agents.obeys]\ncommand = {json.dumps(OBEYS["command"])}\n'
+    morning.commit("conductor.toml", settings)
+    morning.start(plan="plan.md")
+    morning.commit("conductor.toml", 'protect = ["shared.txt"]\n' + settings)
+    morning.commit("shared.txt", "theirs\n")
+    morning.commit("plan.md", "- [ ] DO: echo ours > shared.txt\n\nA remark.\n")
+    (morning.out / "mend-sync-1").write_text(
+        "echo both > shared.txt; printf '%s\n' '- [x] DO: echo ours > shared.txt' '' 'A remark.' > plan.md"
+    )
+    morning.conductor("sync")
+    assert "let sync-1 finish" in morning.json("status")["base_news"][0]
+    morning.start(plan="plan.md")
+    assert morning.failures("sync-1") == ["MergeConflict"]
+    assert morning.landed("shared.txt") == "both"
+    assert morning.landed("plan.md").splitlines() == ["- [x] DO: echo ours > shared.txt", "", "A remark."]
+
+
+def test_a_merge_stays_whole_when_all_that_its_musician_wrote_is_junk(morning):
+    morning.plan({"id": "a", "prompt": "DO: touch a.txt"}, check='test ! -e new.txt || test -e "$OUT/mended"')
+    morning.start()
+    morning.commit("new.txt", "new\n")
+    (morning.out / "mend-sync-1").write_text('mkdir __pycache__; touch __pycache__/a.pyc "$OUT/mended"')
+    morning.conductor("sync")
+    morning.start()
+    assert morning.git("diff", "--name-only", "main", BRANCH).split() == ["a.txt"]
+
+
+def test_the_operator_may_settle_a_stuck_sync_by_merging_on_the_branch(morning):
+    morning.project.plan({"id": "a", "run": "echo ours > a.txt"}, workspace="worktree")
+    morning.start()
+    morning.commit("a.txt", "theirs\n")
+    morning.conductor("sync")
+    morning.start(expect=1)
+    morning.git("switch", "-q", BRANCH)
+    morning.git("merge", "-Xtheirs", "main", "-m", "By hand")
+    morning.git("switch", "-q", "main")
+    morning.conductor("answer", "sync-1", "fix_applied")
+    morning.start()
+    assert morning.git("log", "-1", "--format=%s", BRANCH) == "By hand"

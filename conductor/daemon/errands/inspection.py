@@ -18,8 +18,8 @@ def inspect(
     root: Path, strays: Strays | None, change: Change, task: Task, secrets: Secrets, landed: Mapping[str, str]
 ) -> tuple[Change, Inspection]:
     """Returns the change without its junk. `landed` has the task of each commit that this one should not undo."""
-    base, own = trees.entries_of(root, change.base), set(change.paths)
-    every = [file for file in contents.changed_files(root, change.base, change.commit) if file.path in own]
+    base, own = trees.entries_of(root, change.start), set(change.paths)
+    every = [file for file in contents.changed_files(root, change.start, change.commit) if file.path in own]
     worktrees = strays.linked_worktrees(file.path for file in every) if strays else []
     left_out = junk.left_out(every, base, contents.link_targets(root, every), worktrees, task.files)
     kept = (_without_its_move(file) if file.path in left_out else file for file in every)
@@ -40,7 +40,7 @@ def inspect(
 
 def clashes_of(root: Path, change: Change, built: Candidate) -> tuple[tuple[str, str], ...]:
     """On the tree where the change will land, since the other path may be another task's."""
-    base = trees.entries_of(root, change.base)
+    base = trees.entries_of(root, change.start)
     added = [path for path in change.paths if path not in base]
     return paths.clashes(added, trees.entries_of(root, built.commit)) if added else ()
 
@@ -49,7 +49,7 @@ def _read(
     root: Path, change: Change, files: tuple[File, ...], secrets: Secrets, landed: Mapping[str, str]
 ) -> Inspection:
     read = contents.read(
-        root, change.base, files, secrets=secrets.names, heavy_above=inspection.LARGE, part_of=paths.part_with_tests
+        root, change.start, files, secrets=secrets.names, heavy_above=inspection.LARGE, part_of=paths.part_with_tests
     )
     touched = {file.moved_from or file.path for file in files if file.old}
     deleted_tests = [file.path for file in files if not file.new and paths.holds_tests(file.path)]
@@ -58,8 +58,8 @@ def _read(
         heavy=read.heavy,
         leaks=read.leaks,
         tests_changed_in=read.changed_in,
-        undoings=tuple(undoing.undoings(root, change.base, change.commit, touched, landed)),
-        absorbed=tuple(undoing.absorbed(root, change.base, change.commit, deleted_tests)),
+        undoings=tuple(undoing.undoings(root, change.start, change.commit, touched, landed)),
+        absorbed=tuple(undoing.absorbed(root, change.start, change.commit, deleted_tests)),
     )
 
 
@@ -71,4 +71,4 @@ def _without_its_move(file: File) -> File:
 def _without(root: Path, change: Change, entries: Mapping[str, str]) -> Change:
     kept = tuple(path for path in change.paths if path not in entries)
     commit = trees.commit_tree(root, trees.edited(root, change.commit, entries), "Without junk\n", change.base)
-    return replace(change, commit=commit if kept else change.base, paths=kept)
+    return replace(change, commit=commit if kept else change.start, paths=kept)

@@ -133,7 +133,7 @@ class Musicians:
         """The change as a part of a prompt. If that had to be cut, also `file`, which then holds the whole diff."""
         if not change or not change.paths:
             return "", None
-        diff = await to_thread.run_sync(diffs.fitted, errand.plan.root, change.base, change.commit, _DIFF_ROOM)
+        diff = await to_thread.run_sync(diffs.fitted, errand.plan.root, change.start, change.commit, _DIFF_ROOM)
         if diff.whole:
             file.parent.mkdir(exist_ok=True)
             await to_thread.run_sync(file.write_text, diff.whole, "utf-8")

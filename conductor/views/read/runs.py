@@ -5,7 +5,7 @@ from typing import Literal, TypedDict
 
 from conductor.refusal import Refusal, as_refusals
 from conductor.store.files import RunFiles, runs_in
-from conductor.store.queries import present
+from conductor.store.queries import findings, present
 from conductor.store.queries.reading import glancing
 from conductor.views.read.overview import RunState, state_of
 from conductor.words import counted
@@ -18,6 +18,7 @@ class Listed(TypedDict):
     total: int
     complete: int
     questions: int
+    findings: int
     started_at: str | None
     needs: str  # from the operator, in words; empty if nothing
 
@@ -38,13 +39,21 @@ def _listed(name: str, files: RunFiles) -> Listed:
             daemon, counts = present.daemon(db), present.counts(db)
             state, _ = state_of(db, files, daemon, counts)
             questions, is_paused = present.open_question_count(db), present.is_paused(db)
-            is_set_aside = present.is_set_aside(db)
+            is_set_aside, standing = present.is_set_aside(db), sum(findings.counts(db).values())
     except Refusal as refusal:
         return Listed(
-            name=name, state="unreadable", total=0, complete=0, questions=0, started_at=None, needs=str(refusal)
+            name=name,
+            state="unreadable",
+            total=0,
+            complete=0,
+            questions=0,
+            findings=0,
+            started_at=None,
+            needs=str(refusal),
         )
     needs = [
         *([f"an answer to {counted(questions, 'question')}"] if questions else []),
+        *([f"a look at {counted(standing, 'finding')}"] if standing else []),
         *(["to be resumed"] if is_paused else []),
         *(["to be started again"] if state not in ("running", "finished") else []),
     ]
@@ -54,6 +63,7 @@ def _listed(name: str, files: RunFiles) -> Listed:
         total=sum(counts.values()) - counts.get(State.REMOVED, 0),
         complete=counts.get(State.COMPLETE, 0),
         questions=questions,
+        findings=standing,
         started_at=daemon.started_at,
         needs="" if is_set_aside else ", and ".join(needs),
     )

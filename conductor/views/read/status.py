@@ -1,9 +1,12 @@
 """What `status --json` prints: the overview, and what git says of the base. Live views do without, to spare git."""
 
+import sqlite3
 from contextlib import suppress
 from typing import TypedDict
 
 from conductor.refusal import Refusal
+from conductor.store import additions
+from conductor.views.read.commands import Commands
 from conductor.views.read.moment import Moment
 from conductor.views.read.overview import Overview, overview
 
@@ -16,6 +19,11 @@ class Base(TypedDict):
 class Status(Overview):
     base: Base | None
     base_news: list[str]
+
+
+def way_to_sync(db: sqlite3.Connection, run: Commands) -> str:
+    underway = additions.open_sync(db)
+    return f"let {underway} finish" if underway else run.conductor("sync")
 
 
 def status_of(now: Moment, *, most: int | None) -> Status:
@@ -32,5 +40,5 @@ def status_of(now: Moment, *, most: int | None) -> Status:
             found["base"] = Base(
                 ref=branch.name, behind=base.commits_between(repository, repository.tip(), branch.commit)
             )
-            found["base_news"] = [] if run.set_aside else base.news(repository, branch, run.conductor("sync"))
+            found["base_news"] = [] if run.set_aside else base.news(repository, branch, way_to_sync(now.db, run))
     return found

@@ -210,7 +210,7 @@ class PrivateWorkspaces:
         return FolderStrays(folder) if folder and folder.record.task == task_id else None
 
     def diff(self, change: Change, *, stat: bool = False, limit: int = 60_000) -> str:
-        return self.repository.diff(change.base, change.commit, stat=stat, limit=limit) if change.paths else ""
+        return self.repository.diff(change.start, change.commit, stat=stat, limit=limit) if change.paths else ""
 
     def diff_of_commit(self, commit: str) -> str:
         return self.repository.diff(f"{commit}^", commit, limit=30_000)
