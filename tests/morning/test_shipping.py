@@ -12,6 +12,10 @@ SHIP = "ship/plan"
 LOGGED = 'git rev-parse "HEAD^{tree}" >> "$OUT/checked"'
 
 
+def plan(morning, *tasks, **settings):
+    morning.plan(*tasks, workspace="worktree", **settings)
+
+
 def writes(task_id, **keys):
     return {"id": task_id, "run": f"echo {task_id} > {task_id}.txt", **keys}
 
@@ -30,7 +34,8 @@ def branches(morning):
 
 @pytest.mark.parametrize("database", ["kept", "lost"])
 def test_after_revise_sync_and_revert_each_kept_task_is_one_commit_on_the_newest_base(morning, database):
-    morning.plan(
+    plan(
+        morning,
         {"id": "a", "prompt": "DO: sed -i.old s/one/ours/ shared.txt && rm shared.txt.old"},
         writes("b", needs="a"),
         {"id": "c", "run": 'mkdir "$OUT/once" && echo c > c.txt', "needs": "b", "corrections": 0},
@@ -80,7 +85,7 @@ def test_without_leaves_out_all_that_needs_the_task_and_ticks_only_what_is_kept(
 
 
 def test_trees_that_have_passed_are_not_checked_again_and_only_an_untouched_branch_is_replaced(morning):
-    morning.plan(writes("a"), writes("b", needs="a"), check=LOGGED)
+    plan(morning, writes("a"), writes("b", needs="a"), check=LOGGED)
     assert "conductor ship" in morning.start().stdout
     assert "conductor ship" in morning.conductor("report").stdout
     checked = morning.lines("checked")
@@ -111,7 +116,7 @@ def test_trees_that_have_passed_are_not_checked_again_and_only_an_untouched_bran
 
 def test_a_change_that_does_not_apply_or_a_check_that_fails_names_the_task_and_leaves_no_branch(morning):
     tasks = [writes("a", phase=0), writes("b", phase=1), {"id": "c", "run": "echo c >> a.txt", "phase": 2}]
-    morning.plan(*tasks, check="test ! -e b.txt || test -e a.txt\ntest ! -e broken")
+    plan(morning, *tasks, check="test ! -e b.txt || test -e a.txt\ntest ! -e broken")
     morning.start()
 
     said = morning.conductor("ship", "--without", "a", expect=1).stderr
@@ -127,7 +132,7 @@ def test_a_change_that_does_not_apply_or_a_check_that_fails_names_the_task_and_l
 
 
 def test_a_kept_tasks_own_check_counts_if_shipping_breaks_it(morning):
-    morning.plan(writes("a", phase=0), writes("b", phase=1, check="test -e a.txt"))
+    plan(morning, writes("a", phase=0), writes("b", phase=1, check="test -e a.txt"))
     morning.start()
     assert "The check of b fails on the tip" in morning.conductor("ship", "--without", "a", expect=1).stderr
 
@@ -135,7 +140,7 @@ def test_a_kept_tasks_own_check_counts_if_shipping_breaks_it(morning):
 def test_folding_follows_the_checks(morning):
     """The revision needs b, so it cannot go into a. The sync's mend is needed by a, so it must."""
     check = "test ! -e uses-b || test -e b.txt\ntest ! -e a.txt || test ! -e rule || test -e obeyed"
-    morning.plan(writes("a"), writes("b", needs="a"), check=check, rechecks=0)
+    plan(morning, writes("a"), writes("b", needs="a"), check=check, rechecks=0)
     morning.start()
     morning.conductor("revise", "a", "DO: touch uses-b")
     morning.start()
@@ -150,7 +155,7 @@ def test_folding_follows_the_checks(morning):
 
 def test_red_work_ships_as_it_landed_and_a_flaky_check_is_run_again(morning):
     flaky = 'if [ -e moved ] && [ -e b.txt ] && mkdir "$OUT/once"; then false; fi'
-    morning.plan(writes("a", expect_red=True), writes("b", needs="a"), check=[flaky, "test ! -e a.txt -o -e b.txt"])
+    plan(morning, writes("a", expect_red=True), writes("b", needs="a"), check=[flaky, "test ! -e a.txt -o -e b.txt"])
     morning.start()
     morning.commit("moved", "")
 
@@ -162,7 +167,7 @@ def test_red_work_ships_as_it_landed_and_a_flaky_check_is_run_again(morning):
 
 def test_a_persons_commit_is_kept_and_every_commit_is_signed_and_holds_no_secret(morning):
     secret = morning.env["DEPLOY_TOKEN"] = "s3cr3t-Value-0123456789"
-    morning.plan(writes("a"))
+    plan(morning, writes("a"))
     morning.start()
     morning.git("switch", "-q", "conductor/plan")
     morning.write("mine.txt", "by hand\n")
@@ -188,7 +193,7 @@ def test_a_persons_commit_is_kept_and_every_commit_is_signed_and_holds_no_secret
 
 def test_it_ships_beside_a_daemon_at_work_and_outlives_its_death(morning):
     held = f'if [ -e moved ]; then echo $$ >> "$OUT/held"; {until_released("check")}; fi'
-    morning.plan(writes("a"), {"id": "slow", "run": until_released(), "needs": "a"}, check=held)
+    plan(morning, writes("a"), {"id": "slow", "run": until_released(), "needs": "a"}, check=held)
     daemon = morning.launch()
     morning.wait_state("slow", "working")
     run = Run.open(db=morning.db)
@@ -207,7 +212,7 @@ def test_it_ships_beside_a_daemon_at_work_and_outlives_its_death(morning):
 
 
 def test_an_interrupted_ship_ends_its_check_and_is_withdrawn(morning):
-    morning.plan(writes("a"), check='if [ -e moved ]; then echo $$ >> "$OUT/held"; sleep 600; fi')
+    plan(morning, writes("a"), check='if [ -e moved ]; then echo $$ >> "$OUT/held"; sleep 600; fi')
     morning.start()
     morning.commit("moved", "")
     ship = morning.spawn("conductor", "ship")

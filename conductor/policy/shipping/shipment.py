@@ -34,7 +34,7 @@ class Shipment(Value):
 def new_shipment(asked: Request, run: RunFacts) -> Shipment:
     """Raises Refusal."""
     if run.shared:
-        raise Refusal("in the shared workspace nothing is committed, so there is nothing to ship; commit the files")
+        raise Refusal("nothing lands in the shared workspace, so there is nothing to ship; commit the files yourself")
     if not run.memory.prepared:
         raise Refusal("nothing has landed yet, so there is nothing to ship")
     try:
