@@ -3,10 +3,13 @@
 For the second: python -m benchmarks.inspection REPOSITORY...
 """
 
+import random
 import resource
 import sys
 import tempfile
 from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
 
 from conductor.daemon.errands.inspection import inspect
@@ -23,6 +26,7 @@ from conductor.workspace.repository import Repository
 from musician.states import State
 
 COMMITS = 200
+MEMORY_LIMIT = 100 * inspection.MEGABYTE
 TASK = TaskFacts(Task(id="a", prompt="Do it"), State.VERIFYING)
 SOURCE = "".join(f"def function_{number}(argument):\n    return argument + {number}\n\n" for number in range(80))
 
@@ -38,6 +42,11 @@ def cpu_seconds() -> float:
     return sum(sum(resource.getrusage(who)[:2]) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
 
 
+def commit_all(root: Path) -> None:
+    git(root, "add", "-A")
+    git(root, "-c", "user.name=Bench", "-c", "user.email=bench@localhost", "commit", "-qm", "Work")
+
+
 def cost_of(count: int) -> float:
     """Half of the files are edited and half are new. Each has 4 kB."""
     with tempfile.TemporaryDirectory() as scratch:
@@ -51,8 +60,7 @@ def cost_of(count: int) -> float:
 
         write(root, range(count // 2), "Old")
         git(root, "init", "-q")
-        git(root, "add", "-A")
-        git(root, "-c", "user.name=Bench", "-c", "user.email=bench@localhost", "commit", "-qm", "Begin")
+        commit_all(root)
         repository = Repository(root, "bench")
         repository.create_branch("HEAD")
         workspaces = PrivateWorkspaces(repository, workspace.parent)
@@ -69,6 +77,32 @@ def cost_of(count: int) -> float:
         return sorted(costs)[1]
 
 
+def peak_for(root: Path) -> float:
+    """The most MiB that this process ever held, after an inspection of the newest commit.
+
+    Git maps the file that it reads, so its own peak says little. It fails if it allocates more than the limit.
+    """
+    resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_LIMIT, MEMORY_LIMIT))
+    commit, parent = git(root, "rev-list", "-2", "HEAD").split()
+    assess(root, None, Change(parent, commit, tuple(trees.differences(root, parent, commit))), {})
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1 << (20 if sys.platform == "darwin" else 10))
+
+
+def memory_for(megabytes: int) -> float:
+    """The change adds one binary file that hardly compresses, and deletes another, so that git looks for a move."""
+    with tempfile.TemporaryDirectory() as scratch:
+        root = Path(scratch)
+        git(root, "init", "-q")
+        (root / "old.py").write_text(SOURCE)
+        commit_all(root)
+        (root / "old.py").unlink()
+        with (root / "dump").open("wb") as dump:
+            dump.writelines(random.randbytes(inspection.MEGABYTE) for _ in range(megabytes))
+        commit_all(root)
+        with ProcessPoolExecutor(1, get_context("spawn")) as fresh_process:
+            return fresh_process.submit(peak_for, root).result()
+
+
 def measure() -> dict[str, float]:
     one, some, many = cost_of(2), cost_of(1000), cost_of(10_000)
     return {
@@ -76,6 +110,8 @@ def measure() -> dict[str, float]:
         "1,000 files (s of CPU)": some,
         "10,000 files (s of CPU)": many,
         "10,000 against 1,000": many / some,
+        "a file of 4 MB: peak memory (MiB)": memory_for(4),
+        "a file of 400 MB: peak memory (MiB)": memory_for(400),
     }
 
 
