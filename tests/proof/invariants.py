@@ -81,6 +81,7 @@ def counts_bounded(db, evidence):
         "retry": settings["retries"],
         "relaunch": settings["relaunches"],
         "rework": settings["review_cycles"],
+        "reconsider": 1,  # for each kind of finding, and these runs meet one kind
         "resolve": FREE_CONFLICTS,
         "hand_off": FREE_HANDOFFS + 1,  # and one blocked claim
     }

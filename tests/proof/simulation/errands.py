@@ -10,8 +10,9 @@ from conductor.plan.problems import PlanError
 from conductor.plan.revision import Revision, proposed_revision, reasons_to_wait, with_work
 from conductor.policy import classify, errands, events, limits, verification
 from conductor.policy.facts import CheckResult, Failure, Outcome, RunFacts, Session
-from conductor.store import additions, checks, landings, plans, run, sessions, tasks
+from conductor.store import additions, checks, findings, landings, plans, run, sessions, tasks
 from conductor.workspace.change import Candidate, Change, Commit, Conflict
+from conductor.workspace.inspected import Inspection, Leak
 from musician.spec import Exit
 from tests.proof.simulation import shipping
 from tests.proof.simulation.musicians import trouble
@@ -156,7 +157,10 @@ class Doing:
         task_id = self.errand.task_id
         self.world.save(task_id, tasks.workspace_of(self.db, task_id))
         piece = f"{task_id}/{self.task.move_id}{'!' if self.world.goes_wrong(0.4) else ''}"
-        return events.Saved(Change("", f"+{piece}", (self.world.rng.choice([task_id, "shared.txt"]),)))
+        leaks = (Leak(task_id, 1, "a token", True),) if self.world.goes_wrong(0.1) else ()
+        seen = Inspection(leaks=leaks, ignored=("lost.py",) if self.world.chance(0.2) else ())
+        change = Change("", f"+{piece}{'$' if leaks else ''}", (self.world.rng.choice([task_id, "shared.txt"]),))
+        return events.Saved(change, seen, findings.sent_back(self.db, task_id))
 
     def reverse(self, _):
         undone = [self.errand.task_id, *additions.revisions_of(self.db, self.errand.task_id)]

@@ -45,3 +45,12 @@ def proves_from_scratch(world):
         fresh = world.db.execute("SELECT 1 FROM checks WHERE tree = ? AND owner IS NULL AND passed AND fresh", (tip,))
         if ("plan", "root" if shared else tip) not in world.evidence.passed or not (shared or fresh.fetchall()):
             yield "the run ended well, but the plan's check never passed from scratch on the tip"
+
+
+def keeps_secrets_out(world):
+    """A piece of work with a `$` holds one. And no finding shows for work that never reached the branch."""
+    yield from (f"{commit.id} holds a secret" for commit in world.branch if "$" in commit.tree)
+    landed = {commit.task_id for commit in world.branch}
+    for (task_id,) in world.db.execute("SELECT task_id FROM findings WHERE kind = 'ignored' AND state = 'stands'"):
+        if task_id not in landed:
+            yield f"{task_id} has a finding about work that has not landed"

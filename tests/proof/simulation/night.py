@@ -14,7 +14,7 @@ from musician.spec import Exit
 from tests.proof.invariants import breaches
 from tests.proof.simulation import musicians
 from tests.proof.simulation.daemon import Daemon
-from tests.proof.simulation.judging import blames_fairly, proves_from_scratch, verified_agrees
+from tests.proof.simulation.judging import blames_fairly, keeps_secrets_out, proves_from_scratch, verified_agrees
 from tests.proof.simulation.plans import random_task
 from tests.proof.simulation.world import World
 
@@ -35,7 +35,7 @@ def simulate(seed, *, migrations=None, narrate=None):
         world.evidence.kept.update(*world.desks.values())
         return breaches(world.db, world.evidence) + [
             f"{check.__name__}: {breach}"
-            for check in (verified_agrees, blames_fairly, proves_from_scratch)
+            for check in (verified_agrees, blames_fairly, keeps_secrets_out, proves_from_scratch)
             for breach in check(world)
         ]
     except Exception as error:
