@@ -168,7 +168,7 @@ class Lander:
         else:
             summary = secrets_of(self.plan).masked(await self.db.read(said.summary, task.id))
             text = summaries.message(task, added, summary, self.plan.settings)
-        return self.repository.message(text, task.id, work=work, note=note, added=added)
+        return self.repository.message(secrets_of(self.plan).masked(text), task.id, work=work, note=note, added=added)
 
     async def _keep_followups(self) -> None:
         """Once the task has landed, nobody will report them again if the database is lost."""
