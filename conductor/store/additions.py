@@ -31,13 +31,6 @@ def every(db: sqlite3.Connection) -> dict[str, Added]:
     return {task_id: Added(*columns) for task_id, *columns in rows}
 
 
-def open_sync(db: sqlite3.Connection) -> str | None:
-    """The first that has yet to finish."""
-    query = """SELECT task_id FROM definitions JOIN orchestration_tasks USING (task_id)
-                WHERE added_by = 'sync' AND NOT settled ORDER BY position"""
-    return next((task_id for (task_id,) in db.execute(query).fetchall()), None)
-
-
 def revisions_of(db: sqlite3.Connection, task_id: str) -> dict[str, State]:
     """With their own revisions, at any remove."""
     rows = db.execute(

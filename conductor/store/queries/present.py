@@ -194,3 +194,10 @@ def live_sessions(db: sqlite3.Connection) -> list[LiveSessionRow]:
     query = """SELECT session_id, task_id, role, agent, host, pid, started_at, waiting, adapter, log_path
                  FROM sessions INDEXED BY sessions_open WHERE ended_at IS NULL ORDER BY number"""
     return rows(db, query)
+
+
+def open_sync(db: sqlite3.Connection) -> str | None:
+    """The first that has yet to finish."""
+    query = """SELECT task_id FROM definitions JOIN orchestration_tasks USING (task_id)
+                WHERE added_by = 'sync' AND NOT settled ORDER BY position"""
+    return next(iter(column(db, query)), None)

@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import TypedDict
 
 from conductor.refusal import Refusal
-from conductor.store import additions
+from conductor.store.queries import present
 from conductor.views.read.commands import Commands
 from conductor.views.read.moment import Moment
 from conductor.views.read.overview import Overview, overview
@@ -22,7 +22,7 @@ class Status(Overview):
 
 
 def way_to_sync(db: sqlite3.Connection, run: Commands) -> str:
-    underway = additions.open_sync(db)
+    underway = present.open_sync(db)
     return f"let {underway} finish" if underway else run.conductor("sync")
 
 
