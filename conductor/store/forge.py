@@ -1,0 +1,38 @@
+"""What the policy is shown of the run when the forge has been visited."""
+
+import json
+import sqlite3
+
+from conductor.policy.forge.facts import ID_PREFIX, AddedTask, Desk, OpenQuestion
+from conductor.store import schedule
+from musician.states import State
+
+
+def desk(db: sqlite3.Connection) -> Desk:
+    tasks = db.execute(
+        """SELECT task_id, settled, task.state, coalesce((
+                      SELECT commit_id FROM landings
+                       WHERE landings.task_id = task.task_id AND state = 'landed' AND note <> 'reverted'
+                       ORDER BY id DESC), '')
+             FROM orchestration_tasks AS task WHERE task_id GLOB ?""",
+        (f"{ID_PREFIX}*",),
+    ).fetchall()
+    questions = db.execute(
+        """SELECT id, task_id, subject, problem, choices, json_extract(definition, '$.run') IS NOT NULL
+             FROM interventions LEFT JOIN definitions USING (task_id)
+            WHERE closed_at IS NULL AND answer IS NULL ORDER BY id"""
+    ).fetchall()
+    return Desk(
+        {id: AddedTask(bool(settled), state == State.COMPLETE, commit) for id, settled, state, commit in tasks},
+        [
+            OpenQuestion(id, task_id, subject, problem, tuple(json.loads(choices)), bool(of_command))
+            for id, task_id, subject, problem, choices, of_command in questions
+        ],
+        at_rest=not schedule.unsettled(db)[0],
+    )
+
+
+def last_landing(db: sqlite3.Connection) -> int:
+    """It grows whenever the run moves its branch. 0 if it never has."""
+    query = "SELECT id FROM landings WHERE state <> 'recorded' AND commit_id <> '' ORDER BY id DESC LIMIT 1"
+    return next((int(number) for (number,) in db.execute(query).fetchall()), 0)
