@@ -1,6 +1,5 @@
 """`pr`: pushes a branch of the run, and opens or updates its pull request."""
 
-from collections.abc import Sequence
 from contextlib import closing
 
 from conductor.control.requests import opened_to_steer
@@ -10,21 +9,23 @@ from conductor.forge.records import PullRequest
 from conductor.forge.remote import Remote
 from conductor.plan.model import Plan
 from conductor.plan.secrets import secrets_of
+from conductor.policy.shipped import Shipped
 from conductor.refusal import Refusal
 from conductor.store import plans, run
 from conductor.store.files import RunFiles
+from conductor.store.forge import note_pull_request
 from conductor.views.read.commands import Commands
 from conductor.views.read.report import gather
 from conductor.workspace.repository import Repository
 
 
-def open_pull(files: RunFiles, *, draft: bool, shipped: str = "", left_out: Sequence[str] = ()) -> PullRequest:
-    """For the run's own branch, unless `shipped` names another."""
+def open_pull(files: RunFiles, *, draft: bool, shipped: Shipped | None = None) -> PullRequest:
+    """For the run's own branch, or else for the one that was shipped."""
     plan = _plan_of(files)
     repository = Repository(plan.root, plan.settings.name)
-    branch = shipped or repository.branch
+    branch = shipped["branch"] if shipped else repository.branch
     report = secrets_of(plan).masked(gather(files))
-    proposal = proposal_of(report, plan.settings, branch, left_out=left_out, draft=draft)
+    proposal = proposal_of(report, plan.settings, branch, shipped=shipped, draft=draft)
     with closing(connect(plan.root, plan.settings.forge)) as forge:
         pull = publish(forge, repository, plan.settings.base, proposal)
     if not pull:
@@ -34,7 +35,7 @@ def open_pull(files: RunFiles, *, draft: bool, shipped: str = "", left_out: Sequ
     opened = PullRequest(number=pull.number, url=pull.url)
     if not shipped:
         with opened_to_steer(files) as db:
-            run.note_pull_request(db, opened)
+            note_pull_request(db, opened)
     return opened
 
 

@@ -1,70 +1,83 @@
 """Makes a plan of an issue. The plan is a file like any other, so the run keeps the words that it began with."""
 
-import os
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
+from conductor.copyist import Planner
 from conductor.forge.connecting import connect
 from conductor.forge.errors import ForgeError
 from conductor.forge.interface import Forge
 from conductor.forge.records import Issue, Labelling
 from conductor.forge.remote import Remote
+from conductor.plan.drafts import Draft
 from conductor.plan.keys import short_title
 from conductor.plan.layers import Layers
-from conductor.plan.model import Plan, Settings, Task
+from conductor.plan.model import Settings
 from conductor.plan.options import Options
-from conductor.plan.problems import Problems, Prose
+from conductor.plan.problems import Problems
 from conductor.plan.syntax import Document
-from conductor.plan.writing import write_native
-from conductor.policy import agents
+from conductor.plan.writing import as_yaml
 from conductor.store.files import HOME, RunFiles
+from conductor.value import Value
 from conductor.words import plain
 from conductor.workspace.repository import Repository
+
+
+class IssuePlan(Value):
+    path: Path
+    notices: tuple[str, ...] = ()
+    cost: tuple[float, int] = (0, 0)  # the Copyist's dollars and tokens
 
 
 def name_of(number: int) -> str:
     return f"issue-{number}"
 
 
-def layers_of(root: Path, options: Options, problems: Problems) -> Layers:
-    """The settings that hold where there is no plan yet."""
-    return Layers(Document("the issue", {}, problems), root, options.overrides, problems)
-
-
 def settings_of(root: Path, options: Options) -> Settings:
+    """Those that hold where there is no plan yet."""
     problems = Problems()
-    settings = layers_of(root, options, problems).settings("issue", (), prose=True)
+    layers = Layers(Document("the issue", {}, problems), root, options.overrides, problems)
+    settings = layers.settings("issue", (), prose=True)
     problems.refuse()
     return settings
 
 
-def plan_file(number: int, root: Path, options: Options, *, fresh: bool) -> Path:
-    """Writes it, unless a run has begun with it."""
+def plan_of(number: int, root: Path, options: Options, *, fresh: bool) -> IssuePlan:
+    """Writes the file, unless a run has begun with it."""
     name = name_of(number)
-    path = root / HOME / ".issues" / f"{name}.yaml"
-    if path.exists() and not fresh and Repository(root, name).ours():
-        return path
+    path, repository = root / HOME / ".issues" / f"{name}.yaml", Repository(root, name)
     settings = settings_of(root, options)
+    if path.exists() and not fresh and repository.target(repository.marker_ref):
+        return IssuePlan(path)
     with closing(connect(root, settings.forge)) as forge:
-        issue = forge.issue(number)
-        if not issue.is_open:
-            raise ForgeError(f"Issue {number} is closed. Open it again, or give another number.")
-        if settings.issue_label and (doubt := doubt_about(forge, issue, forge.labelling(number, settings.issue_label))):
-            raise ForgeError(doubt)
-        default = forge.default_branch()
-    title = " ".join(plain(issue.title).split())
-    keys: dict[str, object] = {"name": name, "goal": title, "issue": number}
+        default, issue = forge.default_branch(), _issue_to_run(forge, number, settings.issue_label)
+    keys: dict[str, object] = {"name": name, "issue": number}
     if settings.pull_request == "none":
         keys["pull_request"] = "open"
     if settings.base == "HEAD":  # what happens to be checked out has nothing to do with the issue
-        Remote(Repository(root, name)).fetch(default)
+        Remote(repository).fetch(default)
         keys["base"] = f"origin/{default}"
-    words = f"# {title}\n\n{plain(issue.body).strip()}".strip()
-    settings = settings.model_copy(update={**keys, "pull_request": "open"})
-    draft = Plan(path, root, "native", settings, (Task(id=name, title=short_title(title), prompt=words),), own_keys=keys)
-    _write(replace(draft, tasks=_split(draft, words, options)))
-    return path
+
+    title = " ".join(plain(issue.title).split())
+    words = f"{title}\n\n{plain(issue.body)}".strip()
+    # With `issue` set, the Copyist does not get the token either.
+    planner = Planner(words, path, root, replace(options, overrides=(*options.overrides, f"issue={number}")), with_commands=False)
+    one_task = Draft({"goal": title, "tasks": [{"id": name, "title": short_title(title), "prompt": words}]})
+    draft = planner.draft() if planner.copyist.chain else one_task
+    _write(path, as_yaml({**keys, **draft.keys}), RunFiles.named(root, name))
+    notices = (f"issue {number}, by {issue.author}: {title}", *(f"assumed: {each}" for each in draft.assumed))
+    return IssuePlan(path, notices, (planner.copyist.cost_usd, planner.copyist.tokens))
+
+
+def _issue_to_run(forge: Forge, number: int, label: str | None) -> Issue:
+    """With no label, it is the operator who vouches for it."""
+    issue = forge.issue(number)
+    if not issue.is_open:
+        raise ForgeError(f"Issue {number} is closed. Open it again, or give another number.")
+    if label and (doubt := doubt_about(forge, issue, forge.labelling(number, label))):
+        raise ForgeError(doubt)
+    return issue
 
 
 def doubt_about(forge: Forge, issue: Issue, labelling: Labelling | None) -> str | None:
@@ -79,19 +92,9 @@ def doubt_about(forge: Forge, issue: Issue, labelling: Labelling | None) -> str 
     return None
 
 
-def _split(plan: Plan, words: str, options: Options) -> tuple[Task, ...]:
-    """Only tasks are taken from the Copyist, and it can give them no command."""
-    if not agents.for_role("copyist", None, plan.settings):
-        return plan.tasks
-    from conductor.copyist import copy_plan
-
-    prose = Prose("", plan.path, words, plan.settings)
-    return copy_plan(plan.path, plan.root, options, prose).tasks
-
-
-def _write(plan: Plan) -> None:
-    RunFiles.named(plan.root, plan.settings.name).create()  # which also has git ignore the folder
-    plan.path.parent.mkdir(exist_ok=True)
-    draft = plan.path.with_name(f".{os.getpid()}.yaml")
-    write_native(plan, draft)
-    draft.rename(plan.path)
+def _write(path: Path, text: str, files: RunFiles) -> None:
+    files.create()  # which also has git ignore the folder
+    path.parent.mkdir(exist_ok=True)
+    draft = path.with_suffix(".new")
+    draft.write_text(text, encoding="utf-8")
+    draft.rename(path)

@@ -1,7 +1,6 @@
 """Pushes a branch, and opens or updates its one pull request. It can be repeated after a kill at any point."""
 
 import time
-from collections.abc import Sequence
 from http import HTTPStatus
 
 from conductor.forge import text
@@ -11,9 +10,13 @@ from conductor.forge.records import Pull
 from conductor.forge.remote import Remote
 from conductor.plan.keys import short_title
 from conductor.plan.model import Settings
+from conductor.policy.messages import paragraphs
+from conductor.words import fenced
+from conductor.policy.shipped import Shipped
 from conductor.value import Value
 from conductor.views.markdown import as_markdown
 from conductor.views.read.report import Report
+from conductor.workspace.base import BaseBranch, branch_named
 from conductor.workspace.base import find as find_base
 from conductor.workspace.repository import Repository
 
@@ -26,20 +29,25 @@ class Proposal(Value):
     report: str
     opening: str  # which may close the run's issue
     draft: bool = False
+    built_on: str | None = None  # by `ship`, which may have been given another base
 
 
 def proposal_of(
-    report: Report, settings: Settings, branch: str, *, left_out: Sequence[str] = (), draft: bool = False
+    report: Report, settings: Settings, branch: str, *, shipped: Shipped | None = None, draft: bool = False
 ) -> Proposal:
     """Only a whole run closes its issue. What only concerns the operator's machine is left out."""
     shown: Report = {**report, "branch": branch, "next": {}, "command": None, "holds": []}
-    shown["landed"] = [task for task in report["landed"] if task["id"] not in left_out]
+    left_out = shipped["left_out"] if shipped else []
+    if shipped:
+        commits = {task_id: each["commit"] for each in shipped["commits"] for task_id in (each["task_id"], *each["folded"])}
+        shown["landed"] = [{**task, "landing": commits[task["id"]]} for task in report["landed"] if task["id"] in commits]
     shown = text.without_tokens(shown)
     titles = [task["title"] for task in shown["landed"]]
     title = short_title(shown["goal"]) or (titles[0] if len(titles) == 1 else shown["name"])
     is_whole = report["state"] == "finished" and not left_out and not report["degraded"]
+    notes = [fenced("\n".join(shipped["notes"]))] if shipped and shipped["notes"] else []
     opening = f"{'Closes' if is_whole else 'Part of'} #{settings.issue}" if settings.issue else ""
-    return Proposal(branch, text.harmless(title), as_markdown(shown), opening, draft)
+    return Proposal(branch, text.harmless(title), paragraphs(*notes, as_markdown(shown)), opening, draft, shipped["base"] if shipped else None)
 
 
 def publish(
@@ -59,7 +67,8 @@ def publish(
     last = forge.newest_pull(branch, "closed") if remote.has_pushed(branch) else None
     if last and last.head == commit:
         return last
-    found = find_base(repository, base_setting)
+    named = proposal.built_on and branch_named(repository, proposal.built_on)
+    found = BaseBranch(named, "") if named else find_base(repository, base_setting)
     base = remote.name_of(found) if found else forge.default_branch()
     require_on_origin(remote, base)
     if repository.contains(commit, remote.fetch(base)):

@@ -3,6 +3,7 @@
 import json
 import sqlite3
 
+from conductor.forge.records import PullRequest
 from conductor.policy.forge.facts import ID_PREFIX, AddedTask, Desk, OpenQuestion
 from conductor.store import schedule
 from musician.states import State
@@ -36,3 +37,9 @@ def last_landing(db: sqlite3.Connection) -> int:
     """It grows whenever the run moves its branch. 0 if it never has."""
     query = "SELECT id FROM landings WHERE state <> 'recorded' AND commit_id <> '' ORDER BY id DESC LIMIT 1"
     return next((int(number) for (number,) in db.execute(query).fetchall()), 0)
+
+
+def note_pull_request(db: sqlite3.Connection, opened: PullRequest) -> None:
+    """In one statement, since a daemon may be writing the rest of the run's memory."""
+    update = "UPDATE run SET value = json_set(value, '$.pull_request', json(?)) WHERE key = 'memory'"
+    db.execute(update, (json.dumps(opened),))
