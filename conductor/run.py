@@ -15,6 +15,7 @@ from conductor.views.read.status import Status, status_of
 # The others are imported by the method that needs them, since a short command's time goes on imports.
 if TYPE_CHECKING:
     from conductor.control.cleaning import Cleaned
+    from conductor.forge.records import PullRequest
     from conductor.policy.shipped import Shipped
     from conductor.store.queries.history import EventRow
     from conductor.views.read.diffs import Diff
@@ -172,10 +173,26 @@ class Run:
         return self._then_start(self._request("revert", task, note))
 
     @as_refusals()
-    def ship(self, without: str | Sequence[str] = (), branch: str | None = None, base: str | None = None) -> "Shipped":
+    def ship(
+        self, without: str | Sequence[str] = (), branch: str | None = None, base: str | None = None, *, pr: bool = False
+    ) -> "Shipped":
+        from conductor.control import publishing
         from conductor.control.shipping import ship
 
-        return ship(self.files, self.on_slow, [without] if isinstance(without, str) else without, branch, base)
+        if pr:
+            publishing.prepare_to_open(self.files)
+        if not base:
+            publishing.refresh_base(self.files)
+        shipped = ship(self.files, self.on_slow, [without] if isinstance(without, str) else without, branch, base)
+        if pr:
+            shipped["pull_request"] = publishing.open_pull(self.files, draft=False, shipped=shipped)
+        return shipped
+
+    @as_refusals()
+    def pr(self, draft: bool = False) -> "PullRequest":
+        from conductor.control.publishing import open_pull
+
+        return open_pull(self.files, draft=draft)
 
     def pause(self) -> Steered:
         return {"result": self._request("pause")}

@@ -22,6 +22,13 @@ def without_closing_words(text: str) -> str:
     return _CLOSING.sub(r"\1 (see \2)", text)
 
 
+def fenced(text: str, language: str = "text") -> str:
+    """A block of Markdown that nothing in the text can end."""
+    text = plain(text).strip("\n")
+    ticks = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", text)))
+    return f"{ticks}{language}\n{text}\n{ticks}"
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 

@@ -35,6 +35,7 @@ def launch(spec: Spec, file_actions: Sequence[tuple[Any, ...]]) -> int:
 
 def _environment(spec: Spec, folder: str) -> dict[str, str]:
     inherited = dict(os.environ) if spec.credentials is None else without_credentials(os.environ, spec.credentials)
+    inherited = {name: value for name, value in inherited.items() if name not in spec.withheld}
     own = {"PWD": folder, "TMPDIR": scratch.path_for(spec.folder), "CONDUCTOR_WORKSPACE": spec.workspace}
     if spec.confined:
         # Even when headless, Chromium and Chrome write beside the user's own profile unless they are sent elsewhere.

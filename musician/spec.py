@@ -53,6 +53,7 @@ class Spec:
     idle_line: str | None = None
     wrap: str | None = None  # a shell command to put in front
     credentials: list[str] | None = None  # patterns for those that it inherits; None for all
+    withheld: list[str] = field(default_factory=list)  # variables that it never inherits
     confined: bool = False
     # For a confined command:
     only_reads: bool = False  # it may not write in its workspace

@@ -21,6 +21,7 @@ LAYERS = [
     "conductor.plan",
     "conductor.agents",
     "conductor.workspace",
+    "conductor.forge.records",
     "conductor.policy",
     "conductor.store",
     "conductor.project",
@@ -31,6 +32,7 @@ LAYERS = [
     "conductor.views.text",
     "conductor.views.read",
     "conductor.views.markdown",
+    "conductor.forge",
     "conductor.daemon",
     "conductor.control",
     "conductor.run",
@@ -122,4 +124,13 @@ def test_a_plain_run_loads_no_heavy_library_that_it_does_not_use(project):
     done = subprocess.run(command, cwd=project.root, env=project.env, capture_output=True, text=True, check=True)
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "anyio" in loaded
-    assert not loaded & {"ray", "conductor.cluster", "starlette", "uvicorn", "apprise", "markdown_it", "rich.console"}
+    assert not loaded & {
+        "ray",
+        "httpx",
+        "conductor.cluster",
+        "starlette",
+        "uvicorn",
+        "apprise",
+        "markdown_it",
+        "rich.console",
+    }

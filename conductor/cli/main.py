@@ -19,6 +19,7 @@ COMMANDS = {
     **dict.fromkeys(("answer", "retry", "skip", "tell", "revert", "pause", "resume", "stop", "amend"), "steer"),
     **dict.fromkeys(("runs", "diff", "revise", "add", "sync"), "morning"),
     "ship": "ship",
+    **dict.fromkeys(("pr", "serve"), "forge"),
     "clean": "clean",
     "doctor": "doctor",
 }

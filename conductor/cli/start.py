@@ -31,7 +31,8 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@click.argument("path", metavar="PLAN", type=click.Path(path_type=Path))
+@click.argument("path", metavar="[PLAN]", type=click.Path(path_type=Path), required=False)
+@click.option("--issue", type=click.IntRange(min=1), metavar="N", help="Run this issue, and open a pull request.")
 @plan_options
 @db_option
 @click.option("--json", "as_json", is_flag=True, help="Print progress as JSON Lines.")
@@ -43,7 +44,8 @@ if TYPE_CHECKING:
 @click.option("--ray", metavar="ADDRESS", help="Place musicians and checks on this Ray cluster.")
 @click.option("--debug", is_flag=True, help="Also print the daemon's own log.")
 def start(
-    path: Path,
+    path: Path | None,
+    issue: int | None,
     options: Options,
     db: Path | None,
     as_json: bool,
@@ -59,17 +61,27 @@ def start(
 
     Example: conductor start plan.yaml --set jobs=2
     """
+    if (path is None) == (issue is None):
+        raise click.UsageError("Give either a PLAN or --issue N.")
     if force and not redo:
         raise click.UsageError("--force needs --from TASK, which names the task to land.")
     if fresh and redo:
         raise click.UsageError("--from goes on with a run, and --fresh begins a new one. Give only one.")
     from conductor.control.rereading import read_to_resume, reread
 
+    of_issue = None
+    if issue:
+        from conductor.forge.issues import plan_of
+
+        of_issue = plan_of(issue, current_project(), options, fresh=fresh)
+        path = of_issue.path
+    assert path
     plan = read_plan(path, options) if fresh else read_to_resume(path, current_project(), options, db)
     files = RunFiles(db.resolve()) if db else RunFiles.named(plan.root, plan.settings.name)
     require_operator(files)
     _refuse_early(plan, files, redo, fresh, ray)
-    copyist_cost = _accept_copy(plan, yes)
+    of_forge = [*(of_issue.notices if of_issue else ()), *_require_forge(plan, fresh)]
+    copyist_cost = of_issue.cost if of_issue else _accept_copy(plan, yes)
 
     from conductor.control.stand_in import stop_sessions
     from conductor.daemon import lifetime, salvage
@@ -81,7 +93,7 @@ def start(
 
     gc.freeze()  # modules and the plan are here to stay; from now on, garbage must not pile up
     gc.set_threshold(5000)
-    notices = [line] if (line := confinement.summary(plan)) else []
+    notices = [*filter(None, [confinement.summary(plan)]), *of_forge]
     settle(files)
     if fresh:
         with files.lock():
@@ -168,6 +180,14 @@ def _refuse_early(plan: "Plan", files: RunFiles, redo: str | None, fresh: bool, 
                     f"The run in {files.db} belongs to {earlier.path}. "
                     "Give this plan another `name`, or set that run aside with --fresh."
                 )
+
+
+def _require_forge(plan: "Plan", fresh: bool) -> list[str]:
+    if plan.settings.pull_request == "none":
+        return []
+    from conductor.forge import readiness
+
+    return readiness.require(plan, fresh=fresh)
 
 
 def _accept_copy(plan: "Plan", yes: bool) -> tuple[float, int]:

@@ -4,6 +4,7 @@ import json
 from contextlib import closing, suppress
 
 from conductor.control.requests import Warn, opened_to_steer, reply_to_request
+from conductor.forge.remote import Remote
 from conductor.refusal import Refusal, require_storable
 from conductor.store import additions, schema
 from conductor.store.files import RunFiles
@@ -36,6 +37,8 @@ def sync(files: RunFiles, warn: Warn, given: str | None) -> Reply:
     repository = Repository(run.root, run.name)
     if not repository.target(repository.marker_ref):
         raise Refusal(f"This run has no branch yet. Start it first: {run.go_on}")
+    if not given:
+        Remote(repository).refresh_base(run.base_setting)
     branch = base.require(repository, run.base_setting, given)
     if merging.fork_with(repository, branch) == branch.commit:
         said = [f"{run.branch} has all of {branch.name}", *base.news(repository, branch, "")]

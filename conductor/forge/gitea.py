@@ -101,7 +101,9 @@ class Gitea(Forge):
         rows = self._rows(f"/commits/{commit}/status", "statuses")
         jobs = [Job(row["context"], _OUTCOMES.get(row["status"], "undecided"), row["description"]) for row in rows]
         links = [row["target_url"] for row in rows]
-        has_logs = any(job.outcome == "failed" and "/actions/runs/" in link for job, link in zip(jobs, links, strict=True))
+        has_logs = any(
+            job.outcome == "failed" and "/actions/runs/" in link for job, link in zip(jobs, links, strict=True)
+        )
         ids = self._failed_actions(commit) if has_logs else {}
         return [
             replace(job, log_id=next((id for end, id in ids.items() if link.endswith(end)), None))
@@ -116,7 +118,11 @@ class Gitea(Forge):
             if error.trouble != "refused":
                 raise
             return {}
-        return {"".join(row["html_url"].partition("/actions/runs/")[1:]): row["id"] for row in rows if row["head_sha"] == commit}
+        return {
+            "".join(row["html_url"].partition("/actions/runs/")[1:]): row["id"]
+            for row in rows
+            if row["head_sha"] == commit
+        }
 
     def _pulls(self, branch: str, state: str) -> list[Row]:
         return self._rows("/pulls", state=state)

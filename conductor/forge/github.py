@@ -82,7 +82,10 @@ class GitHub(Forge):
         statuses = self._rows(f"/commits/{commit}/status", "statuses")
         return [
             *map(_job_of, runs),
-            *(Job(row["context"], _OUTCOMES.get(row["state"], "undecided"), row["description"] or "") for row in statuses),
+            *(
+                Job(row["context"], _OUTCOMES.get(row["state"], "undecided"), row["description"] or "")
+                for row in statuses
+            ),
         ]
 
     def _pulls(self, branch: str, state: str) -> list[Row]:
@@ -104,4 +107,6 @@ def _job_of(run: Row) -> Job:
     output = run["output"]
     summary = "\n".join(filter(None, (output["title"], output["summary"], output["text"])))
     is_of_actions = (run["app"] or {}).get("slug") == "github-actions"  # then its id is also its job's
-    return Job(run["name"], _OUTCOMES.get(run["conclusion"], "undecided"), summary, run["id"] if is_of_actions else None)
+    return Job(
+        run["name"], _OUTCOMES.get(run["conclusion"], "undecided"), summary, run["id"] if is_of_actions else None
+    )

@@ -62,7 +62,9 @@ def plan_of(number: int, root: Path, options: Options, *, fresh: bool) -> IssueP
     title = " ".join(plain(issue.title).split())
     words = f"{title}\n\n{plain(issue.body)}".strip()
     # With `issue` set, the Copyist does not get the token either.
-    planner = Planner(words, path, root, replace(options, overrides=(*options.overrides, f"issue={number}")), with_commands=False)
+    planner = Planner(
+        words, path, root, replace(options, overrides=(*options.overrides, f"issue={number}")), with_commands=False
+    )
     one_task = Draft({"goal": title, "tasks": [{"id": name, "title": short_title(title), "prompt": words}]})
     draft = planner.draft() if planner.copyist.chain else one_task
     _write(path, as_yaml({**keys, **draft.keys}), RunFiles.named(root, name))

@@ -11,11 +11,11 @@ from conductor.forge.remote import Remote
 from conductor.plan.keys import short_title
 from conductor.plan.model import Settings
 from conductor.policy.messages import paragraphs
-from conductor.words import fenced
 from conductor.policy.shipped import Shipped
 from conductor.value import Value
 from conductor.views.markdown import as_markdown
 from conductor.views.read.report import Report
+from conductor.words import fenced
 from conductor.workspace.base import BaseBranch, branch_named
 from conductor.workspace.base import find as find_base
 from conductor.workspace.repository import Repository
@@ -39,15 +39,26 @@ def proposal_of(
     shown: Report = {**report, "branch": branch, "next": {}, "command": None, "holds": []}
     left_out = shipped["left_out"] if shipped else []
     if shipped:
-        commits = {task_id: each["commit"] for each in shipped["commits"] for task_id in (each["task_id"], *each["folded"])}
-        shown["landed"] = [{**task, "landing": commits[task["id"]]} for task in report["landed"] if task["id"] in commits]
+        commits = {
+            task_id: each["commit"] for each in shipped["commits"] for task_id in (each["task_id"], *each["folded"])
+        }
+        shown["landed"] = [
+            {**task, "landing": commits[task["id"]]} for task in report["landed"] if task["id"] in commits
+        ]
     shown = text.without_tokens(shown)
     titles = [task["title"] for task in shown["landed"]]
     title = short_title(shown["goal"]) or (titles[0] if len(titles) == 1 else shown["name"])
     is_whole = report["state"] == "finished" and not left_out and not report["degraded"]
     notes = [fenced("\n".join(shipped["notes"]))] if shipped and shipped["notes"] else []
     opening = f"{'Closes' if is_whole else 'Part of'} #{settings.issue}" if settings.issue else ""
-    return Proposal(branch, text.harmless(title), paragraphs(*notes, as_markdown(shown)), opening, draft, shipped["base"] if shipped else None)
+    return Proposal(
+        branch,
+        text.harmless(title),
+        paragraphs(*notes, as_markdown(shown)),
+        opening,
+        draft,
+        shipped["base"] if shipped else None,
+    )
 
 
 def publish(

@@ -1,6 +1,5 @@
 """A run's branches on `origin`. Git reaches it as it does for the user: with their credentials, settings and hooks.
 
-refs/conductor/<name>/forge              says that the run uses a forge
 refs/conductor/<name>/pushed/<branch>    the commit that was last pushed
 refs/conductor/<name>/pushing/<branch>   one that was about to be, in case a kill came before that was noted
 """

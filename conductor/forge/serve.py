@@ -109,7 +109,18 @@ class _Server:
         """As a process of its own, since a run outlives this one."""
         flags = [word for override in self._options.overrides for word in ("--set", override)]
         done = subprocess.run(
-            [sys.executable, "-P", "-m", "conductor", "start", "--issue", str(issue.number), *flags, "--detach", "--json"],
+            [
+                sys.executable,
+                "-P",
+                "-m",
+                "conductor",
+                "start",
+                "--issue",
+                str(issue.number),
+                *flags,
+                "--detach",
+                "--json",
+            ],
             cwd=self._root,
             stdin=subprocess.DEVNULL,
             capture_output=True,

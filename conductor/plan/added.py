@@ -4,7 +4,7 @@ from typing import Literal
 
 from conductor.value import Value
 
-AddedBy = Literal["", "add", "revise", "sync", "followup", "repair", "repetiteur", "pool"]
+AddedBy = Literal["", "add", "revise", "sync", "followup", "repair", "repetiteur", "pool", "forge"]
 
 
 class Added(Value):

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from conductor.plan.model import Agent, Alternative, Criterion, FixRule, Keys, Settings, Task
+from conductor.plan.model import Agent, Alternative, Criterion, FixRule, ForgeKeys, Keys, Settings, Task
 from conductor.plan.problems import Location, Problems, Report, quoted
 from conductor.plan.syntax import MAX_TASKS
 from conductor.plan.values import AS_TYPED
@@ -18,6 +18,7 @@ TITLE_LENGTH = 72
 _NESTED: dict[str | int, type[Keys]] = {
     "agents": Agent,
     "fixes": FixRule,
+    "forge": ForgeKeys,
     "alternatives": Alternative,
     "accept": Criterion,
 }

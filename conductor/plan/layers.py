@@ -152,11 +152,12 @@ def _sound_keys(document: Document) -> dict[str, Any]:
 
 
 def _merged(layers: Iterable[dict[str, Any]]) -> dict[str, Any]:
-    """A stronger layer replaces a value whole, but agents and their variables merge key by key."""
+    """A stronger layer replaces a value whole, but `forge`, agents and their variables merge key by key."""
     merged: dict[str, Any] = {}
     agents: dict[str, dict[str, Any]] = {}
     for keys in layers:
-        merged |= keys
+        forge = {"forge": (merged.get("forge") or {}) | keys["forge"]} if keys.get("forge") else {}
+        merged |= keys | forge
         for name, entry in keys.get("agents", {}).items():
             weaker = agents.get(name, {})
             if entry.keys() & {"type", "command"}:

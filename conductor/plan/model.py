@@ -1,5 +1,6 @@
 """The keys of a plan, with their types, defaults and meanings."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import field
 from pathlib import Path
@@ -62,6 +63,20 @@ def _own_home(path: str) -> str:
     return path
 
 
+def _site(url: str) -> str:
+    if not re.fullmatch(r"https?://(\[[0-9a-f:]+\]|[\w.-]+)(:\d{1,5})?(/[\w./~-]*)?", url):
+        raise ValueError("must be an address such as https://git.example.com, with no name or password in it")
+    return url
+
+
+def _repo(name: str) -> str:
+    if not re.fullmatch(r"\w[\w.-]*/(?!\.\.?$)[\w.-]+", name):
+        raise ValueError("must be owner/name")
+    return name
+
+
+Site = Annotated[Filled, AfterValidator(_site)]
+Repo = Annotated[Filled, AfterValidator(_repo)]
 Confinement = Annotated[bool | Literal["agents"], BeforeValidator(_confinement)]
 OutsidePaths = Annotated[tuple[Annotated[Filled, AfterValidator(_own_home)], ...], OneOrMore]
 Resources = Annotated[dict[Filled, Amount], AfterValidator(_resources)]
@@ -113,6 +128,13 @@ class Agent(Keys):
     provides: Texts = Field(default=(), description="Capabilities, for tasks that have `requires`.")
     args: Annotated[tuple[Text, ...], OneOrMore] = Field(default=(), description="More words for its command line.")
     env: dict[Variable, Text] = Field(default={}, description="More variables for its environment.")
+
+
+class ForgeKeys(Keys):
+    type: Literal["github", "gitea"] | None = Field(default=None, description="`github`, or `gitea`, also for Forgejo.")
+    url: Site | None = Field(default=None, description="Its address in a browser, such as `https://git.example.com`.")
+    repo: Repo | None = Field(default=None, description="The repository, as `owner/name`.")
+    poll: PositiveDuration = Field(default=30, description="The wait between two looks at it.")
 
 
 class Task(Keys):
@@ -237,6 +259,22 @@ class Settings(Keys):
     post_accept: Command | None = Field(default=None, description="A command to run after each landing.")
     keep_awake: bool = Field(default=True, description="Holds off the machine's idle sleep while there is work.")
     notify: Commands = Field(default=(), description="Commands or Apprise URLs for questions, halts and the run's end.")
+    pull_request: Literal["none", "open", "follow"] = Field(
+        default="none", description="`open` a [pull request](forges.md) when the run ends, or also `follow` it."
+    )
+    forge: ForgeKeys | None = Field(default=None, description="Where pull requests go. By default what `origin` says.")
+    issue: PositiveCount | None = Field(default=None, description="The issue that the pull request closes.")
+    issue_label: Filled | None = Field(
+        default=None, description="With `follow`, the run stops once its issue has lost this label."
+    )
+
+    @property
+    def uses_forge(self) -> bool:
+        return bool(self.forge or self.issue) or self.pull_request != "none"
+
+    @property
+    def poll(self) -> float:
+        return (self.forge or ForgeKeys()).poll
 
     def agent_named(self, name: str) -> Agent:
         """An entry of `agents`, or a built-in agent as it comes. Exactly one of `type` and `command` is set."""

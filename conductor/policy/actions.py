@@ -77,6 +77,14 @@ class Ask(Value):
         return f"{self.problem}\n\n{self.meanings}".strip()
 
 
+class Answer(Value):
+    """In the operator's place."""
+
+    question: int
+    choice: str
+    note: str
+
+
 class Close(Value):
     question: int
 
@@ -220,5 +228,5 @@ Action = (
     | AddHold | LiftHold | Remember | Enqueue | RecordCheck | RecordLanding | ForgetLanding | ConfirmLanding
     | SettleAccept | Cover | Note | Reply | Tell | TellDependants | TellAdded | Start | Launch | Wake | Finish
     | RecordFinding | WithdrawFindings | KeepNote
-    | RecordShipment
+    | Answer | RecordShipment
 )  # fmt: skip

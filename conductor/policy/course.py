@@ -31,7 +31,7 @@ RUN_ACTIONS = ("pause", "resume", "stop", "amend", "note")
 REPAIRS = 3
 LONGEST_POOL_PAUSE = 60
 # Holds that end the run, with its exit status. The last two let work that is underway finish first.
-ENDINGS = {"halt": 3, "refusal": 2, "stop": 130, "given_up": 1, "red": 1, "drain": 130}
+ENDINGS = {"halt": 3, "refusal": 2, "stop": 130, "given_up": 1, "over": 0, "red": 1, "drain": 130}
 
 
 class Overview(Value):
@@ -41,6 +41,8 @@ class Overview(Value):
     live: bool  # an errand is left, or a session that is being ended
     questions: Sequence[Question] = ()
     parked: Collection[Sequence[str]] = ()  # chains that helper roles are waiting for
+    visiting: bool = False  # the forge
+    last_landing: int = 0  # grows as the branch moves; only read for a run with `pull_request`
 
 
 def begin(run: RunFacts, questions: Sequence[Question], after_crash: bool) -> list[Action]:

@@ -152,6 +152,15 @@ class Pool(Value):
     """Run `task_pool`."""
 
 
+class Visit(Value):
+    """Go to the forge: publish the branch, post comments, and bring back what is new."""
+
+    pull: int | None = None
+    posts: tuple[tuple[str, str], ...] = ()  # keys and texts
+    version: str = ""  # of the branch, if it is to be published
+    shortfall: str = ""  # why the run is not finished, for the report
+
+
 class Amend(Value):
     """Read the plan's file again."""
 
@@ -191,4 +200,4 @@ class Ship(Value):
 
 
 QueueWork = Save | Reverse | Build | Check | Overlay | Survey | FinalReview | Confirm | AwaitBranch | Seal | Advance
-Work = QueueWork | Offer | Merge | Correct | Review | Consult | Accept | Prepare | Examine | Pool | Amend | Ship
+Work = QueueWork | Offer | Merge | Correct | Review | Consult | Accept | Prepare | Examine | Pool | Visit | Amend | Ship

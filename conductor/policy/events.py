@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Literal
 
 from conductor.agents.adapter import Health
+from conductor.forge.records import News, Trouble
 from conductor.plan.model import Plan, Task
 from conductor.plan.revision import Revision
 from conductor.policy.facts import CheckResult, Failure, Outcome, OwnCheck
@@ -204,6 +205,20 @@ class Gated(Value):
     result: CheckResult | None  # None if the plan has no check, and nothing failed
 
 
+class Visited(Value):
+    news: News
+    version: str  # that was to be published
+    published: bool
+
+
+class Unreached(Value):
+    """A visit to the forge failed."""
+
+    trouble: Trouble
+    problem: str
+    wait: float = 0  # seconds that the forge asked for
+
+
 class Reread(Value):
     request: Request
     plan: Plan | None
@@ -244,4 +259,4 @@ QueueEvent = (
 )  # fmt: skip
 RunEvent = Failed | Broke | Request | Prepared | Examined | Pooled
 ShipEvent = Broke | Checked | Traced | Assembled | BranchMade | Declined
-Event = TaskEvent | QueueEvent | RunEvent | ShipEvent | Gated | Reread
+Event = TaskEvent | QueueEvent | RunEvent | ShipEvent | Gated | Reread | Visited | Unreached

@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import Any, Literal
 
 from conductor.agents.adapter import Reading
+from conductor.forge.records import PullRequest
 from conductor.plan.added import NOT_ADDED, Added
 from conductor.plan.model import Settings, Task
 from conductor.plan.revision import Revision
@@ -216,6 +217,8 @@ class Memory(Value):
     tokens: int = 0
     extended: dict[str, float] = field(default_factory=dict)  # budgets that the operator raised
     warned: dict[str, float] = field(default_factory=dict)  # limits, each as it was when the warning was given
+    pull_request: PullRequest | None = None  # of the run's branch
+    forge: dict[str, Any] = field(default_factory=dict)  # the fields of its `Dealings`
     corrections_since: float = 0  # earlier ones no longer count against the error budget
 
 
@@ -234,7 +237,7 @@ class RunFacts(Value):
 
     @property
     def stopping(self) -> Hold | None:
-        return self.hold("halt", "refusal", "stop", "given_up")
+        return self.hold("halt", "refusal", "stop", "given_up", "over")
 
     @property
     def shared(self) -> bool:

@@ -1,6 +1,8 @@
 """What `conductor ship --json` prints."""
 
-from typing import TypedDict
+from typing import NotRequired, TypedDict
+
+from conductor.forge.records import PullRequest
 
 
 class ShippedCommit(TypedDict):
@@ -16,3 +18,4 @@ class Shipped(TypedDict):
     commits: list[ShippedCommit]  # oldest first
     left_out: list[str]  # the tasks that --without names, and those that need them
     notes: list[str]
+    pull_request: NotRequired[PullRequest]  # with --pr

@@ -21,6 +21,7 @@ from conductor.workspace.git import no_push_env
 from musician.spec import ERRORS, OUTPUT, PROMPT, Exit, Spec, marker
 
 AGENT_STALL = 15 * 60
+FORGE_TOKENS = ("GITHUB_TOKEN", "GH_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN", "GITEA_TOKEN")
 _OUTPUT_READ = 256_000
 
 # Nobody is there to edit a message, page through a log or type a password.
@@ -112,6 +113,7 @@ def lay_out(job: Job, session: Session, folder: Path, plan: Plan, db: Path | Non
         idle_line=adapter.idle_line if adapter else None,
         wrap=bounds.wrap,
         credentials=bounds.credentials,
+        withheld=[*FORGE_TOKENS] if settings.uses_forge and not is_users_hook else [],
         confined=bounds.confined,
         only_reads=job.read_only and adapter is not None and adapter.reads_only,  # any other has a throwaway copy
         state=[*bounds.state],

@@ -14,7 +14,7 @@ from conductor.views.read.findings import FindingRow
 from conductor.views.read.report import Report
 from conductor.views.read.story import word_for
 from conductor.views.text import headline, sentence, spending
-from conductor.words import counted, plain, some
+from conductor.words import counted, fenced, plain, some
 from musician.states import CONDUCTOR, FINISHED, State
 
 _MOST_ROWS = 50  # of a table in Markdown, since a pull request takes 65,536 characters
@@ -52,24 +52,16 @@ def _text(text: str, most: int = 160) -> str:
     return re.sub(r"^(\d*)([-+.)=])", r"\1\\\2", escaped)
 
 
-def _ticks(text: str, least: int) -> str:
-    return "`" * max(least, *(len(run) + 1 for run in re.findall("`*", text)))
-
-
 def _code(text: str, most: int = 200) -> str:
     line = headline(text, most) or " "
     space = " " if "`" in line else ""
-    return f"{_ticks(line, 1)}{space}{line}{space}{_ticks(line, 1)}"
+    ticks = "`" * max(len(run) + 1 for run in re.findall("`*", line))
+    return f"{ticks}{space}{line}{space}{ticks}"
 
 
 def _cell(text: str) -> str:
     """Code in a table, where even that must not hold a bare bar."""
     return _code(text).replace("|", r"\|")
-
-
-def _block(text: str, language: str = "text") -> str:
-    text = plain(text).strip("\n")
-    return f"{_ticks(text, 3)}{language}\n{text}\n{_ticks(text, 3)}"
 
 
 def _task(task: TaskRow) -> str:
@@ -171,8 +163,8 @@ class _Report:
         for question in asked[:whole]:
             about = "the run" if question["task_id"] == CONDUCTOR else _code(question["task_id"])
             yield f"### Question {question['id']}, about {about}"
-            yield _block(question["problem"][:4000])
-            yield _block(f"{question['command']}\n# or: {', '.join(question['choices'][1:])}", "sh")
+            yield fenced(question["problem"][:4000])
+            yield fenced(f"{question['command']}\n# or: {', '.join(question['choices'][1:])}", "sh")
         rest = [[_whose(q["task_id"]), _text(q["question"]), _cell(q["command"])] for q in asked[whole:] if whole]
         yield from self._table("### More questions", ("Task", "Question", "To answer"), rest)
         yield from self._findings()
@@ -222,7 +214,7 @@ class _Report:
         steps = {"Go on": facts["command"] if facts["state"] not in ("running", "finished") else None, **facts["next"]}
         if lines := [f"# {label}\n{command}" for label, command in steps.items() if command]:
             yield "## Next steps"
-            yield _block("\n".join(lines), "sh")
+            yield fenced("\n".join(lines), "sh")
 
     def _caveats(self) -> Iterator[str]:
         facts = self._facts

@@ -32,11 +32,17 @@ def branch_named(repository: Repository, name: str) -> str:
 
 
 def find(repository: Repository, setting: str) -> BaseBranch | None:
-    """`setting` is the plan's `base`. None if that named no branch, or the branch is gone."""
+    """`setting` is the plan's `base`. None if that named no branch, or the branch is gone.
+
+    For a run that uses a forge it is that branch's upstream, as last fetched.
+    """
     recorded = repository.base_ref()
     ref = _first_releases_base(repository, setting) if recorded is None else recorded
     commit = ref and repository.target(ref)
-    return BaseBranch(ref, commit) if commit else None
+    if not commit:
+        return None
+    own = BaseBranch(ref, commit)
+    return (upstream_of(repository, own) if repository.uses_forge() else None) or own
 
 
 def require(repository: Repository, setting: str, given: str | None) -> BaseBranch:

@@ -3,6 +3,7 @@
 refs/heads/conductor/<name>         the branch, which only ever moves by compare-and-swap
 refs/conductor/<name>/marker        says that the branch is Conductor's; its parent is where the branch was cut
 refs/conductor/<name>/tasks/<id>    a task's work that has not landed
+refs/conductor/<name>/forge         says that the run uses a forge
 refs/conductor/<name>/added/<id>    a copy of a task that the operator added
 refs/conductor/<name>/cuts/<n>      the branch was merged and cut again; its parents are the new start and the old tip
 """
@@ -106,6 +107,14 @@ class Repository:
         """Empty if `base` named no branch. None if the marker does not say, as that of 0.1.0 does not."""
         said = re.search(r", on \[(\S*)\], starts here\n", git(self.root, "cat-file", "commit", self.marker_ref))
         return said[1] if said else None
+
+    def uses_forge(self) -> bool:
+        return bool(self.target(f"{self.namespace}/forge"))
+
+    def note_forge(self) -> None:
+        """From then on, the run's base is the forge's."""
+        if not self.uses_forge() and (marker := self.target(self.marker_ref)):
+            self.update_refs({f"{self.namespace}/forge": marker})
 
     def cut_again(self, commit: str, old_tip: str) -> None:
         """For a branch that was merged and deleted. The note keeps its old commits, which a squash leaves nowhere."""

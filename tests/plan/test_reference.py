@@ -9,12 +9,12 @@ import yaml
 
 from conductor.plan.formats import FORMATS
 from conductor.plan.keys import typed_keys
-from conductor.plan.model import Agent, Alternative, FixRule, Settings, Task
+from conductor.plan.model import Agent, Alternative, FixRule, ForgeKeys, Settings, Task
 from conductor.plan.schema import json_schema
 from tests.plan.samples import load, write
 
 DOCS = Path(__file__).parents[2] / "docs"
-DURATIONS = {"backoff", "stale_after", "timeout", "grace", "operator_wait", "fallback_after"}
+DURATIONS = {"backoff", "stale_after", "timeout", "grace", "operator_wait", "fallback_after", "poll"}
 
 
 def default(key, field):
@@ -39,7 +39,7 @@ def example():
     return re.search(r"```yaml\n(.*?)```", (DOCS / "plan.md").read_text(), re.DOTALL)[1]
 
 
-@pytest.mark.parametrize("model", [Task, Alternative, Settings, Agent, FixRule])
+@pytest.mark.parametrize("model", [Task, Alternative, Settings, Agent, FixRule, ForgeKeys])
 def test_the_reference_has_each_key_with_its_default_and_meaning(model):
     assert all(field.description for field in model.model_fields.values())
     assert f"\n\n{table(model)}\n\n" in (DOCS / "plan.md").read_text()

@@ -167,6 +167,7 @@ class NodeSession:
             grace=own.grace,
             wrap=own.wrap,
             credentials=order.setup_bounds.credentials,
+            withheld=own.withheld,
             confined=order.setup_bounds.confined,
             writable=own.writable,
         )

@@ -12,6 +12,7 @@ from conductor.daemon.errands import landing, preflight, unattended
 from conductor.daemon.errands.asking import Asker
 from conductor.daemon.errands.checks import Checker
 from conductor.daemon.errands.consultation import Consultation
+from conductor.daemon.errands.forge import Envoy
 from conductor.daemon.errands.musicians import Musicians
 from conductor.daemon.errands.reviews import Reviews
 from conductor.daemon.errands.roles import Roles
@@ -53,6 +54,7 @@ class Dispatcher:
         self._sessions = sessions
         self._repository = repository
         self._reread = reread
+        self._envoy = Envoy(files, repository)
         self._checker = Checker(db, sessions)
         self.asker = Asker(db, sessions, files.worktrees, next_turn)
 
@@ -121,6 +123,8 @@ class Dispatcher:
                 return await preflight.examine(self._host, errand)
             case errands.Pool():
                 return await unattended.pool(self._db, self._sessions, errand)
+            case errands.Visit():
+                return await self._envoy.visit(plan, work)
             case errands.Amend(request):
                 return await self._amend(request)
             case errands.Ship(step=step):

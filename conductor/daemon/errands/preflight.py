@@ -26,6 +26,7 @@ from conductor.store.schema import companions
 from conductor.words import some
 from conductor.workspace.interface import Base, Workspaces
 from conductor.workspace.project import suggest_commands
+from conductor.workspace.repository import Repository
 
 
 @dataclass
@@ -50,6 +51,8 @@ class BaseTrial:
             return Broke(_refusal("The plan's check", result.failure, _likely_cure(plan), [*base.warnings, *warnings]))
         await to_thread.run_sync(branch.require_own, plan, self.files)  # another may have begun meanwhile
         await to_thread.run_sync(self.workspaces.begin, base, self.files.db)
+        if plan.settings.uses_forge and not errand.run.shared:
+            await to_thread.run_sync(Repository(plan.root, plan.settings.name).note_forge)
         return Prepared(result, (*base.warnings, *warnings, *_unverified(plan)))
 
     async def _set_up(self, errand: Errand, base: Base, remotely: bool) -> Failure | None:

@@ -20,13 +20,14 @@ from conductor.plan.model import Plan, Task
 from conductor.policy import additions, agents, classify, course, limits, operator, remarks, right_of_way
 from conductor.policy.actions import Action, Enqueue, Finish, Launch, Reply, Start, Wake
 from conductor.policy.admission import Admission, Floor, admit
-from conductor.policy.errands import QueueWork, Ship
+from conductor.policy.errands import QueueWork, Ship, Visit
 from conductor.policy.events import ClaimBlocked, Ended, Failed, QueueEvent, Reread, ShipEvent
 from conductor.policy.facts import Failure, Session
+from conductor.policy.forge import visits
 from conductor.policy.queue import Queue
 from conductor.policy.shipping import shipment
 from conductor.policy.steering import TASK_ACTIONS
-from conductor.store import journal, landings, masking, plans, run, schedule, sessions, tasks
+from conductor.store import forge, journal, landings, masking, plans, run, schedule, sessions, tasks
 from conductor.store import operator as desk
 from conductor.store.files import RunFiles
 from musician.processes import look_up
@@ -244,7 +245,7 @@ class Engine:
             decide(admission.actions)
         queued = self._writer.queue
         self._effects.finish = None
-        decide(course.steer(stepper.run, self._overview(unsettled, live, underway, with_errands), admission))
+        decide(visits.steer(stepper.run, self._overview(unsettled, live, underway, with_errands), admission))
         return self._writer.queue is queued and all(isinstance(action, _CONCLUSIVE) for action in decided)
 
     def _recent_corrections(self) -> int:
@@ -275,6 +276,8 @@ class Engine:
             live=bool(with_errands or self._effects.ending or (live and self._stepper.run.stopping)),
             questions=self._stepper.run_questions(),
             parked=list(parked.values()),
+            visiting=(CONDUCTOR, Visit.__name__) in {*self._inputs.errands, *self._effects.errands},
+            last_landing=forge.last_landing(self._db) if visits.is_on(self._stepper.run) else 0,
         )
 
     def _conclude(self, wrote: bool) -> Effects:

@@ -15,6 +15,7 @@ from conductor.policy import course, recovery, remarks
 from conductor.policy.actions import Mark, Note, Remember, Reply
 from conductor.policy.amendment import amend
 from conductor.policy.events import Abandoned, Failed, Request, Reread, Resumed, Settled, Stranded
+from conductor.policy.forge import visits
 from conductor.refusal import Refusal
 from conductor.store import additions, journal, landings, operator, plans, run, schedule
 from conductor.words import counted
@@ -25,6 +26,7 @@ from musician.states import CONDUCTOR
 def take_start(stepper: Stepper, opening: Opening) -> None:
     db, settings = stepper.db, stepper.writer.plan.settings
     stepper.apply(None, course.begin(stepper.run, stepper.run_questions(), run.was_left_running(db)))
+    stepper.apply(None, visits.begin(stepper.run, stepper.run_questions(), run.was_left_running(db)))
     for _, request in operator.requests(db):
         if request.action == "stop":
             stepper.apply(None, [Reply(request, "the daemon that was to stop is gone, and the run was started again")])

@@ -9,11 +9,12 @@ from conductor.daemon.turn.writer import Writer
 from conductor.policy import course, landing
 from conductor.policy.actions import Action, Start
 from conductor.policy.errands import QueueWork
-from conductor.policy.events import Event, Gated, QueueEvent, Reverted, RunEvent, TaskEvent
+from conductor.policy.events import Event, Gated, QueueEvent, Reverted, RunEvent, TaskEvent, Unreached, Visited
 from conductor.policy.facts import Question, RunFacts, TaskFacts
+from conductor.policy.forge import news, visits
 from conductor.policy.queue import orders
 from conductor.policy.step import step
-from conductor.store import operator, plans, schedule, tasks
+from conductor.store import forge, operator, plans, schedule, tasks
 from musician.states import CONDUCTOR, FINISHED
 
 _MOST_STEPS = 100  # for one task in one turn; a policy that needs more is going in circles
@@ -82,6 +83,10 @@ class Stepper:
         elif isinstance(event, Gated):
             at_end = not schedule.unsettled(self.db)[0]
             self.apply(None, course.gated(event.result, self.run, at_end, plans.ids(self.db)))
+        elif isinstance(event, Visited):
+            self.apply(None, news.visited(event, self.run, forge.desk(self.db)))
+        elif isinstance(event, Unreached):
+            self.apply(None, visits.unreached(event, self.run))
         elif event:
             assert isinstance(event, RunEvent)
             self.apply(None, course.react(event, self.run))

@@ -40,6 +40,7 @@ from conductor.store import (
     tasks,
 )
 from conductor.store.files import RunFiles
+from conductor.store.queries import steering
 from conductor.store.queries.findings import counts as finding_counts
 from conductor.store.schema import timestamp
 from conductor.words import counted
@@ -121,6 +122,8 @@ class Writer:
                     sessions.end(db, task.musician.id, reason)
                 case do.Ask():
                     self._ask(task_id, action)
+                case do.Answer(question, choice, note):
+                    steering.answer(db, question, choice, note)
                 case do.Close(question):
                     operator.close(db, question)
                 case do.Revise(revision, apply=False):

@@ -27,7 +27,12 @@ def visited(event: Visited, run: RunFacts, desk: Desk) -> list[Action]:
     if run.settings.pull_request != "follow":
         return [*actions, remember(dealings)]
     if ending := _ending(news, run):
-        return [*actions, remember(dealings), *(Close(each.id) for each in desk.questions if each.subject == RED), ending]
+        return [
+            *actions,
+            remember(dealings),
+            *(Close(each.id) for each in desk.questions if each.subject == RED),
+            ending,
+        ]
     heard, posts = remarks.hear(news, dealings, desk, run)
     if outbox := dealings.outbox | posts:
         dealings = replace(dealings, outbox=outbox, visit_at=0)
@@ -89,7 +94,9 @@ def _merges(news: News, desk: Desk, run: RunFacts) -> list[Action]:
         return []
     name = "what was pushed to the pull request" if news.theirs else news.pull.base
     task = additions.sync_task(task_id, name, (), run)
-    return [Revise(Revision("operator", f"{task_id} is added, to merge {name}", (task,), added=Added("sync", base=commit)))]
+    return [
+        Revise(Revision("operator", f"{task_id} is added, to merge {name}", (task,), added=Added("sync", base=commit)))
+    ]
 
 
 def _judge_ci(
@@ -106,7 +113,9 @@ def _judge_ci(
         return dealings, []
     names = [plain(job.name) for job in failed]
     if obstacle := _obstacle(head, dealings, run):
-        problem = messages.paragraphs(f"CI fails on the pull request ({some(names)}), {obstacle}.", _account(failed[:1]))
+        problem = messages.paragraphs(
+            f"CI fails on the pull request ({some(names)}), {obstacle}.", _account(failed[:1])
+        )
         meanings = "retry adds another repair, with your note; skip leaves this commit as it is; abort halts the run."
         return dealings, [Ask(RED, problem, ("retry", "skip", "abort"), meanings)]
     task_id = next(id for number in itertools.count(1) if (id := f"{ID_PREFIX}ci-{number}") not in desk.tasks)
@@ -119,7 +128,9 @@ def _judge_ci(
     task = Task(id=task_id, title=short_title(f"Make CI pass: {some(names, 3)}"), prompt=prompt)
     revision = Revision("repair", f"CI fails, so {task_id} is added", (task,), added=Added("forge"))
     failing = [job.name for job in failed]
-    return replace(dealings, repairs=dealings.repairs + 1, repaired=head, failing=failing, advice=""), [Revise(revision)]
+    return replace(dealings, repairs=dealings.repairs + 1, repaired=head, failing=failing, advice=""), [
+        Revise(revision)
+    ]
 
 
 def _obstacle(head: str, dealings: Dealings, run: RunFacts) -> str | None:
@@ -131,4 +142,6 @@ def _obstacle(head: str, dealings: Dealings, run: RunFacts) -> str | None:
 
 
 def _account(failed: list[Job]) -> str:
-    return messages.paragraphs(*(f"The job {plain(job.name)} failed.\n{job.summary}".strip() for job in failed[:_MOST_JOBS]))
+    return messages.paragraphs(
+        *(f"The job {plain(job.name)} failed.\n{job.summary}".strip() for job in failed[:_MOST_JOBS])
+    )

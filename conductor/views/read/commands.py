@@ -88,7 +88,7 @@ class Commands(Value):
             "See the diff": f"git diff {base[:12]} {branch}",
             "Ship it": self.conductor("ship"),
             "Merge it": f"git merge {branch}",
-            "Open a pull request": f"git push -u origin {branch} && gh pr create --fill --head {branch}",
+            "Open a pull request": self.conductor("pr"),
         }
         return {label: self.way_there + command for label, command in commands.items()}
 

@@ -4,6 +4,7 @@ import os
 import sqlite3
 from typing import Any, Literal, TypedDict
 
+from conductor.forge.records import PullRequest
 from conductor.policy import budgets
 from conductor.store.files import RunFiles
 from conductor.store.queries import findings, present
@@ -44,6 +45,7 @@ class Overview(TypedDict):
     started_at: str | None  # by the newest daemon
     ended_at: str | None
     branch: str | None
+    pull_request: PullRequest | None
     command: str | None  # that goes on
     total: int  # without the removed
     counts: dict[str, int]
@@ -81,6 +83,7 @@ def overview(now: Moment, *, most: int | None) -> Overview:
         started_at=daemon.started_at,
         ended_at=daemon.last_heartbeat if state == "dead" else daemon.completed_at,
         branch=commands.branch,
+        pull_request=memory.get("pull_request"),
         command=commands.go_on,
         total=sum(counts.values()) - counts.get(State.REMOVED, 0),
         counts=counts,
