@@ -60,7 +60,7 @@ def test_a_dependant_sees_its_prerequisite_and_the_users_checkout_stays_as_it_wa
     ]
     assert repo.column("SELECT verified FROM task_overview WHERE state = 'complete'") == [1, 1]
     assert "uncommitted: README" in said.stdout
-    assert all(command in said.stdout for command in ("git diff", "git merge", "gh pr create"))
+    assert all(command in said.stdout for command in ("git diff", "git merge", "conductor pr"))
     assert not repo.git("for-each-ref", "refs/conductor/plan/tasks")
 
 
