@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 QUERIES = [
-    "SELECT task_id, state, worked_by, corrections, verified FROM orchestration_tasks WHERE task_id <> 'task-00'",
+    "SELECT task_id, state, corrections, verified FROM task_overview",
     "SELECT task_id, name, response, count(*) AS times FROM failures GROUP BY 1, 2, 3 ORDER BY min(id)",
     "SELECT task_id, origin, summary FROM revisions WHERE origin <> 'plan'",
 ]

@@ -7,6 +7,10 @@ protect: [check.py]
 backoff: 500ms
 operator_wait: 0
 
+agent: editor                    # only the morning's revision needs one
+agents:
+  editor: {command: python3 editor.py}
+
 fixes:
   - match: "build/words.txt: (No such file|Directory nonexistent)"
     fix: The build folder was missing, and has been made.
