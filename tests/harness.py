@@ -259,7 +259,7 @@ def _system_tools():
         draft.mkdir()
         for place in ("/usr/local/bin", "/opt/homebrew/bin", "/usr/bin", "/bin", "/usr/sbin", "/sbin"):
             for program in Path(place).glob("*"):
-                if program.name not in ("claude", "codex", "gemini", "opencode"):
+                if program.name not in ("claude", "codex", "gemini", "opencode", "copilot", "qwen"):
                     with suppress(FileExistsError):
                         (draft / program.name).symlink_to(program)
         with suppress(OSError):  # another worker was first

@@ -23,7 +23,7 @@ jobs:
           python-version: ${{ matrix.python }}
       - uses: actions/setup-node@v5
         with:
-          node-version: 20
+          node-version: 22
       - uses: mamba-org/setup-micromamba@v2 # for Gitea
       # Codex's sandbox needs user namespaces, which Ubuntu restricts.
       - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0

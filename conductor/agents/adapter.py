@@ -33,7 +33,9 @@ class Usage(Value):
 class Trouble(Value):
     """A fault of the agent or its provider, for which no task is to blame."""
 
-    kind: Literal["usage_limit", "provider", "logged_out", "no_credit", "not_installed", "tool_denied", "set_up"]
+    kind: Literal[
+        "usage_limit", "provider", "logged_out", "no_credit", "not_installed", "tool_denied", "set_up", "breakdown"
+    ]
     message: str  # what happened, and the cure
     until: float | None = None  # seconds since the epoch, for a usage limit
 

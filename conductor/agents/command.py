@@ -11,6 +11,11 @@ _LAST_WORDS = 4000
 _CUT = "[...] "
 
 
+def command_line(agent: Agent) -> str:
+    command = agent.command or ""
+    return f"{command.rstrip()} {shlex.join(agent.args)}" if agent.args else command
+
+
 class Command:
     final_line: str | None = None
     idle_line: str | None = None
@@ -18,10 +23,7 @@ class Command:
     prices = True
 
     def invocation(self, agent: Agent, call: Call) -> Invocation:
-        command = agent.command or ""
-        if agent.args:
-            command = f"{command.rstrip()} {shlex.join(agent.args)}"
-        return Invocation(("sh", "-c", command), {"CONDUCTOR_MODEL": agent.model} if agent.model else {})
+        return Invocation(("sh", "-c", command_line(agent)), {"CONDUCTOR_MODEL": agent.model} if agent.model else {})
 
     def read(self, output: Path, errors: Path, before: Usage, now: float) -> Reading:
         end = end_of(output, LONGEST_LINE)

@@ -7,6 +7,7 @@ import sys
 import tomllib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from conductor.agents.events import Event
@@ -19,6 +20,8 @@ Env = Mapping[str, str]
 _CLAUDE = Place("CLAUDE_CONFIG_DIR", ".claude")
 _CODEX = Place("CODEX_HOME", ".codex")
 _GEMINI = Place("GEMINI_CLI_HOME", ".", ".gemini")
+_COPILOT = Place("COPILOT_HOME", ".copilot")
+_QWEN = (Place("QWEN_HOME", ".qwen"), Place("QWEN_RUNTIME_DIR", ".qwen"))
 _OPENCODE = (
     Place("XDG_DATA_HOME", ".local/share", "opencode"),
     Place("XDG_STATE_HOME", ".local/state", "opencode"),
@@ -41,7 +44,12 @@ def footprint_of(agent: Agent, workspace: Path, *, read_only: bool) -> Footprint
         "codex": lambda: _codex(agent, env, read_only),
         "gemini": lambda: _gemini(agent, env, workspace),
         "opencode": lambda: _opencode(agent),
+        "copilot": lambda: _copilot(agent, env),
+        "qwen": lambda: _qwen(agent, env, workspace),
     }
+    if agent.type == "acp":  # a program that is known by name, as in `opencode acp`, keeps its state in the same place
+        program = Path((agent.command or "").split()[0]).name
+        return replace(known.get(program, Footprint)(), own_sandbox=False)
     return known.get(agent.type, Footprint)()
 
 
@@ -81,14 +89,32 @@ def _codex(agent: Agent, env: Env, read_only: bool) -> Footprint:
 
 def _gemini(agent: Agent, env: Env, workspace: Path) -> Footprint:
     files = (Path(_GEMINI.path(env), "settings.json"), workspace / ".gemini/settings.json")
+    return Footprint((_GEMINI,), ("GEMINI_*", "GOOGLE_*"), _is_sandboxed(agent, files, env.get("GEMINI_SANDBOX", "")))
+
+
+def _qwen(agent: Agent, env: Env, workspace: Path) -> Footprint:
+    files = (Path(_QWEN[0].path(env), "settings.json"), workspace / ".qwen/settings.json")
+    providers = ("QWEN", "DASHSCOPE", "BAILIAN", "OPENAI", "ANTHROPIC", "GEMINI")
+    credentials = tuple(f"{name}_*" for name in providers)
+    return Footprint(_QWEN, credentials, _is_sandboxed(agent, files, env.get("QWEN_SANDBOX", "")))
+
+
+def _is_sandboxed(agent: Agent, files: tuple[Path, ...], variable: str) -> bool:
+    """For Gemini CLI, and for Qwen Code, which descends from it."""
     enabled = _strongest([_settings(file)["tools"]["sandbox"] for file in files])
     if isinstance(enabled, dict):
         enabled = enabled.get("enabled")
     if {"-s", "--sandbox"} & set(agent.args):
         enabled = True
-    if chosen := env.get("GEMINI_SANDBOX", "").strip().lower():
+    if chosen := variable.strip().lower():
         enabled = chosen not in ("0", "false")
-    return Footprint((_GEMINI,), ("GEMINI_*", "GOOGLE_*"), bool(enabled))
+    return bool(enabled)
+
+
+def _copilot(agent: Agent, env: Env) -> Footprint:
+    """GH_TOKEN would log it in too, but would also open the forge to its commands."""
+    enabled = _settings(Path(_COPILOT.path(env), "settings.json"))["sandbox"]["enabled"].value is True
+    return Footprint((_COPILOT,), ("COPILOT_*",), enabled or "--sandbox" in agent.args)
 
 
 def _opencode(agent: Agent) -> Footprint:

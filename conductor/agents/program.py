@@ -76,7 +76,11 @@ class Program:
             return Health(None)  # a busy machine is no reason to pass an agent over
         path = shutil.which(self.name, path=program.env.get("PATH"))
         fault = f"`{path} --version` fails" if path else f"{self.name} is not on the PATH"
-        return Health(None, Trouble("not_installed", f"{fault}. Install it with `npm install -g {self.package}`."))
+        return Health(None, Trouble("not_installed", f"{fault}. {self.how_to_install}"))
+
+    @property
+    def how_to_install(self) -> str:
+        return f"Install it with `npm install -g {self.package}`."
 
     def unfit(self, version: str) -> Trouble | None:
         """For a version that takes the same flags, and yet must not be run."""
@@ -92,7 +96,7 @@ class Program:
 
     def version(self) -> str | None:
         found = re.search(r"\d+\.\d+\S*", self.ask("--version").stdout)
-        return found[0] if found else None
+        return found[0].rstrip(".") if found else None
 
     def ask(self, *arguments: str, without: str = "") -> subprocess.CompletedProcess[str]:
         """Runs the program for something that needs no model. One that cannot run has said nothing."""

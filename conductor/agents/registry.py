@@ -11,6 +11,10 @@ from conductor.refusal import Refusal
 def adapter_for(agent: Agent) -> Adapter:
     if agent.type is None or agent.type == "command":
         return Command()
+    if agent.type == "acp":
+        from conductor.agents.acp.adapter import Acp
+
+        return Acp(agent)
     if agent.type not in BUILT_IN_AGENTS:
         raise Refusal(f"There is no agent of type {agent.type!r}. Use one of: {', '.join(BUILT_IN_AGENTS)}.")
     adapter: Adapter = getattr(importlib.import_module(f"conductor.agents.{agent.type}"), agent.type.title())(agent)
@@ -18,5 +22,5 @@ def adapter_for(agent: Agent) -> Adapter:
 
 
 def adapter_of(kind: str) -> Adapter:
-    """`kind` is a built-in agent's name, or "command". The adapter knows nothing of an agent's own `env`."""
+    """`kind` is a built-in agent's name, "acp" or "command". The adapter knows nothing of an agent's own `env`."""
     return adapter_for(Agent(type=kind))

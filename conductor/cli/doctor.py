@@ -49,7 +49,7 @@ def doctor(plan: Path | None, as_json: bool) -> None:
         _folder("project folder", root, "Start from another folder, or pass --db PATH."),
         _folder("state folder", Unix("conductor").user_state_path, "Point XDG_STATE_HOME at another folder."),
         _fence(loaded),
-        *_agents(loaded),
+        *_agents(loaded, root),
     ]
     healthy = all(finding.status != "problem" for finding in findings)
     if as_json:
@@ -127,7 +127,7 @@ def _fence(plan: "Plan | None") -> Finding:
     return Finding("fence", "ok", (plan and confinement.summary(plan)) or "sessions can be confined")
 
 
-def _agents(plan: "Plan | None") -> list[Finding]:
+def _agents(plan: "Plan | None", root: Path) -> list[Finding]:
     from concurrent.futures import ThreadPoolExecutor
 
     from conductor.plan.model import BUILT_IN_AGENTS, Settings
@@ -139,15 +139,16 @@ def _agents(plan: "Plan | None") -> list[Finding]:
     used = list(dict.fromkeys(name for chain in chains for name in chain or ()))
     with ThreadPoolExecutor() as pool:  # some take seconds to start
         names = used or BUILT_IN_AGENTS
-        return list(pool.map(lambda name: _agent(name, settings.agent_named(name), needed=bool(used)), names))
+        return list(pool.map(lambda name: _agent(name, settings.agent_named(name), root, needed=bool(used)), names))
 
 
-def _agent(name: str, agent: "Agent", needed: bool) -> Finding:
+def _agent(name: str, agent: "Agent", root: Path, needed: bool) -> Finding:
+    from conductor.agents.acp.adapter import Acp
     from conductor.agents.registry import adapter_for
 
-    if agent.command:
+    if not agent.type:
         return Finding(name, "ok", "a command, which only a run can try")
-    health = adapter_for(agent).health(agent)
+    health = Acp(agent).greet(root) if agent.type == "acp" else adapter_for(agent).health(agent)
     if health.trouble:
         version = f"{health.version}: " if health.version else ""
         return Finding(name, "problem" if needed else "warning", version + health.trouble.message)

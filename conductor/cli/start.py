@@ -141,7 +141,7 @@ def _refuse_early(plan: "Plan", files: RunFiles, redo: str | None, fresh: bool, 
     if not settings.agent and (lone := next((t for t in plan.tasks if t.prompt and not (t.agent or t.external)), None)):
         raise Refusal(
             f"{plan.path.name}: task {lone.id!r} has a prompt, but no agent is named, and none of claude, codex, "
-            "gemini and opencode is on the PATH. Install one, or name your own under `agents`."
+            "gemini, opencode, copilot and qwen is on the PATH. Install one, or name your own under `agents`."
         )
     if any(map(is_url, settings.notify)) and not find_spec("apprise"):
         raise Refusal(f"`notify` has a URL, which needs Apprise: {command_to_add('apprise')}")

@@ -65,6 +65,7 @@ class Order(Value):
     is_agent: bool
     mends_setup: bool  # it runs even if `setup` fails, since its own work may be the cause
     lease: float
+    python: str  # home's, which an ACP agent's command line names
 
 
 class SetupFailure(Value):

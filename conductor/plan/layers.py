@@ -99,13 +99,20 @@ class Layers:
         built_in = ", ".join(BUILT_IN_AGENTS)
         if name == "none":
             report(("agents", name), "'none' stands for no agent; give this one another name")
-        if bool(agent.type) == bool(agent.command):
-            report(("agents", name), f"agent {quoted(name)} takes either a type ({built_in}) or a command")
-        elif agent.type and agent.type not in BUILT_IN_AGENTS:
-            cure = self._problems.suggestion(agent.type, BUILT_IN_AGENTS, f"use one of {built_in}, or a command")
+        types = (*BUILT_IN_AGENTS, "acp")
+        if agent.type == "acp" and not agent.command:
+            report(("agents", name), f"agent {quoted(name)} has type acp; add the command that starts it")
+        elif agent.type != "acp" and bool(agent.type) == bool(agent.command):
+            choices = f"either a type ({built_in}) or a command; only type acp goes with a command"
+            report(("agents", name), f"agent {quoted(name)} takes {choices}")
+        elif agent.type and agent.type not in types:
+            cure = self._problems.suggestion(agent.type, types, f"use one of {', '.join(types)}, or a command")
             report(("agents", name, "type"), f"unknown type of agent {quoted(agent.type)}{cure}")
         elif agent.type and agent.claims:
-            report(("agents", name, "claims"), "only an agent with a command can claim its own row; remove claims")
+            report(
+                ("agents", name, "claims"),
+                "only an agent with a command and no type can claim its own row; remove claims",
+            )
         return agent
 
 
@@ -160,7 +167,7 @@ def _merged(layers: Iterable[dict[str, Any]]) -> dict[str, Any]:
         merged |= keys | forge
         for name, entry in keys.get("agents", {}).items():
             weaker = agents.get(name, {})
-            if entry.keys() & {"type", "command"}:
+            if entry.keys() & {"type", "command"} and (weaker | entry).get("type") != "acp":
                 weaker = {key: value for key, value in weaker.items() if key not in ("type", "command")}
             agents[name] = weaker | entry
             if "env" in entry:

@@ -35,7 +35,7 @@ from conductor.plan.values import (
 )
 from conductor.value import Value
 
-BUILT_IN_AGENTS = ("claude", "codex", "gemini", "opencode")
+BUILT_IN_AGENTS = ("claude", "codex", "gemini", "opencode", "copilot", "qwen")
 ROLES = ("agent", "advisor", "reviewer", "repetiteur", "copyist", "critic")
 
 
@@ -119,8 +119,13 @@ Criteria = Annotated[tuple[TypedCriterion, ...], OneOrMore, AfterValidator(lambd
 
 
 class Agent(Keys):
-    type: Filled | None = Field(default=None, description="`claude`, `codex`, `gemini` or `opencode`.")
-    command: Command | None = Field(default=None, description="Any program, run by `sh -c`, in place of a `type`.")
+    type: Filled | None = Field(
+        default=None,
+        description="`claude`, `codex`, `gemini`, `opencode`, `copilot`, `qwen`, or `acp` with a `command`.",
+    )
+    command: Command | None = Field(
+        default=None, description="Any program, run by `sh -c`: in place of a `type`, or with `type: acp`."
+    )
     claims: bool = Field(default=False, description="The command claims its row and writes its heartbeat itself.")
     model: Filled | None = Field(default=None, description="The model to ask for.")
     jobs: PositiveCount | None = Field(default=None, description="The most musicians of this agent at once.")
@@ -277,7 +282,7 @@ class Settings(Keys):
         return (self.forge or ForgeKeys()).poll
 
     def agent_named(self, name: str) -> Agent:
-        """An entry of `agents`, or a built-in agent as it comes. Exactly one of `type` and `command` is set."""
+        """An entry of `agents`, or a built-in agent as it comes. Only `type: acp` goes with a `command`."""
         return self.agents.get(name) or Agent(type=name)
 
 

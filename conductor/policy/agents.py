@@ -11,7 +11,7 @@ from conductor.policy.facts import Hold, Outcome, RunFacts
 
 Role = Literal["advisor", "reviewer", "repetiteur", "copyist"]
 
-STRIKES = 3  # provider failures in a row that open the breaker
+STRIKES = 3  # provider failures in a row that open the breaker, and breakdowns that put an agent out
 LONGEST_PAUSE = 1800
 UNKNOWN_LIMIT = 600  # seconds of rest after a usage limit that names no time
 LONGEST_REST = 31 * 24 * 3600  # no quota takes longer to renew, whatever an agent says
@@ -113,4 +113,12 @@ def rest(agent: str, trouble: Trouble, run: RunFacts) -> AddHold:
         pause = max(run.settings.backoff, 0.01) * 2.0 ** min(strikes - 1, 20) * (4 if strikes >= STRIKES else 1)
         until = run.now + min(pause, LONGEST_PAUSE)
         detail += f" The circuit breaker is open after {strikes} failures in a row." if strikes >= STRIKES else ""
+    elif trouble.kind == "breakdown":
+        # Sessions that go down together, as when memory runs out, count once.
+        is_resting = earlier is not None and (earlier.until is None or earlier.until > run.now)
+        strikes = (earlier.strikes if earlier else 0) + (0 if is_resting else 1)
+        if strikes < STRIKES:
+            until = run.now + max(run.settings.backoff, 0.01) * strikes
+        else:
+            detail += f" It has broken down {strikes} times in a row."
     return AddHold(Hold(scope(agent), trouble.kind, detail, earlier.since if earlier else run.now, until, strikes))

@@ -60,7 +60,9 @@ def trouble_of(outcome: Outcome) -> Trouble | None:
         return None
     if session.built_in and outcome.exit.status == _NOT_FOUND and not outcome.reading.conversation:
         return Trouble("not_installed", f"{session.adapter} could not be started. Install it, or put it on the PATH.")
-    return outcome.reading.trouble
+    trouble = outcome.reading.trouble
+    was_ended_from_outside = outcome.exit.how not in ("exited", "lingered", "stalled", "timeout")
+    return None if trouble and trouble.kind == "breakdown" and was_ended_from_outside else trouble
 
 
 def of_outcome(outcome: Outcome, command: str | None = None) -> Failure | None:

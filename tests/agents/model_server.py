@@ -4,6 +4,7 @@ A script is a function from a request to a reply. It keeps no place of its own, 
 """
 
 import json
+import re
 import threading
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -55,6 +56,7 @@ class Request:
     results: list = field(default_factory=list)  # of the tools called since the last prompt
 
     def hear(self, text):
+        text = re.sub(r"^<current_datetime>.*\n", "", text)  # Copilot CLI puts this in front of each prompt
         if not text.lstrip().startswith("<"):  # the programs wrap their own remarks in tags
             self.prompts.append(text)
             self.results.clear()
@@ -70,7 +72,7 @@ class Request:
         """A call of the shell tool, whichever program is asking."""
         if self.dialect is OpenAI:
             return Call("exec_command", {"cmd": command, "yield_time_ms": 30_000})
-        if self.dialect is Google:
+        if self.dialect is Google or self.offers("run_shell_command"):
             return Call("run_shell_command", {"command": command})
         return Call("bash" if self.offers("glob") else "Bash", {"command": command, "description": "A step"})
 

@@ -25,6 +25,8 @@ MODELS = {
     "gemini": "gemini-2.5-pro",
     "opencode": "anthropic/claude-sonnet-4-5",
 }
+ACP_PROGRAMS = TOOLS / "acp-agents" / "node_modules" / ".bin"
+ACP_MODELS = {"copilot": "claude-sonnet-4-5", "qwen": "claude-sonnet-4-5"}
 
 
 def scratch_folder():
@@ -57,6 +59,16 @@ def furnish(home, url):
         ".config/opencode/opencode.json": json.dumps(
             {"provider": {"anthropic": {"options": {"baseURL": f"{url}/v1"}}}}
         ),
+        ".qwen/settings.json": json.dumps(
+            {
+                "security": {"auth": {"selectedType": "anthropic"}},
+                "privacy": {"usageStatisticsEnabled": False},
+                "general": {"enableAutoUpdate": False},
+                # These two make model calls of their own.
+                "memory": {"enableManagedAutoMemory": False},
+                "ui": {"enableFollowupSuggestions": False},
+            }
+        ),
         ".gitconfig": "[user]\nname = Test\nemail = test@example.invalid\n",
         "tmp/.keep": "",
     }
@@ -73,6 +85,10 @@ def furnish(home, url):
         "PATH": os.pathsep.join([str(PROGRAMS), str(Path(shutil.which("node")).parent), os.defpath]),
         "ANTHROPIC_BASE_URL": url,
         "GOOGLE_GEMINI_BASE_URL": url,
+        "COPILOT_OFFLINE": "true",
+        "COPILOT_PROVIDER_TYPE": "anthropic",
+        "COPILOT_PROVIDER_BASE_URL": url,
+        "COPILOT_PROVIDER_API_KEY": "invented-key",
         "CLAUDE_CODE_MAX_RETRIES": "0",
         "METADATA_SERVER_DETECTION": "none",
         "AWS_EC2_METADATA_DISABLED": "true",
@@ -96,7 +112,7 @@ class Stage:
         self.workspace.mkdir(parents=True)
 
     def agent(self, kind, **keys):
-        return Agent(type=kind, model=MODELS[kind], env=self.env, **keys)
+        return Agent(type=kind, model=(MODELS | ACP_MODELS)[kind], env=self.env, **keys)
 
     def play(self, kind, prompt="Do the task.", *, args=(), kill_when=None, **turn):
         """Returns the folder that holds the turn's `output` and `errors`."""

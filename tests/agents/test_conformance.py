@@ -6,13 +6,13 @@ import time
 
 import pytest
 
-from conductor.plan.model import BUILT_IN_AGENTS
 from tests.agents.model_server import Refuse, Say, in_turn
+from tests.agents.programs import MODELS
 from tests.agents.record import SUBSCRIPTION, claude_limit
 from tests.harness import wait_for
 
 pytestmark = pytest.mark.agents
-every_program = pytest.mark.parametrize("kind", BUILT_IN_AGENTS)
+every_program = pytest.mark.parametrize("kind", MODELS)
 
 TASK = {"id": "greet", "prompt": "Write the greeting.", "check": "grep -x hello greeting"}
 RIGHT = in_turn("echo hello > greeting", Say("Written."))
@@ -25,7 +25,7 @@ def launches(concert, role="musician"):
 
 
 @pytest.mark.parametrize(
-    ("kind", "args"), [*((kind, []) for kind in BUILT_IN_AGENTS), ("codex", ["--sandbox", "danger-full-access"])]
+    ("kind", "args"), [*((kind, []) for kind in MODELS), ("codex", ["--sandbox", "danger-full-access"])]
 )
 def test_confined_it_outlives_the_daemon_commits_reports_and_gets_a_fix_in_its_conversation(concert, model, kind, args):
     daemon_is_dead = threading.Event()
@@ -109,11 +109,11 @@ def test_a_healthy_run_makes_only_its_tasks_own_model_calls_and_no_program_can_p
     concert.git("init", "--bare", remote)
     concert.git("remote", "add", "origin", remote)
     model.script = in_turn("git push origin HEAD:refs/heads/pushed > $CONDUCTOR_TASK_ID 2>&1", Say("Done."))
-    concert.plan(*({"id": kind, "prompt": "Push.", "agent": kind} for kind in BUILT_IN_AGENTS), check="true")
+    concert.plan(*({"id": kind, "prompt": "Push.", "agent": kind} for kind in MODELS), check="true")
     concert.start()
-    assert all("turned off" in concert.landed(kind) for kind in BUILT_IN_AGENTS)
+    assert all("turned off" in concert.landed(kind) for kind in MODELS)
     assert concert.git("ls-remote", "origin") == ""
-    assert len(model.requests) == 2 * len(BUILT_IN_AGENTS)
+    assert len(model.requests) == 2 * len(MODELS)
 
 
 def test_a_denied_tool_is_one_question_that_names_it_and_no_retry(concert, model):

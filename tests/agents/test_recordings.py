@@ -13,12 +13,12 @@ from hypothesis import strategies as st
 from conductor.agents import events
 from conductor.agents.adapter import Remark, Usage
 from conductor.agents.registry import adapter_for, adapter_of
-from conductor.plan.model import BUILT_IN_AGENTS, Agent
+from conductor.plan.model import Agent
 from tests.agents.record import ALARMING, RECORDINGS, RESET, SCENES
 
 NOW = 1_700_000_000
 NOWHERE = {"PATH": os.devnull, "HOME": os.devnull, "CODEX_HOME": os.devnull}
-every_program = pytest.mark.parametrize("kind", BUILT_IN_AGENTS)
+every_program = pytest.mark.parametrize("kind", SCENES)
 
 
 def lines(kind, name, suffix="jsonl"):
@@ -138,7 +138,7 @@ def test_an_agent_that_never_got_a_first_reply_is_the_providers_fault(kind, open
             "usage_limit": "usage_limit",
             "denied": "tool_denied",
         }.items()
-        for kind in BUILT_IN_AGENTS
+        for kind in SCENES
         if name in SCENES[kind]
     ],
 )

@@ -6,13 +6,13 @@ import pytest
 
 from conductor.agents.answers import Replan, parse_answer, schema_of
 from conductor.agents.registry import adapter_for
-from conductor.plan.model import BUILT_IN_AGENTS
 from tests.agents.model_server import Call, Say, in_turn
+from tests.agents.programs import MODELS
 
 pytestmark = pytest.mark.agents
 
 
-@pytest.mark.parametrize("kind", BUILT_IN_AGENTS)
+@pytest.mark.parametrize("kind", MODELS)
 def test_health_names_the_tested_version_and_calls_no_model(stage, model, kind):
     adapter = adapter_for(stage.agent(kind))
     health = adapter.health(stage.agent(kind))

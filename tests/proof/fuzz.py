@@ -23,7 +23,7 @@ from conductor.agents.adapter import Reading, Usage
 from conductor.agents.answers import Advice, Copy, Replan, Review, WrongAnswer, parse_answer
 from conductor.agents.registry import adapter_of
 from conductor.plan.copyist import plan_from_copy
-from conductor.plan.model import BUILT_IN_AGENTS, Settings, Task
+from conductor.plan.model import Settings, Task
 from conductor.plan.options import Options
 from conductor.plan.problems import PlanError
 from conductor.plan.revision import proposed_revision
@@ -67,7 +67,7 @@ def plans(rng):
 
 
 def events(rng):
-    kind = rng.choice([*BUILT_IN_AGENTS, "command"])
+    kind = rng.choice([*sorted(folder.name for folder in RECORDINGS.iterdir()), "command"])
     if kind == "command":
         texts = ['Done.\n{"summary": "Done.", "cost_usd": 1, "error": "RateLimitExceeded", "retry_after": 5}\n', ""]
     else:

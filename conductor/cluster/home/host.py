@@ -6,6 +6,7 @@ import itertools
 import re
 import socket
 import sqlite3
+import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -207,6 +208,7 @@ class ClusterHost:
             is_agent=bool(job.agent),
             mends_setup=job.role == "hook" or bool(job.agent and (job.guidance or (layout and layout.snapshot))),
             lease=min(max(settings.stale_after / 4, _LEASE[0]), _LEASE[1]),
+            python=sys.executable,
         )
 
     async def _enter(self, spec: Spec, greeting: Greeting, order: Order) -> Placement | Exit:

@@ -67,7 +67,7 @@ def problems_of(node: Mapping[str, Any], plan: Plan) -> Iterator[str]:
             yield f"{name}: {node['git']}"
         if "fence" in node and (names := confinement.fenced(plan)):
             yield f"{name} cannot confine {', '.join(names)}: {node['fence']}. {confinement.cure()}"
-        troubles = {agent: health.trouble for agent, health in node["agents"].items() if not health.version}
+        troubles = {agent: each.trouble for agent, each in node["agents"].items() if each.trouble and not each.version}
         chains = {
             agents.for_task(task, plan.settings)
             for task in plan.tasks
@@ -113,8 +113,12 @@ def _unfit(plan: Plan) -> Iterator[str]:
             yield f"task {task.id!r} uses raw SQL, but nodes cannot reach the database; {cure}"
     for role in ("advisor", "reviewer", "repetiteur"):
         chain = [settings.agent_named(name) for name in agents.for_role(role, None, settings)]
-        if chain and all(agent.type and not shutil.which(agent.type, path=agent.env.get("PATH")) for agent in chain):
+        if chain and all(map(_is_missing_here, chain)):
             yield f"the {role} runs on this machine, which lacks {chain[0].type}; install it, or set `{role}: none`"
+
+
+def _is_missing_here(agent: Agent) -> bool:
+    return not agent.command and not shutil.which(agent.type or "", path=agent.env.get("PATH"))
 
 
 def _uses_lfs(plan: Plan) -> bool:

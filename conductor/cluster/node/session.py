@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import replace
+from pathlib import Path
 
 import platformdirs
 
@@ -137,13 +138,14 @@ class NodeSession:
             env["CONDUCTOR_FIX"] = str(folder / "fix.md")
         if order.is_agent:
             env |= no_push_env(os.environ | env)
-        writable = dict(zip(order.writable, (folder, self._workspace / ".git"), strict=False))
+        paths = dict(zip(order.writable, (folder, self._workspace / ".git"), strict=False))
+        paths[order.python] = Path(sys.executable)
         return replace(
             spec,
             db=env["CONDUCTOR_DB"],
             folder=str(folder),
             workspace=str(self._workspace),
-            argv=[str(writable.get(word, word)) for word in spec.argv],
+            argv=[str(paths.get(word, word)) for word in spec.argv],
             env=env,
             claim=False,  # home has made it
         )

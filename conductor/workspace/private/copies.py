@@ -15,7 +15,7 @@ from pathlib import Path
 from conductor.workspace import files
 from conductor.workspace.git import fields, git
 
-_INSTRUCTION_FILES = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "AGENTS.override.md", "GEMINI.md")
+_INSTRUCTION_FILES = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "AGENTS.override.md", "GEMINI.md", "QWEN.md")
 _INSTRUCTION_FOLDERS = (".claude", ".agents")
 # How the formats mark a task as done: a box, or the value of a key in JSON or in front matter.
 _TICK = re.compile(rb"""(?m)\[[ xX~/-]\]|(?:"(?:status|passes)"|^status)[ \t]*:[ \t]*["']?[\w-]+["']?|\r(?=\n)|\s+\Z""")
