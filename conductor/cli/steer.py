@@ -78,11 +78,11 @@ def skip(run: Run, task: str) -> Steered:
 
 
 @click.command()
-@click.argument("task", metavar="[TASK]", shell_complete=task_ids)
+@click.argument("task", metavar="[TASK]", required=False, shell_complete=task_ids)
 @click.argument("text", metavar="TEXT", required=False)
 @click.option("--all", "everyone", is_flag=True, help="Interrupt nobody, and put the words into every later prompt.")
 @steering
-def tell(run: Run, task: str, text: str | None, everyone: bool) -> Steered:
+def tell(run: Run, task: str | None, text: str | None, everyone: bool) -> Steered:
     """Interrupt a musician, and resume it with your words. It spends no count.
 
     Example: conductor tell schema "Use UUIDs for the keys"

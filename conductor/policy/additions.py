@@ -5,6 +5,7 @@ import json
 from collections.abc import Container, Mapping
 
 from conductor.plan.added import Added
+from conductor.plan.consistency import is_reserved
 from conductor.plan.keys import short_title
 from conductor.plan.model import Task
 from conductor.plan.revision import Revision, check_revision, read_tasks
@@ -109,8 +110,9 @@ def _revision(asked: Request, task: TaskFacts, known: Mapping[str, Known], run: 
     _require_agent(old.agent, run)
     # One after the other, after a revert too, since each may change what the one before it did.
     earlier = [id for id, other in known.items() if other.added.revises == old.id and other.state is not State.REMOVED]
+    stem = f"{old.id[:_LONGEST_STEM]}-revision"
     new = Task(
-        id=_free_id(f"{old.id[:_LONGEST_STEM]}-revision", known),
+        id=_free_id(f"revision-of-{old.id[:_LONGEST_STEM]}" if is_reserved(stem) else stem, known),
         title=short_title(asked.argument) or f"Revise {old.id}",
         prompt=_revision_prompt(old, asked.argument),
         needs=(old.id, *earlier),

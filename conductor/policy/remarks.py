@@ -18,7 +18,6 @@ from musician.states import State
 
 KINDS = ("note", "flag", "followup")
 LONGEST = 4000  # characters
-_LONGEST_STEM = 180  # of an id, which leaves room for what is put after it
 
 
 def kept(kind: str, words: str, task: TaskFacts) -> list[Action]:
@@ -38,7 +37,7 @@ def followup(
         return []
     if obstacle := _obstacle(task, len(earlier), run):
         return [RecordFinding(Finding("flag", detail=f"{text} (No follow-up was added: {obstacle}.)"), name)]
-    ids = (f"{name[:_LONGEST_STEM]}-followup-{number}" for number in itertools.count(1))
+    ids = (f"followup-{number}" for number in itertools.count(1))
     new = Task(
         id=next(id for id in ids if id not in taken),
         title=short_title(text) or "Follow-up",

@@ -105,14 +105,16 @@ def _outline(db: sqlite3.Connection, task_id: str) -> tuple[tuple[Neighbour, ...
 
     def side(comparison: str, order: str) -> list[Neighbour]:
         rows = db.execute(
-            f"""SELECT task_id, title, state, EXISTS (SELECT 1 FROM needs WHERE task_id = task.task_id AND needed = :id)
-                  FROM orchestration_tasks AS task
+            f"""SELECT task_id,
+                       coalesce(iif(title LIKE '%...', json_extract(definition, '$.prompt'), NULL), title),
+                       state, EXISTS (SELECT 1 FROM needs WHERE task_id = task.task_id AND needed = :id)
+                  FROM orchestration_tasks AS task CROSS JOIN definitions USING (task_id)
                  WHERE position {comparison} (SELECT position FROM orchestration_tasks WHERE task_id = :id)
                    AND state <> 'removed'
                  ORDER BY position {order} LIMIT {2 * _NEIGHBOURS + 2}""",
             {"id": task_id},
         )
-        return [Neighbour(id, title, state, bool(needs_this)) for id, title, state, needs_this in rows]
+        return [Neighbour(id, about, state, bool(needs_this)) for id, about, state, needs_this in rows]
 
     before, onward = side("<", "DESC")[::-1], side(">=", "ASC")
     every, room = before + onward, 2 * _NEIGHBOURS + 1

@@ -21,7 +21,7 @@ class Neighbour(Value):
     """A line of the plan's outline."""
 
     id: str
-    title: str
+    about: str  # its title or, where that was cut, the start of its prompt
     state: str
     needs_this: bool
 

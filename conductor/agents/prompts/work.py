@@ -1,18 +1,19 @@
 """The parts of a prompt that every role is shown."""
 
+import textwrap
 from collections.abc import Sequence
 from pathlib import Path
 
 from conductor.agents.prompts.brief import HANDOFF_ROOM, Brief, Neighbour, Note
 from conductor.agents.prompts.layout import bullets, document, fenced, newest_within, section, shortened
-from conductor.plan.keys import short_title
 from conductor.plan.model import Settings, Task
 
 _LISTED_FILES = 2000
-_STATES = {"complete": "done", "skipped": "skipped", "pending": "to come", "awaiting_operator": "blocked"}
+_STATES = {"complete": "done", "skipped": "skipped"}
 # In characters.
 _OPERATOR_NOTES_ROOM, _MUSICIAN_NOTES_ROOM, _ONE_NOTE = 12_000, 6000, 1000
 _FINDINGS_ROOM, _ONE_FINDING = 8000, 2000
+_ONE_NEIGHBOUR = 160
 
 
 def the_work(brief: Brief, settings: Settings) -> str:
@@ -78,8 +79,9 @@ def outline(brief: Brief) -> str:
 def _outlined(task: Neighbour, own_id: str) -> str:
     if task.id == own_id:
         return f"{task.id} [this task]"
-    state = _STATES.get(task.state, "under way") + (", needs this task" if task.needs_this else "")
-    return f"{task.id} [{state}]" + ("" if task.title == task.id else f": {short_title(task.title)}")
+    state = _STATES.get(task.state, "not done yet") + (", needs this task" if task.needs_this else "")
+    about = textwrap.shorten(task.about[: 2 * _ONE_NEIGHBOUR], _ONE_NEIGHBOUR, placeholder="...")
+    return f"{task.id} [{state}]" + ("" if about == task.id else f": {about}")
 
 
 def on_record(brief: Brief) -> str:
