@@ -134,6 +134,7 @@ def _agents(plan: "Plan | None", root: Path) -> list[Finding]:
 
     settings = plan.settings if plan else Settings()
     chains = [settings.agent, settings.advisor, settings.reviewer, settings.repetiteur, settings.copyist]
+    chains.append(settings.critic)
     for task in plan.tasks if plan else ():
         chains += [task.agent, *(alternative.agent for alternative in task.alternatives)]
     used = list(dict.fromkeys(name for chain in chains for name in chain or ()))

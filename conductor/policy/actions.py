@@ -11,6 +11,7 @@ from conductor.policy.errands import Work
 from conductor.policy.events import Event, Request
 from conductor.policy.facts import CheckResult, Ending, Failure, Hold, Response
 from conductor.policy.findings import Effect, Finding, FindingKind
+from conductor.policy.rulings import Ruling
 from conductor.policy.shipped import Shipped
 from conductor.value import Value
 from conductor.workspace.change import Trailer
@@ -125,6 +126,10 @@ class RecordFinding(Value):
     sent_back: bool = False  # it is about work that has not landed, and so does not stand yet
 
 
+class RecordRuling(Value):
+    ruling: Ruling
+
+
 class WithdrawFindings(Value):
     kind: FindingKind
     task_id: str | None = None  # None for every task
@@ -229,4 +234,5 @@ Action = (
     | SettleAccept | Cover | Note | Reply | Tell | TellDependants | TellAdded | Start | Launch | Wake | Finish
     | RecordFinding | WithdrawFindings | KeepNote
     | Answer | RecordShipment
+    | RecordRuling
 )  # fmt: skip

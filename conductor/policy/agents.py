@@ -9,7 +9,7 @@ from conductor.policy.actions import Action, AddHold, LiftHold, Remember
 from conductor.policy.classify import trouble_of
 from conductor.policy.facts import Hold, Outcome, RunFacts
 
-Role = Literal["advisor", "reviewer", "repetiteur", "copyist"]
+Role = Literal["advisor", "reviewer", "repetiteur", "copyist", "critic"]
 
 STRIKES = 3  # provider failures in a row that open the breaker, and breakdowns that put an agent out
 LONGEST_PAUSE = 1800

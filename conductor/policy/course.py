@@ -5,7 +5,8 @@ from typing import assert_never
 
 from conductor.plan.model import Task
 from conductor.plan.revision import Revision
-from conductor.policy import errands, examination, limits, messages, operator, remarks, verification
+from conductor.policy import acceptance, errands, examination, limits, messages, operator, remarks, verification
+from conductor.policy.acceptance import GoalFacts
 from conductor.policy.actions import (
     Action,
     AddHold,
@@ -23,12 +24,11 @@ from conductor.policy.actions import (
     Wake,
 )
 from conductor.policy.admission import Admission
-from conductor.policy.events import Broke, Examined, Failed, Pooled, Prepared, Request, RunEvent
+from conductor.policy.events import Broke, Examined, Failed, Judged, Pooled, Prepared, Request, RunEvent
 from conductor.policy.facts import LANDING, RUN, CheckResult, Failure, Hold, Question, Response, RunFacts
 from conductor.value import Value
 
 RUN_ACTIONS = ("pause", "resume", "stop", "amend", "note")
-REPAIRS = 3
 LONGEST_POOL_PAUSE = 60
 # Holds that end the run, with its exit status. The last two let work that is underway finish first.
 ENDINGS = {"halt": 3, "refusal": 2, "stop": 130, "given_up": 1, "over": 0, "red": 1, "drain": 130}
@@ -41,6 +41,8 @@ class Overview(Value):
     live: bool  # an errand is left, or a session that is being ended
     questions: Sequence[Question] = ()
     parked: Collection[Sequence[str]] = ()  # chains that helper roles are waiting for
+    goal: GoalFacts = GoalFacts()  # read only when it may be judged
+    judging: bool = False  # an errand is getting rulings
     visiting: bool = False  # the forge
     last_landing: int = 0  # grows as the branch moves; only read for a run with `pull_request`
 
@@ -83,7 +85,11 @@ def steer(run: RunFacts, overview: Overview, admission: Admission) -> list[Actio
     pool = bool(run.settings.task_pool)
     wanting = admission.waiting or bool(overview.parked) or bool(run.hold("machine"))
     starved = [*admission.starved, *overview.parked]
-    if questions := limits.review_questions(run, overview.questions, wanting or pool, starved):
+    about_goal = [question for question in overview.questions if question.subject == acceptance.SUBJECT]
+    about_limits = [question for question in overview.questions if question not in about_goal]
+    if questions := acceptance.review_questions(about_goal, overview.unsettled, run):
+        return questions
+    if questions := limits.review_questions(run, about_limits, wanting or pool, starved):
         return questions
 
     draining = run.hold("red", "drain")
@@ -93,16 +99,26 @@ def steer(run: RunFacts, overview: Overview, admission: Admission) -> list[Actio
     if pool and admission.free and not admission.waiting and not any(hold.scope == RUN for hold in run.holds):
         pause = run.memory.pool_after - run.now
         actions.append(Start(errands.Pool()) if pause <= 0 or pause > LONGEST_POOL_PAUSE else Wake(pause))
+    if overview.judging and may_judge(run, overview.unsettled) and (order := acceptance.next_order(overview.goal, run)):
+        actions.append(Start(order))  # it goes on only for as long as it is asked for
     if overview.moving or overview.at_work or admission.actions:
         return actions
     if wanting or pool:
-        question = limits.gives_up(run, overview.questions)
+        question = limits.gives_up(run, about_limits)
         return _end("given_up", f"question {question.id} had no answer", run, overview) if question else actions
     if overview.unsettled:
         return [Finish(1, "work remains: a question had no answer")]
-    if (run.settings.check or not run.shared) and not run.memory.gated:
+    if _needs_last_proof(run):
         return [Enqueue(last=True)]
-    return [Finish(0, "every task is finished")]
+    return [*actions, *acceptance.conclude(overview.goal, about_goal, run)]
+
+
+def may_judge(run: RunFacts, unsettled: bool) -> bool:
+    return bool(run.settings.accept) and not (unsettled or run.settings.task_pool or _needs_last_proof(run))
+
+
+def _needs_last_proof(run: RunFacts) -> bool:
+    return bool(run.settings.check or not run.shared) and not run.memory.gated
 
 
 def _preparation(run: RunFacts) -> errands.Prepare:
@@ -132,6 +148,8 @@ def react(event: RunEvent, run: RunFacts) -> list[Action]:
             return [Remember({"prepared": True}), *tried, *verification.remember_check(check, run), *notes]
         case Examined(healths):
             return examination.examined(healths, run)
+        case Judged():
+            return acceptance.judged(event)
         case Pooled(tasks):
             return _pooled(tasks, run)
         case Failed(failure):
@@ -155,7 +173,7 @@ def gated(check: CheckResult | None, run: RunFacts, at_end: bool, taken: Collect
         return [counted, Remember({"gated": True}), *verification.remember_check(check, run), Cover()]
     if memory.red and not at_end:
         return [counted, Remember({"gated": True})]
-    if run.settings.agent and memory.repairs < REPAIRS:
+    if run.settings.agent and memory.repairs < acceptance.REPAIRS:
         repair = _repair(check.failure, None if at_end else memory.phase, memory.repairs + 1, taken)
         revision = Revision("repair", f"the plan's check fails, so {repair.id} is added", (repair,))
         return [counted, Remember({"repairs": memory.repairs + 1}), Revise(revision)]

@@ -1,6 +1,8 @@
 """The slow work that the policy can order. An errand does one such thing beside the loop, and reports what happened."""
 
 import zlib
+from collections.abc import Mapping
+from dataclasses import field
 
 from conductor.plan.model import Alternative, FixRule, Settings, Task
 from conductor.policy.events import Request
@@ -161,6 +163,17 @@ class Visit(Value):
     shortfall: str = ""  # why the run is not finished, for the report
 
 
+class Judge(Value):
+    """Get rulings on criteria: on one from its own command, or on several from the critic."""
+
+    commit: str
+    tree: str
+    terms: Mapping[int, str]  # of the criteria, by their number in `accept`
+    tries: tuple[Check, ...] = ()  # of the command
+    critics: tuple[str, ...] = ()
+    earlier_faults: Mapping[int, str] = field(default_factory=dict)  # the evidence that one was unmet on another tree
+
+
 class Amend(Value):
     """Read the plan's file again."""
 
@@ -200,4 +213,19 @@ class Ship(Value):
 
 
 QueueWork = Save | Reverse | Build | Check | Overlay | Survey | FinalReview | Confirm | AwaitBranch | Seal | Advance
-Work = QueueWork | Offer | Merge | Correct | Review | Consult | Accept | Prepare | Examine | Pool | Visit | Amend | Ship
+Work = (
+    QueueWork
+    | Offer
+    | Merge
+    | Correct
+    | Review
+    | Consult
+    | Accept
+    | Prepare
+    | Examine
+    | Pool
+    | Judge
+    | Visit
+    | Amend
+    | Ship
+)

@@ -9,6 +9,7 @@ from conductor.plan.model import Plan, Task
 from conductor.plan.revision import Revision
 from conductor.policy.facts import CheckResult, Failure, Outcome, OwnCheck
 from conductor.policy.findings import Finding
+from conductor.policy.rulings import Ruling
 from conductor.value import Value
 from conductor.workspace.change import Candidate, Change, Commit, Conflict, Landing
 from conductor.workspace.inspected import Inspection
@@ -219,6 +220,11 @@ class Unreached(Value):
     wait: float = 0  # seconds that the forge asked for
 
 
+class Judged(Value):
+    rulings: tuple[Ruling, ...]
+    tip_moved: bool = False  # while they were being made
+
+
 class Reread(Value):
     request: Request
     plan: Plan | None
@@ -257,6 +263,6 @@ QueueEvent = (
     Failed | Broke | Saved | Built | Checked | Overlaid | Surveyed | Approved | Confirmed
     | TipMoved | CheckedOut | Sealed | Advanced
 )  # fmt: skip
-RunEvent = Failed | Broke | Request | Prepared | Examined | Pooled
+RunEvent = Failed | Broke | Request | Prepared | Examined | Pooled | Judged
 ShipEvent = Broke | Checked | Traced | Assembled | BranchMade | Declined
 Event = TaskEvent | QueueEvent | RunEvent | ShipEvent | Gated | Reread | Visited | Unreached

@@ -1,6 +1,6 @@
 """What the policy is shown: a task and the run, as they stand."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import field
 from enum import StrEnum
 from typing import Any, Literal
@@ -207,7 +207,11 @@ class Memory(Value):
     serial_checks: bool = False
     right_of_way: dict[str, list[str]] = field(default_factory=dict)  # each holder's paths, the earliest first
     check_seconds: float | None = None  # what the plan's check usually takes
+    gated_commit: str = ""  # the branch's tip, when the plan's check last had its say
+    gated_tree: str = ""
     repairs: int = 0
+    weighed: str = ""  # a digest of the rulings that the `accept` findings were last made from
+    overlooked: Sequence[str] = ()  # skipped tasks, in spite of which the operator has asked for repairs
     starts: int = 0  # by the operator, so not those after a crash
     rounds: int = 0  # of the run's own errands, so that none takes an earlier one's result for its own
     pool_round: int = 0

@@ -82,7 +82,9 @@ def conclude(queue: Queue, order: Order, run: RunFacts) -> Step:
     item, verdict = order.item, order.verdict
     assert verdict
     if not item.task:
-        return queue.without(item), [Tell(item.task_id, events.Gated(verdict.plan_result))]
+        assert isinstance(item.built, Candidate)
+        tip = Remember({"gated_commit": item.built.commit, "gated_tree": item.built.tree})
+        return queue.without(item), [tip, Tell(item.task_id, events.Gated(verdict.plan_result))]
     if verdict.failure:
         queue, actions = _turn_down(queue, item, verdict.failure, verdict.findings)
         if isinstance(item.built, Conflict) and not item.request:

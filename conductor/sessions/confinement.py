@@ -8,6 +8,7 @@ from platformdirs.unix import Unix
 
 from conductor.agents.footprints import Footprint, footprint_of
 from conductor.plan.model import Plan
+from conductor.policy.acceptance import critics_of
 from conductor.refusal import Refusal
 from conductor.store.files import RunFiles
 from conductor.value import Value
@@ -104,7 +105,7 @@ def _all_bounds(plan: Plan) -> dict[str, Bounds]:
 def _agents(plan: Plan) -> Iterator[tuple[str, bool]]:
     """Each agent that the run may call on, and whether only to read. Musicians come first."""
     settings = plan.settings
-    chains = [settings.agent, *(task.agent for task in plan.tasks)]
+    chains = [settings.agent, critics_of(settings), *(task.agent for task in plan.tasks)]
     chains += [alternative.agent for task in plan.tasks for alternative in task.alternatives]
     yield from ((name, False) for name in dict.fromkeys(name for chain in chains for name in chain))
     yield from ((name, True) for role in _HELPER_ROLES for name in getattr(settings, role) or ())

@@ -130,7 +130,9 @@ def run_marker(db: Path) -> str:
 def _workdir(job: Job, usual: str) -> str:
     if job.task and job.task.workdir is not None:
         return job.task.workdir
-    return usual if job.task or job.role in ("check", "setup") else "."  # the run's own hooks are in no workspace
+    return (
+        usual if job.task or job.role in ("check", "setup", "critic") else "."
+    )  # the run's own hooks are in no workspace
 
 
 def outcome_of(session: Session, exit: Exit, folder: Path, plan: Plan) -> Outcome:

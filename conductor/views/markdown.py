@@ -83,7 +83,8 @@ def _needs(facts: Report) -> str:
     if any(needs):
         return "; ".join(filter(None, needs))
     has_caveats = skipped or facts["unverified"] or facts["tests"] or facts["degraded"] or facts["git_problem"]
-    return "no question" if has_caveats or facts["state"] != "finished" else "nothing"
+    is_unmet = any(criterion["verdict"] != "met" for criterion in facts["accept"])
+    return "no question" if has_caveats or is_unmet or facts["state"] != "finished" else "nothing"
 
 
 def _finding(alike: Sequence[FindingRow], most: int) -> str:
@@ -113,7 +114,7 @@ class _Report:
         self._facts, self._most = facts, most
 
     def parts(self) -> Iterator[str]:
-        yield from chain(self._summary(), self._read_this_first(), self._landed(), self._caveats())
+        yield from chain(self._summary(), self._read_this_first(), self._criteria(), self._landed(), self._caveats())
         yield from chain(self._course(), self._cost(), self._next(), self._timeline())
 
     def _table(
@@ -135,6 +136,8 @@ class _Report:
         place = f" on {_code(facts['branch'])}" if facts["branch"] and done else ""
         checked = "" if not done else f", **{unverified:,} unverified**" if unverified else ", all verified"
         lines = [f"**Landed:** {done:,} of {counted(facts['total'], 'task')}{place}{checked}."]
+        if verdicts := [criterion["verdict"] for criterion in facts["accept"]]:
+            lines.append(f"**Criteria met:** {verdicts.count('met'):,} of {len(verdicts):,}.")
         lines.append(f"**Needs you:** {_needs(facts)}.")
         lines.append(f"**Cost:** {spending(facts['cost_usd'], facts['tokens']) or 'none reported'}.")
         lines += [f"{_text(name)} is paid for by {_text(payer)}." for name, payer in facts["payers"].items()]
@@ -181,6 +184,17 @@ class _Report:
         yield "\n".join(_finding(alike, 5 if most else len(alike)) for alike in groups[:most])
         if most and groups[most:]:
             yield f"And {len(groups) - most:,} more, which `conductor report --html FILE` lists."
+
+    def _criteria(self) -> Iterator[str]:
+        cells = [
+            [
+                _paragraph(row["text"]),
+                "met" if row["verdict"] == "met" else f"**{row['verdict']}**",
+                _paragraph(row["evidence"]),
+            ]
+            for row in self._facts["accept"]
+        ]
+        yield from self._table("## The criteria", ("Criterion", "Verdict", "Evidence"), cells)
 
     def _landed(self) -> Iterator[str]:
         facts, cells = self._facts, []

@@ -72,6 +72,18 @@ class Workspaces(Protocol):
     def remove(self, path: Path) -> None:
         """Deletes a private workspace, so that the next one at its path starts from nothing."""
 
+    def open_throwaway(self, path: Path, commit: str) -> Opened:
+        """Makes a workspace where nothing is yet, in which a session may do as it likes."""
+
+    def throw_away(self, path: Path) -> None:
+        """Deletes such a one, whatever state it is in."""
+
+    def work_of_run(self, tip: str, base: str) -> Change:
+        """All that the run has done, as one commit on the base: the landings' messages hold the musicians' words."""
+
+    def has_moved_from(self, tip: str) -> bool:
+        """Whether the run's branch has."""
+
     def mark_set_up(self, path: Path, *, has_failed: bool = False) -> None:
         """Takes all that has changed since the workspace was opened for the doing of `setup`."""
 

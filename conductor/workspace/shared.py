@@ -5,6 +5,7 @@ from pathlib import Path
 
 from conductor.value import Value
 from conductor.workspace.change import Change
+from conductor.workspace.files import delete, throwaway_copy
 from conductor.workspace.interface import Base, Opened
 
 
@@ -37,6 +38,21 @@ class SharedWorkspace(Value):
 
     def remove(self, path: Path) -> None:
         pass
+
+    def open_throwaway(self, path: Path, commit: str) -> Opened:
+        """`setup` is written for the checkout here, and might point something outside the copy at it."""
+        path.mkdir(mode=0o700, parents=True)
+        throwaway_copy(self.root, path)
+        return Opened()
+
+    def throw_away(self, path: Path) -> None:
+        delete(path)
+
+    def work_of_run(self, tip: str, base: str) -> Change:
+        return Change("", "")
+
+    def has_moved_from(self, tip: str) -> bool:
+        return False
 
     def mark_set_up(self, path: Path, *, has_failed: bool = False) -> None:
         pass

@@ -16,6 +16,7 @@ from conductor.folders import is_work_tree
 from conductor.installation import DISTRIBUTION, command_to_add
 from conductor.plan.model import Agent, Plan, Settings, Task
 from conductor.policy import agents
+from conductor.policy.acceptance import critics_of
 from conductor.refusal import Refusal
 from conductor.sessions import confinement
 from conductor.workspace.git import git, require_git
@@ -111,7 +112,8 @@ def _unfit(plan: Plan) -> Iterator[str]:
             yield f"task {task.id!r} is `external`, which needs raw SQL; give it a `run`, or run without --ray"
         elif any("CONDUCTOR_DB" in command for command in (task.run or "", *task.check)):
             yield f"task {task.id!r} uses raw SQL, but nodes cannot reach the database; {cure}"
-    for role in ("advisor", "reviewer", "repetiteur"):
+    judges: list[agents.Role] = ["critic"] if critics_of(settings) else []
+    for role in ("advisor", "reviewer", "repetiteur", *judges):
         chain = [settings.agent_named(name) for name in agents.for_role(role, None, settings)]
         if chain and all(map(_is_missing_here, chain)):
             yield f"the {role} runs on this machine, which lacks {chain[0].type}; install it, or set `{role}: none`"

@@ -27,6 +27,7 @@ from conductor.store.database import Database
 from conductor.workspace.files import throwaway_copy
 
 T = TypeVar("T")
+Prepare = Callable[[Job], Awaitable[Job]]
 
 
 @dataclass
@@ -44,17 +45,23 @@ class Asker:
         job: Job,
         understand: Callable[[Outcome], Awaitable[T]],
         before_each: Callable[[str, str], Awaitable[None]] | None = None,
+        *,
+        occasion: str = "",
+        prepare: Prepare | None = None,
     ) -> T | Setback:
-        """`understand` raises WrongAnswer or PlanError for an answer that the agent should mend."""
+        """`understand` raises WrongAnswer or PlanError for an answer that the agent should mend.
+
+        `occasion` tells this question from others in the same role. `prepare` is called before each new session.
+        """
         tries: list[Setback] = []
         prompt = job.prompt
 
         async def attempt() -> T | Setback:
             nonlocal prompt
-            purpose = f"{job.role} {len(tries) + 1}"
+            purpose = f"{job.role} {len(tries) + 1} {occasion}".strip()
             if before_each:
                 await before_each(purpose, tries[-1].why if tries else prompt)
-            outcome = await self.run_agent(errand, purpose, chain, replace(job, prompt=prompt))
+            outcome = await self.run_agent(errand, purpose, chain, replace(job, prompt=prompt), prepare)
             setback = retry.of_helper(outcome)
             if not setback:
                 try:
@@ -67,11 +74,14 @@ class Asker:
 
         return await persist(attempt, errand.relaunches, errand.run.settings.backoff)
 
-    async def run_agent(self, errand: Errand, purpose: str, chain: Sequence[str], job: Job) -> Outcome:
+    async def run_agent(
+        self, errand: Errand, purpose: str, chain: Sequence[str], job: Job, prepare: Prepare | None = None
+    ) -> Outcome:
         """An agent's own trouble spends no try: the policy rests that agent, and names the next that can work."""
         outcome = await self.sessions.earlier(errand, purpose)
         while not outcome or classify.trouble_of(outcome):
-            outcome = await self._run(errand, purpose, replace(job, agent=await self._available(errand, chain)))
+            assigned = replace(job, agent=await self._available(errand, chain))
+            outcome = await self._run(errand, purpose, await prepare(assigned) if prepare else assigned)
         return outcome
 
     async def _run(self, errand: Errand, purpose: str, job: Job) -> Outcome:

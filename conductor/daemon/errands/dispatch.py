@@ -13,6 +13,7 @@ from conductor.daemon.errands.asking import Asker
 from conductor.daemon.errands.checks import Checker
 from conductor.daemon.errands.consultation import Consultation
 from conductor.daemon.errands.forge import Envoy
+from conductor.daemon.errands.judging import Judging
 from conductor.daemon.errands.musicians import Musicians
 from conductor.daemon.errands.reviews import Reviews
 from conductor.daemon.errands.roles import Roles
@@ -125,6 +126,10 @@ class Dispatcher:
                 return await unattended.pool(self._db, self._sessions, errand)
             case errands.Visit():
                 return await self._envoy.visit(plan, work)
+            case errands.Judge():
+                path, workspaces = self._files.worktrees / "check-critic", self._workspaces(plan)
+                judging = Judging(self._db, self._sessions, self.asker, self._checker, workspaces, path)
+                return await judging.judge(errand, work)
             case errands.Amend(request):
                 return await self._amend(request)
             case errands.Ship(step=step):

@@ -15,7 +15,7 @@ from conductor.daemon.attendance import Sessions
 from conductor.daemon.errands.checks import Checker
 from conductor.daemon.turn.mail import Errand
 from conductor.plan.model import Plan, Settings, Task
-from conductor.policy import agents, examination, messages
+from conductor.policy import acceptance, agents, examination, messages
 from conductor.policy.errands import Check, check_of
 from conductor.policy.events import Broke, Event, Examined, Prepared
 from conductor.policy.facts import Failure
@@ -109,17 +109,20 @@ def agents_of(settings: Settings, tasks: Iterable[Task]) -> list[str]:
     names = [*settings.agent, *(name for task in tasks for name in task.agent)]
     for role in ("advisor", "reviewer", "repetiteur"):
         names += getattr(settings, role) or ()
-    return list(dict.fromkeys(names))
+    return list(dict.fromkeys([*names, *acceptance.critics_of(settings)]))
 
 
 def notices(plan: Plan) -> list[str]:
     """What a user should know at each start."""
     settings, said = plan.settings, list(plan.notes)
+    critics = acceptance.critics_of(settings)
     if names := agents_of(settings, plan.tasks):
         said.append(
             f"agents: {', '.join(names)}. A musician may edit its workspace and run commands without asking, "
-            "and cannot git push; helper roles only read"
+            "and cannot git push; helper roles only read" + (", but for the critic" if critics else "")
         )
+    if not critics and any(not criterion.check for criterion in settings.accept):
+        said.append("there is no critic, so criteria that have no `check` will not be judged; set `critic`")
     unpriced = [name for name in names if not adapter_for(settings.agent_named(name)).prices]
     if unpriced and settings.budget_usd is not None:
         said.append(f"{', '.join(unpriced)} reports no price, so budget_usd cannot bound it; use budget_tokens")

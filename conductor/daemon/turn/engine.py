@@ -18,16 +18,17 @@ from conductor.daemon.turn.timers import Clocks
 from conductor.daemon.turn.writer import Writer
 from conductor.plan.model import Plan, Task
 from conductor.policy import additions, agents, classify, course, limits, operator, remarks, right_of_way
+from conductor.policy.acceptance import GoalFacts
 from conductor.policy.actions import Action, Enqueue, Finish, Launch, Reply, Start, Wake
 from conductor.policy.admission import Admission, Floor, admit
-from conductor.policy.errands import QueueWork, Ship, Visit
+from conductor.policy.errands import Judge, QueueWork, Ship, Visit
 from conductor.policy.events import ClaimBlocked, Ended, Failed, QueueEvent, Reread, ShipEvent
 from conductor.policy.facts import Failure, Session
 from conductor.policy.forge import visits
 from conductor.policy.queue import Queue
 from conductor.policy.shipping import shipment
 from conductor.policy.steering import TASK_ACTIONS
-from conductor.store import forge, journal, landings, masking, plans, run, schedule, sessions, tasks
+from conductor.store import forge, journal, landings, masking, plans, rulings, run, schedule, sessions, tasks
 from conductor.store import operator as desk
 from conductor.store.files import RunFiles
 from musician.processes import look_up
@@ -38,6 +39,7 @@ from musician.states import CONDUCTOR, FINISHED, State
 _URGENCY: dict[str, int] = {State.ERROR: 0, State.NEEDS_REVIEW: 1, State.VERIFYING: 2}
 _LEAST_URGENT = 3
 _STATES = frozenset(State)
+_JUDGING = (CONDUCTOR, Judge.__name__)  # the key of that errand
 _CONCLUSIVE = (Launch, Start, Enqueue, Wake, Finish)  # these leave nothing more to decide in their turn
 
 
@@ -245,7 +247,10 @@ class Engine:
             decide(admission.actions)
         queued = self._writer.queue
         self._effects.finish = None
-        decide(visits.steer(stepper.run, self._overview(unsettled, live, underway, with_errands), admission))
+        overview = self._overview(unsettled, live, underway, with_errands)
+        if overview.judging:
+            self._writer.call_off(*_JUDGING)  # unless the policy asks for it again
+        decide(visits.steer(stepper.run, overview, admission))
         return self._writer.queue is queued and all(isinstance(action, _CONCLUSIVE) for action in decided)
 
     def _recent_corrections(self) -> int:
@@ -264,7 +269,7 @@ class Engine:
     def _overview(
         self, unsettled: bool, live: list[Session], underway: list[Task], with_errands: list[str]
     ) -> course.Overview:
-        parked = self._inputs.parked
+        parked, facts = self._inputs.parked, self._stepper.run
         in_line = {item.task_id for item in self._writer.queue.items}.difference(with_errands)
         moving = [*(task.id for task in underway), *schedule.stuck(self._db, len(parked) + 1)]
         external = [task_id for task_id in schedule.self_reporting(self._db) if task_id not in in_line]
@@ -276,6 +281,8 @@ class Engine:
             live=bool(with_errands or self._effects.ending or (live and self._stepper.run.stopping)),
             questions=self._stepper.run_questions(),
             parked=list(parked.values()),
+            goal=rulings.goal_facts(self._db, facts) if course.may_judge(facts, unsettled) else GoalFacts(),
+            judging=_JUDGING in self._inputs.errands or _JUDGING in self._effects.errands,
             visiting=(CONDUCTOR, Visit.__name__) in {*self._inputs.errands, *self._effects.errands},
             last_landing=forge.last_landing(self._db) if visits.is_on(self._stepper.run) else 0,
         )

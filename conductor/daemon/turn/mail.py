@@ -8,7 +8,7 @@ from conductor.agents.prompts import Brief
 from conductor.plan.added import Added
 from conductor.plan.model import Plan
 from conductor.policy.actions import Finish
-from conductor.policy.errands import Pool, QueueWork, Work
+from conductor.policy.errands import Judge, Pool, QueueWork, Work
 from conductor.policy.events import Event
 from conductor.policy.facts import RunFacts, Session, TaskFacts, count_of
 from conductor.store.flags import Flags
@@ -65,6 +65,8 @@ class Errand(Value):
         """Its sessions are filed under this and the task. The run has no moves, so it counts rounds instead."""
         if self.facts:
             return self.facts.move_id
+        if isinstance(self.work, Judge):  # after a crash the last proof counts another round, and it must not
+            return self.run.memory.starts
         return self.run.memory.pool_round if isinstance(self.work, Pool) else self.run.memory.rounds
 
     @property

@@ -33,6 +33,7 @@ from conductor.store import (
     notes,
     operator,
     plans,
+    rulings,
     run,
     schedule,
     sessions,
@@ -57,6 +58,7 @@ _WITH_WORDS = (
     do.KeepNote,
     do.Reply,
     do.RecordFinding,
+    do.RecordRuling,
     do.RecordLanding,
 )
 
@@ -147,6 +149,8 @@ class Writer:
                     checks.record(db, task_id, result)
                 case do.RecordFinding(finding, owner, sent_back):
                     findings.record(db, owner or task_id, finding, "sent_back" if sent_back else "stands")
+                case do.RecordRuling(ruling):
+                    rulings.record(db, ruling)
                 case do.WithdrawFindings(kind, owner, detail):
                     findings.withdraw(db, kind, owner, detail)
                 case do.KeepNote(text, author):

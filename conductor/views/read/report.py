@@ -12,6 +12,7 @@ from conductor.store.queries.present import TaskRow
 from conductor.store.queries.reading import fact
 from conductor.store.queries.said import NoteRow
 from conductor.views.read.changes import Diffstat, diffstats
+from conductor.views.read.criteria import CriterionRow, criteria
 from conductor.views.read.findings import FindingRow, standing
 from conductor.views.read.moment import moment_of
 from conductor.views.read.status import Status, status_of
@@ -34,6 +35,7 @@ class ChangedTest(TypedDict):
 
 class Report(Status):
     findings: list[FindingRow]
+    accept: list[CriterionRow]
     notes: list[NoteRow]
     check: list[str]
     serial_checks: bool  # they turned out to disturb each other
@@ -60,6 +62,7 @@ def gather(files: RunFiles) -> Report:
         summaries = {
             task["id"]: said.summary(db, task["id"]) for task in run["tasks"] if task["state"] == State.COMPLETE
         }
+        accept = criteria(now)
         by_agent, by_task = history.cost_by_agent(db), history.cost_by_task(db)
     check = settings.get("check", [])
     stats: dict[str, Diffstat] = {}
@@ -74,6 +77,7 @@ def gather(files: RunFiles) -> Report:
     report: Report = {
         **run,
         "findings": findings,
+        "accept": accept,
         "notes": notes,
         "check": check,
         "serial_checks": memory.get("serial_checks", False),

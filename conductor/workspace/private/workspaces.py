@@ -13,14 +13,15 @@ from functools import cached_property
 from pathlib import Path
 
 from conductor.workspace import merging, project, snapshots, trees
-from conductor.workspace.base import branch_named, require
+from conductor.workspace.base import branch_named, foundation, require
 from conductor.workspace.change import Change
+from conductor.workspace.files import delete
 from conductor.workspace.git import GitError, git, list_refs
 from conductor.workspace.interface import Base, Opened
 from conductor.workspace.private import carrying, conversion, history, own_git, saving, setup, tags, trial
 from conductor.workspace.private.copies import Copies
 from conductor.workspace.private.filling import Filler
-from conductor.workspace.private.folder import Folder, set_aside
+from conductor.workspace.private.folder import Folder, records_of, set_aside
 from conductor.workspace.private.lender import COPIED_REFS, Lender
 from conductor.workspace.private.setup import Recipe
 from conductor.workspace.private.strays import FolderStrays
@@ -166,6 +167,9 @@ class PrivateWorkspaces:
             self._filler.for_check(folder, commit, listing)
             return Opened(self._hand_over(folder, swept=True), is_new=folder is not found)
 
+    def open_throwaway(self, path: Path, commit: str) -> Opened:
+        return self.open_for_check(path, commit)
+
     def _hand_over(self, folder: Folder, *, swept: bool) -> bool:
         """Returns whether setup has to run."""
         needs_setup = setup.is_needed(folder, self._setup)
@@ -215,6 +219,14 @@ class PrivateWorkspaces:
     def diff_of_commit(self, commit: str) -> str:
         return self.repository.diff(f"{commit}^", commit, limit=30_000)
 
+    def work_of_run(self, tip: str, base: str) -> Change:
+        root, start = self.repository.root, foundation(self.repository, base)
+        squashed = trees.commit_tree(root, tip, "The run's work", start)
+        return Change(start, squashed, tuple(trees.differences(root, start, squashed)))
+
+    def has_moved_from(self, tip: str) -> bool:
+        return self.repository.tip() != tip
+
     def summary(self) -> str:
         return self.repository.summary()
 
@@ -246,6 +258,11 @@ class PrivateWorkspaces:
                 folder.delete()
             else:
                 set_aside(path, self.lender)
+
+    def throw_away(self, path: Path) -> None:
+        with _refusing(path):
+            delete(records_of(path))
+            delete(path)
 
     def put_away(self, path: Path) -> None:
         """As `remove`, but an unlanded task's workspace stays, since no ref has its ignored files."""

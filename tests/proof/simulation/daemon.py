@@ -10,6 +10,8 @@ from conductor.policy.facts import Failure, Outcome
 from conductor.refusal import Refusal
 from conductor.store import tasks
 from conductor.store.files import RunFiles
+from conductor.store.queries import findings
+from conductor.store.queries.rulings import shared_tree
 from musician.protocol import transaction
 from musician.spec import Exit
 from tests.proof.simulation import errands, musicians
@@ -141,7 +143,24 @@ class Daemon:
                 over = found.state in ("complete", "removed") or found.skip_reason in ("operator", "optional")
                 assert over, f"{performance.session.task_id} starts, though {needed} is {found.state}"
         if effects.finish and self.engine.attending:
+            self._require_the_goal(effects.finish.status)
             world.evidence.survivors += [process.session.id for process in world.living()]
+
+    def _require_the_goal(self, status):
+        """A run that exits 0 has had every criterion judged on the tree that it leaves, and none found unmet."""
+        world, settings = self.world, self.engine.plan.settings
+        if status != 0 or not settings.accept:
+            return
+        # A colleague may commit at any moment, also between the last look at the branch and the exit.
+        own = max(number for number, commit in enumerate(world.branch) if commit.task_id or not number)
+        trees = (
+            [shared_tree(world.db)] if settings.workspace == "shared" else [each.tree for each in world.branch[own:]]
+        )
+        verdicts = [[world.judged.get((each.text, tree)) for each in settings.accept] for tree in trees]
+        passing = [each for each in verdicts if set(each) <= {"met", "unknown"}]
+        assert passing, f"goal_met: the run exits 0 with the verdicts {verdicts}"
+        told = findings.counts(world.db).get("accept", 0)
+        assert any(each.count("unknown") == told for each in passing), f"goal_met: {told} findings for {passing}"
 
     def _set_off(self, effects):
         for session in effects.adopted:

@@ -8,7 +8,7 @@ from conductor.agents.adapter import Health, Reading, Usage
 from conductor.plan.model import Task
 from conductor.plan.problems import PlanError
 from conductor.plan.revision import Revision, proposed_revision, reasons_to_wait, with_work
-from conductor.policy import classify, errands, events, limits, verification
+from conductor.policy import acceptance, classify, errands, events, limits, verification
 from conductor.policy.facts import CheckResult, Failure, Outcome, RunFacts, Session
 from conductor.store import additions, checks, findings, landings, plans, run, sessions, tasks
 from conductor.workspace.change import Candidate, Change, Commit, Conflict
@@ -75,7 +75,7 @@ class Doing:
                 self.daemon.end(other.id)
                 yield lambda other=other: other.id not in self.daemon.attended
 
-    def ask(self, role, chain):
+    def ask(self, role, chain, occasion=""):
         """Whether an agent gave an answer that can be used."""
 
         def available():
@@ -87,7 +87,7 @@ class Doing:
                 self.daemon.parked[self.errand.task_id] = chain
                 yield lambda turns=self.daemon.turns: self.daemon.turns > turns
             self.daemon.parked.pop(self.errand.task_id, None)
-            outcome = yield from self.session(role, f"{role} {attempt}", agent)
+            outcome = yield from self.session(role, f"{role} {attempt} {occasion}", agent)
             if not classify.trouble_of(outcome):
                 return outcome.exit.status == 0
         raise AssertionError("run_ends: a helper role is asked without end")
@@ -265,6 +265,24 @@ class Doing:
         if isinstance(order.step, errands.Check):
             return self.check(order.step)
         return shipping.carry_out(self.world, order.step)
+
+    def judge(self, order):
+        world, facts = self.world, self.errand.run
+        texts = {number: self.settings.accept[number - 1].text for number in order.terms}
+        truths = {number: world.meets(text, order.tree) for number, text in texts.items()}
+        if order.tries:
+            check = order.tries[0]
+            outcome = yield from self.session("check", f"check {check.tree} {check.terms}")
+            failure = None if all(truths.values()) and not outcome.exit.status else CHECK_FAILED
+            result = CheckResult(None, check.commands, check.terms, check.commit, check.tree, failure)
+            rulings = acceptance.from_command(order, result, facts)
+        else:
+            opinions = {}
+            if order.critics and (yield from self.ask("critic", order.critics, f"{order.tree} {order.terms}")):
+                opinions = {number: ("met" if truth else "unmet", "I ran it.") for number, truth in truths.items()}
+            rulings = acceptance.from_critic(order, opinions, "It broke.", facts)
+        world.judged |= {(text, order.tree): each.verdict for text, each in zip(texts.values(), rulings, strict=True)}
+        return events.Judged(rulings, not facts.shared and world.branch[-1].id != order.commit)
 
     def amend(self, order):
         return events.Reread(order.request, self.world.plan)

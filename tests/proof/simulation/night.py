@@ -15,7 +15,7 @@ from tests.proof.invariants import breaches
 from tests.proof.simulation import musicians
 from tests.proof.simulation.daemon import Daemon
 from tests.proof.simulation.judging import blames_fairly, keeps_secrets_out, proves_from_scratch, verified_agrees
-from tests.proof.simulation.plans import random_task
+from tests.proof.simulation.plans import CRITERIA, random_task
 from tests.proof.simulation.world import World
 
 LONGEST_RUN = 90 * 24 * 3600  # room for usage limits of over a day each
@@ -171,7 +171,7 @@ class Night:
     def edit_plan(self):
         plan = self.taken_in
         tasks, chosen = list(plan.tasks), self.rng.randrange(len(plan.tasks))
-        match self.rng.choice(["add", "change", "change", "remove", "goal"]):
+        match self.rng.choice(["add", "change", "change", "remove", "goal", "accept"]):
             case "add":
                 tasks.append(random_task(self.rng, f"new-{next(self.world.pids)}", tasks))
             case "change":
@@ -179,6 +179,9 @@ class Night:
                 tasks[chosen] = tasks[chosen].model_copy(update={key: f"edit {next(self.world.pids)}"})
             case "remove" if len(tasks) > 1:
                 tasks.pop()
+            case "accept":
+                accept = tuple(self.rng.sample(CRITERIA, self.rng.randint(0, 3)))
+                plan = replace(plan, settings=plan.settings.model_copy(update={"accept": accept}))
             case "goal":
                 plan = replace(plan, settings=plan.settings.model_copy(update={"goal": str(next(self.world.pids))}))
         self.world.plan = replace(plan, tasks=tuple(tasks))

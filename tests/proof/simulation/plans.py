@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from conductor.plan.model import Agent, Alternative, FixRule, Plan, Settings, Task
+from conductor.plan.model import Agent, Alternative, Criterion, FixRule, Plan, Settings, Task
 
 STALE_AFTER, TIMEOUT = 60, 200
 AGENTS = {
@@ -11,6 +11,7 @@ AGENTS = {
     "script": Agent(command="script"),
     "raw": Agent(command="raw", claims=True),
 }
+CRITERIA = (Criterion(text="It works."), Criterion(text="It is fast."), Criterion(text="It builds.", check=("build",)))
 RULES = (
     FixRule(match="DependencyError", run="install"),
     FixRule(match="ValidationError", fix="Validate."),
@@ -34,8 +35,10 @@ def random_plan(rng):
         "post_accept": "accept",
         "task_pool": "pool",
         "workspace": "shared",
+        "accept": tuple(rng.sample(CRITERIA, rng.randint(1, 3))),
+        "critic": rng.choice([(), ("script",), ("script", "codex")]),
     }
-    odds = {"check": 0.6, "repetiteur": 0.4, "task_pool": 0.07, "strict": 0.1}
+    odds = {"accept": 0.4, "critic": 0.4, "check": 0.6, "repetiteur": 0.4, "task_pool": 0.07, "strict": 0.1}
     settings = {
         "name": "simulated",
         "workspace": "worktree",

@@ -56,6 +56,7 @@ class World:
         self.misfortune = self.rng.choice([0.1, 0.3, 0.6])
         self.crashiness = self.rng.choice([0, 0, 0.02, 0.1])
         self.shortage = None
+        self.truths, self.judged = {}, {}  # by criterion and tree: whether it is met, and the newest verdict
         self.habits = {}  # of tasks that always go the same way
 
         self.processes, self.pids = {}, itertools.count(100)
@@ -90,6 +91,9 @@ class World:
 
     def goes_wrong(self, weight=1.0):
         return not self.mended and self.chance(self.misfortune * weight)
+
+    def meets(self, text, tree):
+        return self.truths.setdefault((text, tree), not self.goes_wrong(1.2))
 
     def moment(self):
         """Spread over the scales on which things race: a turn, the wait for a message, `grace`."""
