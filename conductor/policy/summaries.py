@@ -4,16 +4,12 @@ Git and forges act on some words in a message. A musician's words are rewritten 
 """
 
 import re
-from collections.abc import Sequence
 
 from conductor.plan.added import Added
 from conductor.plan.keys import TITLE_LENGTH, default_title
 from conductor.plan.model import Settings, Task
-from conductor.policy.evidence import clip
-from conductor.words import plain, without_closing_words
-from musician.protocol import NO_CHANGE
+from conductor.words import without_closing_words
 
-_LONGEST = 8000  # characters of all of a task's summaries together
 _TITLED_BY_AGENT = ("followup", "repetiteur")
 _DECORATION = re.compile(r"^(#+ |\*\*)?((commit )?subject:(\*\*)? *)?|\*\*$", re.IGNORECASE)
 _NO_SUBJECT = re.compile(r"\W|(fixup|squash|amend)!|.*:$|\S+$")
@@ -21,12 +17,6 @@ _TRAILER = re.compile(r"(?im)(^\W*[a-z]\w*(?:-\w+)+|\bConductor-\w+)[ \t]*:")
 _SKIPS_CI = re.compile(r"\[((?:skip|no)[ -](?:ci|actions)|(?:ci|actions)[ -]skip)\]", re.IGNORECASE)
 # At the start of a line, git takes these for the end of the message, and then finds no trailers.
 _ENDS_MESSAGE = re.compile(r"(?m)^(?=---|\S -+ >8|diff -|Index: )")
-
-
-def joined(summaries: Sequence[str]) -> str:
-    """After a correction, the last summary tells only of that, so each adds to the first."""
-    said = (plain(summary).removeprefix(NO_CHANGE).strip() for summary in summaries)
-    return clip("\n\n".join(filter(None, said)), _LONGEST)
 
 
 def wants_subject(task: Task, added: Added, settings: Settings) -> bool:

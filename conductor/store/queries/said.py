@@ -3,8 +3,12 @@
 import sqlite3
 from typing import TypedDict
 
-from conductor.policy import summaries
+from conductor.policy.evidence import clip
 from conductor.store.queries.reading import column, rows
+from conductor.words import plain
+from musician.protocol import NO_CHANGE
+
+_LONGEST = 8000  # characters of all of a task's summaries together
 
 
 class NoteRow(TypedDict):
@@ -25,7 +29,9 @@ def summary(db: sqlite3.Connection, task_id: str) -> str:
             GROUP BY message ORDER BY min(id)""",
         task_id,
     )
-    return summaries.joined(said)
+    # After a correction, the last summary tells only of that, so each adds to the first.
+    parts = (plain(text).removeprefix(NO_CHANGE).strip() for text in said)
+    return clip("\n\n".join(filter(None, parts)), _LONGEST)
 
 
 def notes(db: sqlite3.Connection) -> list[NoteRow]:
