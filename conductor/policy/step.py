@@ -228,7 +228,8 @@ def _react(task: TaskFacts, event: TaskEvent, run: RunFacts) -> list[Action]:
             return _settled(task, event)
         case Abandoned(why):
             is_landing = task.state is State.VERIFYING and task.recorded is not None
-            return [] if is_landing or task.state in FINISHED else _settled(task, Settled("removed", why))
+            stays = is_landing or task.state in (State.COMPLETE, State.REMOVED)
+            return [] if stays else _settled(task, Settled("removed", why))
         case Stranded(reverted):
             return steering.stranded(task, reverted)
         case Resumed():

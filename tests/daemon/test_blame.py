@@ -142,5 +142,5 @@ def test_with_prove_work_that_the_checks_do_not_need_is_unproven(repo):
         prove=True,
     )
     repo.start()
-    assert findings(repo) == [("unproven", "untested")]
+    assert findings(repo) == [("tests", "tested"), ("unproven", "untested")]  # the first adds a script of the check
     assert [repo.lines("checked").count(name) for name in ("tested", "untested", "own", "docs")] == [2, 1, 1, 1]
