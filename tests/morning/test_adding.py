@@ -2,6 +2,7 @@
 
 import json
 
+from tests.agents.test_troubles import replaying
 from tests.harness import agent, answers, until_released, wait_for
 
 
@@ -118,3 +119,56 @@ def test_the_shared_workspace_takes_new_tasks_but_has_nothing_to_revise(morning)
     morning.conductor("add", "DO: touch c.txt")
     morning.start()
     assert (morning.root / "c.txt").exists()
+
+
+def test_revisions_follow_their_task_in_order_after_a_sync_and_a_revert(morning):
+    morning.night()
+    for text in ("echo second > a.txt", "grep -q second a.txt && echo third > a.txt"):
+        morning.conductor("revise", "a", f"DO: {text}")
+        morning.start()
+    morning.commit("new.txt", "new\n")
+    morning.conductor("sync")
+    morning.lose_database()
+    morning.start()
+    morning.conductor("revert", "a")
+    assert morning.files() == ["README", "b.txt", "new.txt", "shared.txt"]
+    assert "a look at 1 finding" in morning.json("runs")["runs"][0]["needs"]
+    morning.start()
+    assert morning.lines("sessions")[2:] == ["a-revision-1", "a-revision-2", "a", "a-revision-1", "a-revision-2"]
+    assert morning.landed("a.txt") == "third"
+
+
+def test_a_follow_up_is_stranded_when_its_parent_is_reverted(morning):
+    morning.plan({"id": "a", "prompt": "Do it."})
+    (morning.out / "mend-a").write_text("touch a.txt; musician followup 'DO: test -e a.txt && touch f.txt'")
+    morning.start()
+    [follow_up] = morning.column("SELECT task_id FROM definitions WHERE added_by = 'followup'")
+    morning.conductor("revert", "a")
+    assert (morning.stranded(), "f.txt" in morning.files()) == ([follow_up], True)
+    (morning.out / "mend-a").write_text("touch a.txt")
+    morning.lose_database()
+    morning.start()
+    assert morning.lines("sessions") == ["a", follow_up, "a"]
+    assert morning.stranded() == [follow_up]
+
+
+def test_a_revision_goes_on_in_its_tasks_conversation(repo):
+    replaying(repo, 'echo "$n" > a.txt; pwd >> "$OUT/folders"; play done', tasks="a")
+    repo.start()
+    repo.conductor("revise", "a", "Count again.")
+    repo.start()
+    first, second = repo.lines("launches")
+    assert "--resume" not in first and "--resume" in second
+    assert len(set(repo.lines("folders"))) == 1
+    assert "Count again." in repo.lines("prompt")
+
+
+def test_a_question_about_one_task_of_a_pool_holds_up_no_other(project):
+    tasks = ['{"id": "stuck", "run": "false"}', '{"id": "later", "run": "true"}']
+    pool = f"""echo '{tasks[0]}'; if [ -e "$OUT/asked" ]; then echo '{tasks[1]}'; fi"""
+    project.plan(task_pool=pool, strict=False, corrections=0, jobs=1, operator_wait="1h")
+    project.launch()
+    project.question("stuck")
+    (project.out / "asked").touch()
+    wait_for(lambda: project.column("SELECT state FROM orchestration_tasks WHERE task_id = 'later'") == ["complete"])
+    assert project.task("stuck") == "awaiting_operator"
