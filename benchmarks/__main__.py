@@ -21,10 +21,14 @@ WORKLOADS = (
     "scale",
     "reading",
     "status",
+    "runs",
     "cluster",
 )
-# Three of them import Conductor instead of running it, `blame` counts, and the nodes of `cluster` have only one copy.
-COMPARABLE = tuple(name for name in WORKLOADS if name not in ("reading", "inspection", "blame", "fence", "cluster"))
+# Three of them import Conductor instead of running it, `blame` counts, 0.1.0 has no `runs`, and the nodes of `cluster`
+# have only one copy.
+COMPARABLE = tuple(
+    name for name in WORKLOADS if name not in ("reading", "inspection", "blame", "runs", "fence", "cluster")
+)
 
 parser = argparse.ArgumentParser(prog="scripts/bench")
 parser.add_argument("--beside", type=Path, help="the bin folder of another installed copy, to measure in turns")

@@ -118,6 +118,7 @@ class Stranded(Value):
     """A task that this one needs was reverted."""
 
     reverted: str
+    revises: str | None = None  # the task of which that one is a revision
 
 
 class Abandoned(Value):

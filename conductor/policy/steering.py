@@ -139,16 +139,17 @@ def reverted(task: TaskFacts, result: Reverted, run: RunFacts) -> list[Action]:
         *(WithdrawFindings("stranded", id) for id in (name, *revisions)),
         *operator.retry(task, "the operator reverted its commit", result.request.argument),
         *(Tell(id, Rewritten(f"{name}, which it revises, was reverted", True)) for id in revisions),
-        TellDependants(Stranded(name)),
+        TellDependants(Stranded(name, task.added.revises)),
         Reply(result.request, "; ".join(news)),
     ]
 
 
-def stranded(task: TaskFacts, reverted: str) -> list[Action]:
-    """A revision has no such finding of its own, since the task that it revises has it."""
-    if task.state is not State.COMPLETE or not task.landed or task.added.revises:
+def stranded(task: TaskFacts, news: Stranded) -> list[Action]:
+    """A revision has the finding only for another of its task's revisions. Otherwise its task has it."""
+    is_covered = task.added.revises and task.added.revises != news.revises
+    if task.state is not State.COMPLETE or not task.landed or is_covered:
         return []
-    return [RecordFinding(Finding("stranded", detail=f"it was built on {reverted}, which was reverted"))]
+    return [RecordFinding(Finding("stranded", detail=f"it was built on {news.reverted}, which was reverted"))]
 
 
 def resume(task: TaskFacts, run: RunFacts) -> list[Action]:

@@ -230,8 +230,8 @@ def _react(task: TaskFacts, event: TaskEvent, run: RunFacts) -> list[Action]:
             is_landing = task.state is State.VERIFYING and task.recorded is not None
             stays = is_landing or task.state in (State.COMPLETE, State.REMOVED)
             return [] if stays else _settled(task, Settled("removed", why))
-        case Stranded(reverted):
-            return steering.stranded(task, reverted)
+        case Stranded():
+            return steering.stranded(task, event)
         case Resumed():
             return steering.resume(task, run)
         case Request():

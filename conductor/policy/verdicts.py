@@ -31,6 +31,8 @@ class Verdict(Value):
 
 def judge(item: Item, red: bool, run: RunFacts) -> Verdict | Missing:
     """The verdict, or what is missing for one. `red` says that the plan's check already fails beneath the item."""
+    if isinstance(item.built, Conflict) and item.request:
+        return Verdict(verification.revert_conflict(item.built.detail))
     if isinstance(item.built, Conflict):
         return Verdict(verification.conflict(item.built.paths, item.built.detail))
     if item.rejection:

@@ -84,6 +84,12 @@ def conflict(paths: Sequence[str], detail: str) -> Failure:
     return Failure("MergeConflict", "recoverable", message, messages.paragraphs(where, detail), cause="collision")
 
 
+def revert_conflict(detail: str) -> Failure:
+    cure = "Revert that work first, or have an agent take the task's work out with `conductor revise`."
+    message = "later work has changed the same lines"
+    return Failure("MergeConflict", "recoverable", message, messages.paragraphs(detail, cure))
+
+
 def on_merged_tree(failure: Failure) -> Failure:
     where = (
         "The check ran in a clean workspace, on your change merged with all that has landed, and without your ignored "

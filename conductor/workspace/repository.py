@@ -95,7 +95,7 @@ class Repository:
         # The marker comes first, or a crash would leave a branch that looks foreign. Its id tells runs of a name apart.
         message = f"Conductor's run {uuid.uuid4()}, on [{base_ref}], starts here\n\n{keeper}"
         marker = trees.commit_tree(self.root, commit, message, commit)
-        self.update_refs({self.marker_ref: marker})
+        self.update_refs({**dict.fromkeys(self._refs(f"{self.namespace}/cuts"), ""), self.marker_ref: marker})
         self.update_refs({self.branch_ref: commit}, expecting="")
 
     def keeper(self) -> str | None:
@@ -144,7 +144,8 @@ class Repository:
     def tip(self) -> str:
         if commit := self.target(self.branch_ref):
             return commit
-        raise Refusal(f"The branch {self.branch} is gone from {self.root}. `conductor start` says how to put it back.")
+        cure = "`conductor start` cuts it again if it was merged, and otherwise says how to put it back."
+        raise Refusal(f"The branch {self.branch} is gone from {self.root}. {cure}")
 
     def contains(self, commit: str, tip: str | None = None) -> bool:
         known = self._resolve(f"{commit}^{{commit}}")
@@ -286,17 +287,19 @@ class Repository:
         return tuple(commits)
 
     def reversal(self, commits: Sequence[str], *, keep: Collection[str] = ()) -> Change:
-        """The change that undoes these commits, which come oldest first.
+        """The change to the tip that undoes these commits, which come oldest first.
 
         The paths in `keep` stay as they are, since later ticks in a plan's file would conflict.
         """
-        *older, whole = (self._reversal_of(commit, keep) for commit in commits)
-        for change in reversed(older):
+        tip = self.tip()
+        whole = Change(tip, tip)
+        for change in (self._reversal_of(commit, keep) for commit in reversed(commits)):
             merged = trees.merge(self.root, change.base, change.commit, whole.commit)
+            paths = tuple(dict.fromkeys(whole.paths + change.paths))
             if merged.detail:
-                return replace(whole, obstacles=(merged.detail,))
-            commit = trees.commit_tree(self.root, merged.tree, f"Undo {change.base}", whole.base)
-            whole = Change(whole.base, commit, tuple(dict.fromkeys(whole.paths + change.paths)))
+                return replace(whole, paths=paths, obstacles=(merged.detail,))
+            commit = trees.commit_tree(self.root, merged.tree, f"Undo {change.base}", tip)
+            whole = Change(tip, commit, paths)
         return whole
 
     def _reversal_of(self, commit: str, keep: Collection[str]) -> Change:

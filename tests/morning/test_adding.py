@@ -172,3 +172,17 @@ def test_a_question_about_one_task_of_a_pool_holds_up_no_other(project):
     (project.out / "asked").touch()
     wait_for(lambda: project.column("SELECT state FROM orchestration_tasks WHERE task_id = 'later'") == ["complete"])
     assert project.task("stuck") == "awaiting_operator"
+
+
+def test_a_task_can_be_reverted_after_one_of_its_revisions_was_but_not_from_under_later_work(morning):
+    morning.night()
+    morning.conductor("revise", "a", "DO: echo more >> a.txt")
+    morning.conductor("revise", "a", "DO: touch more.txt")
+    morning.conductor("add", "DO: echo more >> b.txt", "--needs", "b")
+    morning.start()
+    assert "Revert that work first" in morning.conductor("revert", "b", expect=2).stderr
+    morning.conductor("revert", "a-revision-1")
+    assert morning.stranded() == ["a-revision-2"]
+    morning.conductor("revert", "a")
+    assert morning.files() == ["README", "b.txt", "shared.txt"]
+    assert sorted(morning.stranded()) == ["added-1", "b"]

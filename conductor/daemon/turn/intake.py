@@ -132,7 +132,7 @@ def _restore_stranded(stepper: Stepper, found: Sequence[Landing]) -> None:
         untouched = recovery.untouched_since(found, revert)
         for task_id in schedule.started_dependants(stepper.db, revert.task_id):
             if task_id in untouched:
-                stepper.step(task_id, Stranded(revert.task_id))
+                stepper.step(task_id, Stranded(revert.task_id, revert.added.revises))
 
 
 def _restore_added(stepper: Stepper, known: Recovery, landed: Sequence[str]) -> None:

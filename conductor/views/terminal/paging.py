@@ -10,7 +10,7 @@ _STYLES = (("diff ", "bold"), ("+++ ", "bold"), ("--- ", "bold"), ("@@", "cyan")
 
 
 def page_diff(diff: str) -> None:
-    """On a terminal it goes through git's pager. A pipe gets it as it is, for `git apply`."""
+    """On a terminal it goes through git's pager. A pipe gets it as it is."""
     if not drawing.is_terminal():
         sys.stdout.buffer.write(diff.encode())
         sys.stdout.buffer.flush()
