@@ -14,7 +14,8 @@ _DISTRUST = (
     "look at the files before you build on them."
 )
 _CURES = {
-    "CheckFailed": "Make the check pass by mending the work. Do not weaken, skip or delete the check or its tests.",
+    "CheckFailed": "Make the check pass by mending the work. Do not weaken, skip or delete the check or its tests. "
+    "If the check itself is wrong, say why with `musician error`.",
     "MergeConflict": "Edit each file so that both changes survive, and remove every conflict marker. "
     "For a lock file, resolve the files that it is made from, and then make it again with its tool.",
     "ProtectedPath": "Put those files back as they were, and do the task without changing them. If it cannot be done "

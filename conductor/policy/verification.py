@@ -79,7 +79,10 @@ def no_change(last_words: str, check: Failure | None = None) -> Failure:
 
 
 def conflict(paths: Sequence[str], detail: str) -> Failure:
-    where = "Your workspace now holds the branch's new tip with your work on top, and markers where the two collide."
+    where = (
+        "Your workspace now holds the branch's new tip with your work on top, and markers where the two collide. "
+        "The first side is what landed, and the second is yours. `git log FILE` tells why the first is as it is."
+    )
     message = f"work that landed meanwhile also changed {some(paths, 10)}"
     return Failure("MergeConflict", "recoverable", message, messages.paragraphs(where, detail), cause="collision")
 
@@ -93,7 +96,7 @@ def revert_conflict(detail: str) -> Failure:
 def on_merged_tree(failure: Failure) -> Failure:
     where = (
         "The check ran in a clean workspace, on your change merged with all that has landed, and without your ignored "
-        "files. Your workspace has been brought up to the same tip."
+        "files. Paths in its output are that workspace's, so edit your own, which has been brought up to the same tip."
     )
     return replace(failure, evidence=messages.paragraphs(failure.evidence, where))
 

@@ -94,7 +94,7 @@ def _predecessors(db: sqlite3.Connection, task: Task) -> tuple[tuple[Predecessor
     found = tuple(
         Predecessor(task_id, title, True, why)
         if state == State.SKIPPED
-        else Predecessor(task_id, title, False, summary(db, task_id), report)
+        else Predecessor(task_id, title, False, summary(db, task_id), report, _flags(db, task_id))
         for task_id, title, state, why, report, _ in reversed(rows)
     )
     return found, rows[0][-1] - len(rows) if rows else 0
@@ -130,6 +130,11 @@ def _findings(db: sqlite3.Connection, task_id: str, revised: str | None) -> tupl
         (task_id, revised, _FINDINGS),
     )
     return tuple(f"{kind}, by {owner}: {Finding(kind, path, detail)}" for owner, kind, path, detail in rows)
+
+
+def _flags(db: sqlite3.Connection, task_id: str) -> tuple[str, ...]:
+    query = "SELECT detail FROM findings WHERE task_id = ? AND kind = 'flag' AND +state = 'stands' ORDER BY id LIMIT ?"
+    return tuple(text for (text,) in db.execute(query, (task_id, _FINDINGS)))
 
 
 def _open_followups(db: sqlite3.Connection, task_id: str) -> tuple[str, ...]:

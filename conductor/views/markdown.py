@@ -14,7 +14,7 @@ from conductor.views.read.findings import FindingRow
 from conductor.views.read.report import Report
 from conductor.views.read.story import word_for
 from conductor.views.text import headline, sentence, spending
-from conductor.words import counted, fenced, plain, some
+from conductor.words import counted, fenced, plain, some, without_closing_words
 from musician.states import CONDUCTOR, FINISHED, State
 
 _MOST_ROWS = 50  # of a table in Markdown, since a pull request takes 65,536 characters
@@ -218,8 +218,9 @@ class _Report:
         room = _SUMMARIES // len(told[:most]) if most and told else None
         yield "### What the musicians say" if told else ""
         for task in told[:most]:
-            yield f"**{_code(task['id'])}**" + ("" if task["title"] == task["id"] else f" {_text(task['title'], 80)}")
-            yield _quotation(task["summary"], room)
+            is_titled = task["title"] != task["id"] and not task["title"].endswith("...")
+            yield f"**{_code(task['id'])}**" + (f" {_text(task['title'], 80)}" if is_titled else "")
+            yield _quotation(without_closing_words(task["summary"]), room)
         if most and told[most:]:
             yield f"And {len(told) - most:,} more, which `conductor report --html FILE` lists."
 

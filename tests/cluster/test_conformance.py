@@ -16,6 +16,7 @@ TASKS = {
     "fails": f"""if {FIRST_TIME}; then echo draft | tee old > old.ignored; echo the cause; exit 3; fi
         test ! -e old && cat old.ignored mended.ignored "$CONDUCTOR_FIX" > fixed""",
     "asks": """musician error "DependencyError: no libpq" > answer && cp libpq.ignored libpq &&
+        musician note Noted && musician flag Flagged && musician followup Off &&
         musician review Look && musician done 'All set' """,
     "breaks": f"if {FIRST_TIME}; then rm -rf ./.git* ./.env ./*; else echo whole > whole; fi",
     "told": f'if {FIRST_TIME}; then echo $$ > "$OUT/told.pid"; exec sleep 600; fi; cp "$CONDUCTOR_FIX" told',
@@ -68,6 +69,7 @@ def run(request, tmp_path_factory):
             copy=[".env"],
             stale_after="60s",
             jobs=16,
+            followups=0,
             resources={"CPU": 0.2},
         )
         project.launch(*flags)
@@ -106,6 +108,9 @@ def test_the_musician_command_gets_its_answers_and_each_report_counts_once(run):
     assert run.messages("asks", "error") == ["DependencyError: no libpq"]
     assert run.messages("asks", "review_request") == ["Look"]
     assert run.messages("asks", "completion") == ["All set"]
+    assert run.column("SELECT text FROM notes") == ["Noted"]
+    flags = run.column("SELECT detail FROM findings WHERE task_id = 'asks' AND kind = 'flag' ORDER BY id")
+    assert [flag.split()[0] for flag in flags] == ["Flagged", "Off"]
     assert (len(run.sessions("asks")), run.task("asks", "corrections")) == (1, 1)
 
 

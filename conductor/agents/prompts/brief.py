@@ -15,6 +15,7 @@ class Predecessor(Value):
     skipped: bool
     words: str = ""  # its summary, or why it was skipped
     report_path: str | None = None
+    flags: tuple[str, ...] = ()
 
 
 class Neighbour(Value):

@@ -31,7 +31,7 @@ def advisor(brief: Brief, settings: Settings, failure: str, tried: str, words: s
             "Your answer",
             "Give a fix that is concrete (files, names, commands) and unlike those already tried. It may never weaken "
             'a check. Say "escalate" if the cure lies outside this task: in another task, in the architecture, '
-            "in a protected path, or against a mandatory item.",
+            "in a check that is itself wrong, in a protected path, or against a mandatory item.",
             EVIDENCE_ONLY,
             answer('{"verdict": "fix" or "escalate", "root_cause": "...", "fix": "..."}'),
         ),
@@ -92,7 +92,8 @@ def _checked(check: CheckOutput) -> str:
 def _how_to_review(work: Submission) -> list[str]:
     points = [
         "Reject for what matters: the task is not done or done wrongly, a mandatory item is broken, or a test was "
-        "weakened. Do not reject over taste. Say in `feedback` exactly what has to change, and all of it at once."
+        "weakened without the task calling for it. Do not reject over taste. "
+        "Say in `feedback` exactly what has to change, and all of it at once."
     ]
     if work.rejections:
         points.append("See whether what you asked for has been done, and do not ask for the opposite now.")
@@ -109,7 +110,7 @@ def _how_to_review(work: Submission) -> list[str]:
 
 
 def last_words(words: str) -> str:
-    return section("The musician's last words", fenced(shortened(words, _WORDS_ROOM)))
+    return section("The musician's last words, before this failure", fenced(shortened(words, _WORDS_ROOM)))
 
 
 def what_failed(heading: str, failure: str) -> str:
@@ -131,6 +132,8 @@ def repetiteur(report: str) -> str:
                     "Change how the work is done, never what counts as done. Keep the goal and every mandatory item.",
                     "A task's keys are `id`, `title`, `prompt`, `needs` and `files`. A `revise` entry has the id "
                     "and the keys that change; a list is replaced whole.",
+                    "If the task's own `check` is itself wrong, you may propose one that tests the same thing well. "
+                    "Only a person can change the plan's `check` or `setup`.",
                     "If the cure needs a protected path, add that exact path to the task's `files`, and say "
                     "why in the summary.",
                     "Prefer prompts. A revision waits for a person if it holds a shell command (`run` or `check`), "

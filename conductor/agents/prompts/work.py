@@ -31,6 +31,7 @@ def the_work(brief: Brief, settings: Settings) -> str:
             "It adds tests that are meant to fail for now. Do not make them pass." if task.expect_red else "",
         ),
         checks(brief, settings),
+        section("Conductor prepares each workspace with", bullets([f"`{command}`" for command in settings.setup])),
         protection(task, settings),
         notes(brief),
     ).rstrip()

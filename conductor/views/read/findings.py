@@ -16,7 +16,7 @@ _REQUESTS = {
     "ignored": "Add the source files that git ignores",
     "portable": "Rename the paths that differ only in case",
     "unproven": "Add a test that fails without this change",
-    "review": "Act on the reviewer's remarks",
+    "review": "Act on the remarks of the review",
 }
 
 

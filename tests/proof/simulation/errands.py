@@ -117,7 +117,8 @@ class Doing:
 
     def review(self, _):
         failure = yield from self.rejection()
-        return events.Failed(failure) if failure else events.Approved("Good.")
+        followups = ("A fault elsewhere.",) if self.world.chance(0.1) else ()
+        return events.Failed(failure, followups) if failure else events.Approved("Good.", followups)
 
     def consult(self, order):
         spec, settings, rng = self.task.spec, self.settings, self.world.rng

@@ -51,6 +51,8 @@ class Musician:
                 world.rng.choice(MISDEEDS if world.goes_wrong() else GOOD_DEEDS),
                 world.rng.random(),
             )
+            if world.chance(0.08):
+                self.part.remark(world.rng.choice(["note", "flag", "followup"]), f"Remark {world.rng.randrange(5)}.")
             world.say(self.name, "on", self.task_id, act.__name__)
             if ending := (yield from act(self)):
                 return ending

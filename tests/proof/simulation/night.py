@@ -165,7 +165,9 @@ class Night:
         self.request("ship", options=json.dumps({"without": self.rng.choice([[], [], [self.some_task()]])}))
 
     def steer_run(self):
-        action, argument = self.rng.choice([("pause", None), ("resume", None), ("stop", None), ("stop", "drain")])
+        action, argument = self.rng.choice(
+            [("pause", None), ("resume", None), ("stop", None), ("stop", "drain"), ("note", "Mind it.")]
+        )
         self.request(action, None, argument)
 
     def edit_plan(self):

@@ -25,6 +25,7 @@ def random_plan(rng):
         "check_at": rng.choice(["phase", "end"]),
         "rechecks": rng.choice([0, 2]),
         "prove": True,
+        "followups": rng.choice([0, 1]),
         "reviewer": ("script",),
         "advisor": rng.choice([(), ("script",)]),
         "repetiteur": ("script",),
