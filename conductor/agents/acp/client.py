@@ -79,6 +79,10 @@ class Turn:
             write("notice", text=f"Conductor: {prompt}")
         return {"how": "stopped", "reason": reply["stopReason"].text, "replied": self.journal.has_replied}
 
+    async def close(self) -> None:
+        await self._connection.close()
+        self.journal.end_message()
+
     def _reminder(self) -> str:
         """What to tell an agent that ended its turn too soon. Most do so as soon as a tool is refused."""
         was_refused, self._was_refused = self._was_refused, False
@@ -145,7 +149,7 @@ async def play(options: argparse.Namespace, prompt: str) -> None:
         ending = (
             {"how": "junk", "message": pipes.junk} if pipes.junk else {"how": "left", "status": await pipes.status()}
         )
-    turn.journal.end_message()
+    await turn.close()
     write("end", **ending, method=turn.method)
     if ending["how"] not in ("silent", "junk"):
         await pipes.status()
