@@ -1,0 +1,64 @@
+"""Each MCP tool on a live run of 10,000 tasks, through the SDK's client. The targets are 2 s and 20 kB.
+
+The plan is a `prd.json` of which half is done. Three tasks land, one asks a question, and the next four stay at work.
+Each tool is called once, so its time includes whatever it has to import.
+"""
+
+import asyncio
+import json
+import time
+
+from benchmarks.timing import scratch
+from tests.harness import wait_for
+from tests.mcp_client import served
+
+SIZE = 10_000
+AGENT = """case $CONDUCTOR_TASK_ID in
+    *-500[012]*) seq 20000 > "$CONDUCTOR_TASK_ID" ;;
+    *-5003*) musician error "NeedsOperator: Which?" ;;
+    *) seq 20000; sleep 600 ;;
+esac"""
+
+
+async def _call_each(project):
+    figures = {}
+    async with served(project) as call:
+
+        async def timed(tool, **arguments):
+            began = time.perf_counter()
+            reply = await call(tool, **arguments)
+            figures[f"{tool}, s"], figures[f"{tool}, kB"] = time.perf_counter() - began, call.size / 1000
+            return reply
+
+        await timed("plan", plan="prd.json")
+        await timed("start", plan="prd.json")
+        landed, working = "job-5000", "job-5004"
+        project.wait_state(landed, "complete")
+        project.wait_state(working, "working")
+        question = project.question("job-5003")[0]
+        wait_for(lambda: project.task("job-5007") == "working")
+        for tool in ("runs", "status", "report", "diff"):
+            await timed(tool)
+        await timed("show", task=landed)
+        await timed("logs", task=working)
+        await timed("answer", id=question, note="That one.")
+        await timed("tell", task=working, text="Hurry.")
+        await timed("revise", task=landed, text="Again.")
+        await timed("add", text="More.")
+        await timed("sync")
+        await timed("skip", task="job-9999")
+        await timed("retry", task="job-9999")
+        await timed("stop")
+    return figures
+
+
+def measure():
+    with scratch() as project:
+        project.init_git()
+        stories = [
+            {"id": f"job-{number}", "title": f"Do job {number}", "priority": number, "passes": number < SIZE // 2}
+            for number in range(SIZE)
+        ]
+        project.write("prd.json", json.dumps({"userStories": stories}))
+        project.write("conductor.toml", f'name = "plan"\nagent = "mine"\nagents.mine.command = {json.dumps(AGENT)}')
+        return asyncio.run(_call_each(project))
