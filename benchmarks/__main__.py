@@ -21,6 +21,7 @@ WORKLOADS = (
     "scale",
     "reading",
     "status",
+    "tools",
     "runs",
     "cluster",
 )

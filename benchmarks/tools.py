@@ -59,6 +59,7 @@ def measure():
             {"id": f"job-{number}", "title": f"Do job {number}", "priority": number, "passes": number < SIZE // 2}
             for number in range(SIZE)
         ]
+        stories[-1]["dependsOn"] = ["job-0"]  # without any, they would run one at a time
         project.write("prd.json", json.dumps({"userStories": stories}))
         project.write("conductor.toml", f'name = "plan"\nagent = "mine"\nagents.mine.command = {json.dumps(AGENT)}')
         return asyncio.run(_call_each(project))

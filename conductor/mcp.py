@@ -158,7 +158,9 @@ def serve(name: str | None, db: Path | None) -> None:
     for method in (*looking, *steering, tools.stop):
         hints = ToolAnnotations(read_only_hint=method in looking)
         # As text alone: a structured copy beside it would halve what a reply can say.
-        server.add_tool(_replying(method), description=inspect.getdoc(method), annotations=hints, structured_output=False)
+        server.add_tool(
+            _replying(method), description=inspect.getdoc(method), annotations=hints, structured_output=False
+        )
     server.run()
 
 

@@ -1,4 +1,4 @@
-"""`Run`: the one way to look at a run and to steer it. The commands and the page call it. See docs/python.md."""
+"""`Run`: the one way to look at a run and to steer it. The commands, the page and MCP call it. See docs/python.md."""
 
 import os
 from collections.abc import Callable, Iterator, Sequence
@@ -61,6 +61,17 @@ class Run:
         from conductor.views.read.runs import runs_of
 
         return runs_of(current_project())
+
+    @staticmethod
+    @as_refusals()
+    def plan(plan: FilePath, set: Sequence[str] = ()) -> dict[str, Any]:
+        """Unlike the command, it never calls the Copyist."""
+        from conductor.plan.loading import load_plan
+        from conductor.plan.options import Options
+        from conductor.plan.preview import preview_json
+
+        require_storable(str(plan), *set)
+        return preview_json(load_plan(Path(plan), current_project(), Options(tuple(set))))
 
     def moment(self) -> AbstractContextManager[Moment]:
         """For Conductor's own front ends, which draw several views of one moment. It is not public."""
@@ -209,12 +220,29 @@ class Run:
 
         return {"result": stop(self.files, self.on_slow, drain)}
 
+    @staticmethod
     @as_refusals()
-    def start(self) -> dict[str, Any]:
+    def begin(
+        plan: FilePath,
+        set: Sequence[str] = (),
+        *,
+        fresh: bool = False,
+        yes: bool = False,
+        db: FilePath | None = None,
+        patience: float | None = None,
+    ) -> dict[str, Any]:
+        """`conductor start PLAN --detach`, which needs no run to exist. It waits for `patience` seconds at most."""
+        from conductor.control.starting import begin
+
+        flags = {"--fresh": fresh, "--yes": yes, f"--db={db}": db}
+        return begin(Path(plan), set, [flag for flag, given in flags.items() if given], patience)
+
+    @as_refusals()
+    def start(self, patience: float | None = None) -> dict[str, Any]:
         """Starts the daemon, detached, with the run's last flags."""
         from conductor.control.starting import start_detached
 
-        return start_detached(self.files)
+        return start_detached(self.files, patience)
 
     @as_refusals()
     def clean(

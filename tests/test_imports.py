@@ -38,6 +38,8 @@ LAYERS = [
     "conductor.run",
     "conductor.views.terminal",
     "conductor.views.web",
+    "conductor.views.bounded",
+    "conductor.mcp",
     "conductor.cli",
     "conductor.__main__",
     "repetiteur",
@@ -124,6 +126,7 @@ def test_a_plain_run_loads_no_heavy_library_that_it_does_not_use(project):
     done = subprocess.run(command, cwd=project.root, env=project.env, capture_output=True, text=True, check=True)
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "anyio" in loaded
+    assert not loaded & {"acp", "mcp", "conductor.agents.acp"}
     assert not loaded & {
         "ray",
         "httpx",

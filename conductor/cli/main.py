@@ -20,6 +20,7 @@ COMMANDS = {
     **dict.fromkeys(("runs", "diff", "revise", "add", "sync"), "morning"),
     "ship": "ship",
     **dict.fromkeys(("pr", "serve"), "forge"),
+    **dict.fromkeys(("mcp", "skill"), "connect"),
     "clean": "clean",
     "doctor": "doctor",
 }

@@ -1,12 +1,16 @@
-"""Starts a run's daemon again, as a process that outlives the caller."""
+"""Starts a run's daemon, as a process that outlives the caller."""
 
 import json
 import subprocess
 import sys
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Any
 
 from conductor.control.requests import opened_to_steer
-from conductor.refusal import Refusal
+from conductor.refusal import Refusal, require_storable
 from conductor.store.files import Owned, RunFiles
 from conductor.views.read.commands import Commands
 from conductor.views.read.moment import moment_of
@@ -30,22 +34,42 @@ def go_on(files: RunFiles, result: str, start: bool) -> str:
     return f"{result}. The daemon was started, and has ended: `conductor status` says how"
 
 
-def start_detached(files: RunFiles) -> dict[str, Any]:
+def start_detached(files: RunFiles, patience: float | None = None) -> dict[str, Any]:
     """Returns the daemon's last line: that it is up or, if the run came to its end at once, how it ended."""
     with opened_to_steer(files) as db:
         commands = Commands.of(db, files)
     if not commands.start:
         raise Refusal(f"The run in {files.db} never began. Start it with `conductor start PLAN`.")
-    done = subprocess.run(
-        [sys.executable, "-P", "-m", *commands.start, "--db", str(files.db), "--detach", "--json"],
-        cwd=commands.root,
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        errors="replace",
-        start_new_session=True,
-    )
-    if done.returncode == Owned.status:
-        raise Owned(done.stderr.strip())
-    if done.returncode == Refusal.status or not done.stdout:
-        raise Refusal(done.stderr.strip())
-    return dict(json.loads(done.stdout.splitlines()[-1]))
+    return _launch([*commands.start, "--db", str(files.db)], commands.root, patience)
+
+
+def begin(plan: Path, overrides: Sequence[str], flags: Sequence[str], patience: float | None) -> dict[str, Any]:
+    require_storable(str(plan), *overrides)
+    words = [str(plan.absolute()), *(f"--set={override}" for override in overrides), *flags]
+    return _launch(["conductor", "start", *words], None, patience)
+
+
+def _launch(command: Sequence[str], folder: Path | None, patience: float | None) -> dict[str, Any]:
+    # Files, since a daemon that outlasts the caller's patience must not find a closed pipe.
+    with TemporaryFile("w+", errors="replace") as output, TemporaryFile("w+", errors="replace") as errors:
+        process = subprocess.Popen(
+            [sys.executable, "-P", "-m", *command, "--detach", "--json"],
+            cwd=folder,
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=errors,
+            start_new_session=True,
+        )
+        reaper = threading.Thread(target=process.wait, daemon=True)
+        reaper.start()
+        reaper.join(patience)
+        if reaper.is_alive():
+            return {"event": "starting"}
+        output.seek(0)
+        errors.seek(0)
+        lines, complaint = output.read().splitlines(), errors.read().strip()
+    if process.returncode == Owned.status:
+        raise Owned(complaint)
+    if process.returncode == Refusal.status or not lines:
+        raise Refusal(complaint)
+    return dict(json.loads(lines[-1]))
