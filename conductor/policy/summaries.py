@@ -28,17 +28,17 @@ def wants_subject(task: Task, added: Added, settings: Settings) -> bool:
 
 def message(task: Task, added: Added, summary: str, settings: Settings) -> str:
     """All of a commit's message but its trailers."""
-    title, body = title_of(task, added), summary
+    title, body = title_of(task, added), harmless(summary)
     if wants_subject(task, added, settings):
-        first_line, _, rest = summary.partition("\n")
+        first_line, _, rest = body.partition("\n")
         if written := _subject_in(first_line):
-            title, body = written, rest
+            title, body = written, rest.lstrip("\n")
         elif title.endswith("..."):
             first_sentence = re.split(r"(?<=[.!?])\s", title)[0]
             title = title if first_sentence == title else first_sentence.removesuffix(".")
     # A title that holds `{id}` keeps it.
     subject = task.id.join(part.replace("{title}", title) for part in settings.commit_message.split("{id}"))
-    return f"{subject}\n\n{harmless(body.strip())}".strip()
+    return f"{subject}\n\n{body}".strip()
 
 
 def title_of(task: Task, added: Added) -> str:

@@ -14,7 +14,7 @@ for number in range(120):
 assert part.done("Say a lot\\n\\n" + "summary " * 100_000)
 PYTHON
 """
-# The first session talks, and its check fails. The second reports an error, and the third is rejected.
+# The first session talks, and its check fails. The second reports an error, ends with the fix, and is rejected.
 MUSICIAN = f"""{KEEP}
 echo x >> "$OUT/launches"; wc -l < "$OUT/launches" > work
 if [ $(cat work) = 1 ]; then {FLOOD}fi
@@ -40,6 +40,6 @@ def test_every_prompt_is_bounded_in_a_plan_of_ten_thousand_tasks_where_much_was_
         assert len(prompt) < limit, role
         assert "The task's own text." in prompt and "flag 119 " in prompt and "Older ones are left out" in prompt
         assert prompt.index("note 119 ") < prompt.index("note 118 ") and "note 0 " not in prompt
-        assert "Say a lot" in prompt
+        assert ("Go on." if role == "repetiteur" else "Say a lot") in prompt  # the summary, or the last words
         assert ("Task 4999 " in prompt and "Task 5000 " in prompt) == (role != "advisor")
         assert "Task 9998 " not in prompt
