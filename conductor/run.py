@@ -112,7 +112,7 @@ class Run:
 
         report = gather(self.files)
         if html:
-            from conductor.views.markdown import as_page
+            from conductor.views.html.drawing import as_page
 
             Path(html).write_text(as_page(report), encoding="utf-8", errors="replace")
         return report
@@ -168,8 +168,8 @@ class Run:
     def retry(self, task: str, note: str | None = None, *, start: bool = False) -> Steered:
         return self._then_start(self._request("retry", task, note), start)
 
-    def skip(self, task: str) -> Steered:
-        return self._then_start(self._request("skip", task))
+    def skip(self, task: str, note: str | None = None) -> Steered:
+        return self._then_start(self._request("skip", task, note))
 
     @as_refusals()
     def tell(self, task: str | None = None, text: str | None = None, *, all: bool = False) -> Steered:

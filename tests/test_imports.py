@@ -32,6 +32,7 @@ LAYERS = [
     "conductor.views.text",
     "conductor.views.read",
     "conductor.views.markdown",
+    "conductor.views.html",
     "conductor.forge",
     "conductor.daemon",
     "conductor.control",
@@ -135,5 +136,6 @@ def test_a_plain_run_loads_no_heavy_library_that_it_does_not_use(project):
         "uvicorn",
         "apprise",
         "markdown_it",
+        "jinja2",
         "rich.console",
     }

@@ -68,13 +68,14 @@ def retry(run: Run, task: str, note: str | None, start: bool) -> Steered:
 
 @click.command()
 @task_argument
+@click.option("--note", help="Why, for the report.")
 @steering
-def skip(run: Run, task: str) -> Steered:
+def skip(run: Run, task: str, note: str | None) -> Steered:
     """Go on without a task. Its work is kept.
 
     Example: conductor skip docs
     """
-    return run.skip(task)
+    return run.skip(task, note)
 
 
 @click.command()

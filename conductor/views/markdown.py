@@ -1,20 +1,18 @@
-"""The report as Markdown, and as a page made from that."""
+"""The report as Markdown."""
 
-import html
 import re
 from collections.abc import Iterator, Sequence
-from importlib.resources import files
 from itertools import chain
 from typing import Literal
 
 from conductor.policy.messages import SERIAL_CHECKS
 from conductor.store.queries.history import CostRow
 from conductor.store.queries.present import TaskRow
-from conductor.views.read.findings import FindingRow
+from conductor.views.read.findings import FindingRow, folded
 from conductor.views.read.report import Report
 from conductor.views.read.story import word_for
 from conductor.views.text import headline, sentence, spending
-from conductor.words import counted, fenced, plain, some, without_closing_words
+from conductor.words import counted, fenced, some, without_closing_words
 from musician.states import CONDUCTOR, FINISHED, State
 
 _MOST_ROWS = 50  # of a table in Markdown, since a pull request takes 65,536 characters
@@ -24,26 +22,6 @@ _STATES = {"running": "The run is still going.", "dead": "The daemon is dead, an
 
 def as_markdown(facts: Report, most: int | None = _MOST_ROWS) -> str:
     return "\n\n".join(filter(None, _Report(facts, most).parts()))
-
-
-def as_page(facts: Report) -> str:
-    from markdown_it import MarkdownIt
-
-    body = MarkdownIt("commonmark", {"html": False}).enable("table").render(as_markdown(facts, None))
-    body = body.replace("<table>", '<div class="scrolls"><table>').replace("</table>", "</table></div>")
-    style = "".join(
-        (files("conductor.views.web") / "page" / name).read_text("utf-8") for name in ("theme.css", "report.css")
-    )
-    return f"""<!doctype html>
-<html lang="en">
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>{html.escape(plain(facts["name"]))}: report</title>
-<style>{style}</style>
-<main>{body}</main>
-</html>
-"""
 
 
 def _text(text: str, most: int = 160) -> str:
@@ -175,11 +153,7 @@ class _Report:
         yield from self._table("## Steps for a person", ("In the plan, and given to no agent",), steps)
 
     def _findings(self) -> Iterator[str]:
-        """Those that say the same of several paths or tasks are folded into one."""
-        folded: dict[tuple[str, str], list[FindingRow]] = {}
-        for finding in self._facts["findings"]:
-            folded.setdefault((finding["kind"], finding["detail"]), []).append(finding)
-        groups, most = list(folded.values()), self._most and self._most // 2
+        groups, most = folded(self._facts["findings"]), self._most and self._most // 2
         yield "### Findings" if groups else ""
         yield "\n".join(_finding(alike, 5 if most else len(alike)) for alike in groups[:most])
         if most and groups[most:]:

@@ -1,5 +1,8 @@
 """Text from plans and agents, made safe to show."""
 
+import time
+
+from conductor.store.schema import seconds_of
 from conductor.words import counted, plain
 from musician.states import CONDUCTOR
 
@@ -23,6 +26,15 @@ def sentence(text: str) -> str:
 
 def whose(task_id: str) -> str:
     return "the run" if task_id == CONDUCTOR else task_id
+
+
+def clock(timestamp: str) -> str:
+    """In local time, and with the day unless that is today."""
+    try:
+        then = time.localtime(seconds_of(timestamp))
+    except ValueError:
+        return headline(timestamp, 20)
+    return time.strftime("%H:%M:%S" if then[:3] == time.localtime()[:3] else "%b %d %H:%M", then)
 
 
 def duration(seconds: float) -> str:

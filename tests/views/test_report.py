@@ -136,7 +136,16 @@ def test_hostile_text_makes_no_markup_and_breaks_no_table(report):
 def test_the_html_report_is_one_file_that_loads_nothing(night, report, tmp_path):
     night.conductor("report", "--html", str(tmp_path / "report.html"))
     html = (tmp_path / "report.html").read_text()
-    assert Page(html).rows == report.rows
+    page = Page(html)
+    assert (
+        "2 questions need you" in page.text
+        and "conductor answer" in page.text
+        and "git merge conductor/plan" in page.text
+    )
+    assert len(page.rows["Timeline"]) == len(report.rows["Timeline"])
+    for heading in ("What landed", "Tests that were deleted or changed", "Not finished", "Revisions of the plan"):
+        assert all(row[0].split()[0] in page.text for row in report.rows[heading])
+    assert HOSTILE_ID in page.text and not re.search("[\x1b\x07\u202e]", html)
     assert not Page(html).tags & {"script", "img", "link", "a", "b"} and not re.search(r"https?:|url\(|@import", html)
 
 

@@ -7,7 +7,7 @@ from typing import NotRequired, TypedDict
 from conductor.store.queries.reading import column, rows, value
 from musician.states import CONDUCTOR
 
-_MILESTONES = """'run_started', 'run_ended', 'complete', 'error', 'escalated', 'question', 'answer', 'skipped',
+MILESTONES = """'run_started', 'run_ended', 'complete', 'error', 'escalated', 'question', 'answer', 'skipped',
                  'revision', 'hold', 'fallback', 'steered', 'warning', 'recovered'"""
 _SESSIONS = """SELECT session_id, task_id, role, agent, adapter, host, started_at, ended_at, outcome, exit_status,
                       cost_usd, tokens, log_path FROM sessions WHERE pid IS NOT NULL"""
@@ -92,12 +92,16 @@ def events_after(db: sqlite3.Connection, cursor: int) -> list[EventRow]:
 
 
 def milestones(db: sqlite3.Connection) -> list[EventRow]:
-    query = f"SELECT id, timestamp, task_id, event, detail FROM events WHERE event IN ({_MILESTONES}) ORDER BY id"
+    query = f"SELECT id, timestamp, task_id, event, detail FROM events WHERE event IN ({MILESTONES}) ORDER BY id"
     return rows(db, query)
 
 
 def steps_of(db: sqlite3.Connection, task_id: str) -> list[Step]:
-    query = """SELECT timestamp, event, CASE WHEN event = 'working' THEN '' ELSE detail END AS text FROM events
+    """A move that a musician made has only its session's id for a detail, which tells a reader nothing."""
+    query = """SELECT timestamp, event,
+                      CASE WHEN event = 'working' OR detail IN (SELECT session_id FROM sessions)
+                           THEN '' ELSE detail END AS text
+                 FROM events
                 WHERE task_id = ? AND event NOT IN ('watching', 'request', 'emergency', 'awaiting_operator')
                 ORDER BY id"""
     return rows(db, query, task_id)
@@ -119,11 +123,6 @@ def consultations_of(db: sqlite3.Connection, task_id: str) -> list[Step]:
 def sessions_of(db: sqlite3.Connection, task_id: str) -> list[SessionRow]:
     """Those whose process ran."""
     return rows(db, f"{_SESSIONS} AND task_id = ? ORDER BY number", task_id)
-
-
-def newest_sessions(db: sqlite3.Connection, most: int) -> list[SessionRow]:
-    """Of tasks, oldest first."""
-    return rows(db, f"{_SESSIONS} AND task_id <> ? ORDER BY number DESC LIMIT ?", CONDUCTOR, most)[::-1]
 
 
 def session_count(db: sqlite3.Connection) -> int:

@@ -2,7 +2,6 @@
 
 import json
 import sqlite3
-from collections import defaultdict
 from typing import Any, NamedTuple, TypedDict
 
 from conductor.store.queries.reading import column, rows, value
@@ -125,17 +124,6 @@ def definition_of(db: sqlite3.Connection, task_id: str) -> dict[str, Any]:
 def own_checks(db: sqlite3.Connection) -> dict[str, list[str]]:
     found = db.execute("SELECT task_id, definition FROM definitions")
     return {task_id: json.loads(definition).get("check", []) for task_id, definition in found}
-
-
-def needs(db: sqlite3.Connection) -> defaultdict[str, list[str]]:
-    found = defaultdict(list)
-    for task_id, needed in db.execute("SELECT task_id, needed FROM needs"):
-        found[task_id].append(needed)
-    return found
-
-
-def phases(db: sqlite3.Connection) -> dict[str, float | None]:
-    return dict(db.execute("SELECT task_id, phase FROM task_overview"))
 
 
 def unverified_count(db: sqlite3.Connection) -> int:

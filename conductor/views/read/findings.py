@@ -47,6 +47,14 @@ def standing(now: Moment) -> list[FindingRow]:
     ]
 
 
+def folded(found: list[FindingRow]) -> list[list[FindingRow]]:
+    """Those that say the same of several paths or tasks go together."""
+    groups: dict[tuple[str, str], list[FindingRow]] = {}
+    for finding in found:
+        groups.setdefault((finding["kind"], finding["detail"]), []).append(finding)
+    return list(groups.values())
+
+
 def _command(now: Moment, task_id: str, finding: Finding) -> str:
     commands = now.commands
     if finding.kind in ("flaky", "junk", "flag") or not commands.branch:

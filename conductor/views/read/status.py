@@ -16,9 +16,13 @@ class Base(TypedDict):
     behind: int  # its commits that the run's branch lacks
 
 
-class Status(Overview):
+class BaseStatus(TypedDict):
     base: Base | None
     base_news: list[str]
+
+
+class Status(Overview, BaseStatus):
+    pass
 
 
 def way_to_sync(db: sqlite3.Connection, run: Commands) -> str:
@@ -27,7 +31,11 @@ def way_to_sync(db: sqlite3.Connection, run: Commands) -> str:
 
 
 def status_of(now: Moment, *, most: int | None) -> Status:
-    found: Status = {**overview(now, most=most), "base": None, "base_news": []}
+    return {**overview(now, most=most), **base_status(now)}
+
+
+def base_status(now: Moment) -> BaseStatus:
+    found = BaseStatus(base=None, base_news=[])
     run = now.commands
     if not run.root or not run.branch:
         return found

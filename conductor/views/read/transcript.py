@@ -17,7 +17,7 @@ from conductor.store.queries.reading import reading
 from conductor.views.text import headline
 
 ERRORS = "errors.log"  # as in `musician.spec`, which takes long to import
-_LONGEST_LINE = 8 * 1024 * 1024
+LONGEST_LINE = 8 * 1024 * 1024
 _GLANCE = 32 * 1024  # bytes from the end of a log in which to look for the present action
 _POLL = 0.2
 _VERDICTS = {("repetiteur", "output"), ("repetiteur", "says")}
@@ -50,8 +50,8 @@ def present_action(log_path: str | None, adapter: str | None) -> str:
     return ""
 
 
-def transcript(files: RunFiles, task_id: str, *, follow: bool = False, tail: int | None = None) -> Iterator[Said]:
-    """A task's sessions in order. With `tail`, only that many bytes from the end of each log."""
+def transcript(files: RunFiles, task_id: str, *, follow: bool = False) -> Iterator[Said]:
+    """A task's sessions in order."""
     offsets: dict[Path, int] = {}
     begun: set[str] = set()
     ended: set[str] = set()
@@ -67,7 +67,7 @@ def transcript(files: RunFiles, task_id: str, *, follow: bool = False, tail: int
             if name not in begun:
                 begun.add(name)
                 yield Said(session_id=name, kind="session", text=who(session))
-            yield from _news(files, session, offsets, last or bool(session["ended_at"]), tail)
+            yield from _news(files, session, offsets, last or bool(session["ended_at"]))
             if session["ended_at"]:
                 ended.add(name)
                 yield Said(session_id=name, kind="end", text=how_it_ended(session))
@@ -85,32 +85,33 @@ def is_running(folder: Path) -> bool:
     return bool(record and not record.exit and is_alive(record.identity))
 
 
-def _news(
-    files: RunFiles, session: SessionRow, offsets: dict[Path, int], whole: bool, tail: int | None
-) -> Iterator[Said]:
-    # Not by `log_path`, which is wrong once the run was set aside or the project has moved.
-    name = session["session_id"]
-    output = files.sessions / name / Path(session["log_path"] or "gone").name
+def output_of(files: RunFiles, session: SessionRow) -> Path:
+    """Not `log_path` itself, which is wrong once the run was set aside or the project has moved."""
+    return files.sessions / session["session_id"] / Path(session["log_path"] or "gone").name
+
+
+def remarks_in(line: str, session: SessionRow) -> Iterator[tuple[str, str]]:
+    """Each with its kind."""
+    for kind, text in _narrator(session["adapter"])(line):
+        yield ("says", in_words(text)) if (session["role"], kind) in _VERDICTS else (kind, text)
+
+
+def _news(files: RunFiles, session: SessionRow, offsets: dict[Path, int], whole: bool) -> Iterator[Said]:
+    name, output = session["session_id"], output_of(files, session)
     if whole and not output.exists():
         yield Said(session_id=name, kind="notice", text="Its log has been deleted.")
-    for line in _lines(output, offsets, whole, tail):
-        for kind, text in _narrator(session["adapter"])(line):
-            if (session["role"], kind) in _VERDICTS:
-                kind, text = "says", in_words(text)
+    for line in _lines(output, offsets, whole):
+        for kind, text in remarks_in(line, session):
             yield Said(session_id=name, kind=kind, text=text)
-    for line in _lines(output.with_name(ERRORS), offsets, whole, tail):
+    for line in _lines(output.with_name(ERRORS), offsets, whole):
         yield Said(session_id=name, kind="stderr", text=line.rstrip("\r\n"))
 
 
-def _lines(path: Path, offsets: dict[Path, int], whole: bool, tail: int | None) -> Iterator[str]:
+def _lines(path: Path, offsets: dict[Path, int], whole: bool) -> Iterator[str]:
     """Those not yet read. A line that is still being written is left for later, unless there is no later."""
     with suppress(FileNotFoundError), path.open("rb") as file:
-        if tail is not None and (size := path.stat().st_size) > tail:
-            file.seek(size - tail)
-            file.readline(_LONGEST_LINE)
-        else:
-            file.seek(offsets.get(path, 0))
-        while (line := file.readline(_LONGEST_LINE)) and (whole or line.endswith(b"\n") or len(line) == _LONGEST_LINE):
+        file.seek(offsets.get(path, 0))
+        while (line := file.readline(LONGEST_LINE)) and (whole or line.endswith(b"\n") or len(line) == LONGEST_LINE):
             offsets[path] = file.tell()
             yield line.decode(errors="replace")
 

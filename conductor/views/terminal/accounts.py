@@ -8,13 +8,14 @@ from conductor.refusal import Refusal
 from conductor.store.queries import present
 from conductor.store.queries.history import EventRow
 from conductor.views.read.errors import Error
+from conductor.views.read.looks import look_of
 from conductor.views.read.moment import Moment
 from conductor.views.read.overview import Overview
 from conductor.views.read.story import Story, word_for
 from conductor.views.read.transcript import Said
-from conductor.views.terminal.drawing import clock, fit, paint, wrap
-from conductor.views.terminal.screens import caveats, labelled, look_of, question_lines
-from conductor.views.text import headline, spending, whose, without_gaps
+from conductor.views.terminal.drawing import fit, paint, wrap
+from conductor.views.terminal.screens import caveats, labelled, question_lines
+from conductor.views.text import clock, headline, spending, whose, without_gaps
 from conductor.words import counted
 from musician.states import CONDUCTOR, State
 

@@ -2,11 +2,9 @@
 
 import os
 import re
-import time
 import unicodedata
 from contextlib import suppress
 
-from conductor.store.schema import seconds_of
 from conductor.views.text import headline
 from conductor.words import plain
 
@@ -68,15 +66,6 @@ def _pieces(line: str, width: int) -> list[str]:
         # textwrap counts characters, so each wide one gets a filler. A line may be broken between the two.
         line, width = "".join(c.ljust(cells(c), "\0") for c in line), width - 1
     return [piece.replace("\0", "") for piece in textwrap.wrap(line, width, break_on_hyphens=False) if piece != "\0"]
-
-
-def clock(timestamp: str) -> str:
-    """In local time, and with the day unless that is today."""
-    try:
-        then = time.localtime(seconds_of(timestamp))
-    except ValueError:
-        return headline(timestamp, 20)
-    return time.strftime("%H:%M:%S" if then[:3] == time.localtime()[:3] else "%b %d %H:%M", then)
 
 
 class Board:

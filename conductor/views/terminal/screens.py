@@ -6,37 +6,16 @@ from collections.abc import Sequence
 from conductor.store.queries.present import TaskRow
 from conductor.store.schema import seconds_of
 from conductor.views.read.commands import Commands
+from conductor.views.read.looks import look_of
 from conductor.views.read.overview import LiveSession, Overview, Question
-from conductor.views.terminal.drawing import cells, clock, fit, paint, wrap
-from conductor.views.text import duration, headline, sentence, spending, whose, without_gaps
+from conductor.views.terminal.drawing import cells, fit, paint, wrap
+from conductor.views.text import clock, duration, headline, sentence, spending, whose, without_gaps
 from conductor.words import counted, some
 from musician.states import CONDUCTOR, FINISHED, State
 
-_LOOKS = {
-    "pending": ("·", "pending", "dim"),
-    "watching": ("○", "offered", "cyan"),
-    "error": ("✗", "error", "yellow"),
-    "fix_proposed": ("↻", "retrying", "yellow"),
-    "needs_review": ("◐", "in review", "cyan"),
-    "exit_requested": ("○", "stopped", "yellow"),
-    "exited": ("○", "left", "yellow"),
-    "verifying": ("◐", "verifying", "cyan"),
-    "escalated": ("▲", "escalated", "magenta"),
-    "awaiting_operator": ("?", "needs you", "red"),
-    "complete": ("✓", "verified", "green"),
-    "skipped": ("-", "skipped", "yellow"),
-    "removed": ("-", "removed", "dim"),
-}
 _RUN_STYLES = {"running": "cyan", "finished": "green", "stopped": "yellow"}
 _BAR = 20
 _MOST_QUESTIONS = 3
-
-
-def look_of(task: TaskRow) -> tuple[str, str, str]:
-    """A task's sign, word and colour."""
-    if task["state"] == State.COMPLETE and not task["verified"]:
-        return "✓", "forced" if task["forced"] else "unverified", "yellow"
-    return _LOOKS.get(task["state"], ("●", "working", "cyan"))
 
 
 def status(run: Overview, commands: Commands, width: int, base_news: Sequence[str] = ()) -> list[str]:

@@ -1,53 +1,53 @@
-"""`conductor web`: one page, and the JSON that it asks for."""
+"""`conductor web`: serves the views, and takes their forms."""
 
 import base64
 import hashlib
-import json
 import secrets
 import socket
 import time
-from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
-from importlib.resources import files as resources
-from typing import Any
+from functools import cache, partial
 
 import uvicorn
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import QueryParams
+from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, PlainTextResponse, Response
+from starlette.responses import Response
 from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from conductor.refusal import Refusal
-from conductor.run import Run, Steered
-from conductor.store.queries import history, present
-from conductor.views.read.diffs import diff_of
-from conductor.views.read.graph import columns_of
-from conductor.views.read.moment import Moment
-from conductor.views.read.overview import overview
-from conductor.views.read.transcript import transcript
-from conductor.views.terminal import screens
-from conductor.views.text import sentence
-from conductor.words import plain
+from conductor.run import Run
+from conductor.store.files import runs_in
+from conductor.store.queries import browsing, history
+from conductor.views.html.drawing import asset, draw
+from conductor.views.read.windows import logs_of
+from conductor.views.web import diff_views, run_views, task_views
+from conductor.views.web.actions import ACTIONS, Form
+from conductor.views.web.steering import Steering
+from conductor.views.web.visit import Address, Visit
 
 HOST = "127.0.0.1"
-# Each action's method, and the keys of the request that are its arguments.
-_ACTIONS: dict[str, tuple[Callable[..., Steered], tuple[str, ...]]] = {
-    "answer": (partial(Run.answer, question=True), ("question", "choice", "note")),
-    "tell": (Run.tell, ("task", "note")),
-    "retry": (Run.retry, ("task", "note")),
-    "skip": (Run.skip, ("task",)),
-    "revert": (Run.revert, ("task", "note")),
-    "pause": (Run.pause, ()),
-    "resume": (Run.resume, ()),
-    "stop": (Run.stop, ()),
-    "drain": (partial(Run.stop, drain=True), ()),
+VIEWS: dict[str, Callable[[Visit], str]] = {
+    "/": run_views.overview,
+    "/findings": run_views.findings,
+    "/tasks": run_views.tasks,
+    "/changes": diff_views.of_run,
+    "/graph": run_views.graph,
+    "/timeline": run_views.timeline,
+    "/ship": run_views.ship,
+    "/steer": run_views.steer,
+    "/runs": run_views.runs,
+    "/task": task_views.summary,
+    "/task/diff": diff_views.of_task,
+    "/task/log": task_views.log,
 }
-_LOG_BYTES, _LOG_LINES, _SPANS = 200_000, 2000, 3000  # the newest of each that the page is given
-_HEADERS = {"Cache-Control": "no-store", "Referrer-Policy": "no-referrer", "X-Content-Type-Options": "nosniff"}
+_LARGEST_FORM = 1_000_000  # bytes
+_REDRAW = 10  # seconds after which a view is drawn again though the database is as it was, since git may have news
+_TITLES = {400: "This address makes no sense", 404: "There is no such page", 405: "There is no such page"}
 
 
 def serve(run: Run, port: int, announce: Callable[[str], None]) -> None:
@@ -74,98 +74,101 @@ def _guarded(app: ASGIApp, port: int, token: str) -> ASGIApp:
     async def guard(scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope)
         host = request.headers.get("host")
-        # Not a cookie, which a browser would also send to every other port of this machine.
-        given = request.headers.get("authorization", "").removeprefix("Bearer ") or request.query_params.get(
-            "token", ""
-        )
         if (
             host in hosts
             and request.headers.get("origin", f"http://{host}") == f"http://{host}"
-            and secrets.compare_digest(given.encode(), token.encode())
+            and secrets.compare_digest(request.query_params.get("token", "").encode(), token.encode())
         ):
             await app(scope, receive, send)
         else:
-            await PlainTextResponse("Open the link that `conductor web` printed.", 403)(scope, receive, send)
+            refusal = _message("This link does not work", "Open the link that `conductor web` printed.", 403, None)
+            await refusal(scope, receive, send)
 
     return guard
 
 
-def _application(run: Run) -> Starlette:
-    def whole(request: Request) -> Response:
-        with run.moment() as now:
-            return _json(_run(now, request.query_params.get("seen")))
+def _application(served: Run) -> Starlette:
+    steering = Steering()
 
-    def task(request: Request) -> Response:
-        task_id, part = request.query_params.get("id", ""), request.query_params.get("part")
-        told = dict(run.show(task_id))
-        if part == "diff":
-            with run.moment() as now:
-                try:
-                    told |= diff_of(now, task_id, limit=60_000)
-                except Refusal as refusal:
-                    told |= {"about": str(refusal), "diff": ""}
-        if part == "log":
-            lines = deque(transcript(run.files, task_id, tail=_LOG_BYTES), _LOG_LINES)
-            told["log"] = [{"kind": said["kind"], "text": plain(said["text"])[:4000]} for said in lines]
-        return _json(told)
+    def show(view: Callable[[Visit], str], request: Request) -> Response:
+        run = _run_of(request, served)
+        with run.moment() as now:
+            visit = Visit(run, now, Address(request.url.path, request.query_params), steering)
+            version = _version(visit)
+            if request.headers.get("if-none-match") == version:
+                return Response(status_code=304)
+            return _html(view(visit), 200, ETag=version)
 
     async def act(request: Request) -> Response:
-        try:
-            asked = {**await request.json()}
-            asked["note"] = asked.get("note") or ""
-            method, keys = _ACTIONS[asked["action"]]
-            arguments = [str(asked[key]) for key in keys]
-        except (ValueError, KeyError, TypeError):
-            return _json({"error": f"Send a JSON object whose action is one of: {', '.join(_ACTIONS)}."}, 400)
-        return _json(await run_in_threadpool(method, run, *arguments))
+        action, query = request.path_params["action"], request.query_params
+        if action not in ACTIONS:
+            raise HTTPException(404, f"There is no such action. There are: {', '.join(ACTIONS)}.")
+        if int(request.headers.get("content-length", 0)) > _LARGEST_FORM:
+            raise HTTPException(413, "A form takes 1 MB at most. Put a longer text in a file, and name that.")
+        form = Form(query.get("target", ""), QueryParams(await request.body()))
+        run = await run_in_threadpool(_run_of, request, served)
+        words, status = await run_in_threadpool(steering.carry_out, run, action, query.get("seen", ""), form)
+        return _message("Done" if status == 200 else "Not done", words, status, _home(request))
 
-    def refused(_: Request, error: Exception) -> Response:
-        return _json({"error": str(error)}, 409)
+    def failed(request: Request, error: Exception) -> Response:
+        if not isinstance(error, HTTPException):
+            return _message("The run cannot be shown", str(error), 409, _home(request))
+        words = f"Nothing is at {request.url.path}." if error.detail == "Not Found" else error.detail
+        return _message(_TITLES.get(error.status_code, "Not done"), words, error.status_code, _home(request))
 
-    page, policy = _page()
-    routes = [
-        Route("/", lambda _: HTMLResponse(page, headers={**_HEADERS, "Content-Security-Policy": policy})),
-        Route("/api/run", whole),
-        Route("/api/task", task),
-        Route("/api/steer", act, methods=["POST"]),
-    ]
-    return Starlette(routes=routes, exception_handlers={Refusal: refused})
-
-
-def _json(thing: object, status: int = 200) -> Response:
-    return Response(json.dumps(thing, default=str), status, _HEADERS, "application/json")
+    routes = [Route(path, partial(show, view)) for path, view in VIEWS.items()]
+    routes.append(Route("/do/{action}", act, methods=["POST"]))
+    return Starlette(routes=routes, exception_handlers={Refusal: failed, HTTPException: failed})
 
 
-def _page() -> tuple[str, str]:
-    """The page with its style and script in it, and a policy under which a browser runs those and nothing else."""
-
-    def read(*names: str) -> str:
-        return "".join((resources(__package__) / "page" / name).read_text("utf-8") for name in names)
-
-    def digest(text: str) -> str:
-        return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"
-
-    style, script = read("theme.css", "page.css"), read("dom.js", "charts.js", "task.js", "run.js")
-    page = read("index.html").replace("/* style */", style).replace("/* script */", script)
-    sources = f"style-src {digest(style)}; script-src {digest(script)}; connect-src 'self'; img-src data:"
-    return page, f"default-src 'none'; {sources}; frame-ancestors 'none'; base-uri 'none'; form-action 'none'"
+def _run_of(request: Request, served: Run) -> Run:
+    """An address may name another run of the same project."""
+    if not (name := request.query_params.get("run")):
+        return served
+    with served.moment() as now:
+        root = now.commands.root
+    if not root or not (files := runs_in(root).get(name)):
+        raise HTTPException(404, f"This project has no run {name!r}.")
+    return Run(files)
 
 
-def _run(now: Moment, seen: str | None) -> dict[str, Any]:
-    """What grows with the plan is sent only when something has happened since the version that was `seen`."""
-    db = now.db
-    signs = (history.newest_event(db), history.session_count(db), present.live_sessions(db))  # sessions have no events
-    version = hashlib.sha256(repr(signs).encode()).hexdigest()[:16]
-    run = overview(now, most=0 if version == seen else None)
-    shown = {**run, "version": version, "now": time.time(), "why": sentence(run["why"])}
-    if version == seen:
-        del shown["tasks"]
-        return shown
-    needs = present.needs(db)
-    columns = columns_of(needs, present.phases(db))
-    tasks = []
-    for task in run["tasks"]:
-        _, word, colour = screens.look_of(task)
-        place = {"needs": needs[task["id"]], "column": columns.get(task["id"], 0)}
-        tasks.append({**task, **place, "word": word, "colour": colour})
-    return {**shown, "tasks": tasks, "spans": history.newest_sessions(db, _SPANS)}
+def _version(visit: Visit) -> str:
+    """Changes whenever a view may have. Sessions and their logs make no events."""
+    db, run = visit.now.db, visit.overview
+    signs: list[object] = [{**run, "daemon": None}, time.time() // _REDRAW]  # a heartbeat changes no view
+    signs += [history.newest_event(db), history.session_count(db), browsing.is_shipping(db)]
+    if visit.address.path == "/task/log":
+        sessions = history.sessions_of(db, visit.address.query.get("id", ""))
+        live = (session for session in sessions if not session["ended_at"])
+        signs += [log.size for session in live for log in logs_of(visit.run.files, session).values()]
+    return f'"{hashlib.sha256(repr(signs).encode()).hexdigest()[:16]}"'
+
+
+def _home(request: Request) -> str:
+    address = Address(request.url.path, request.query_params)
+    return address.to("/") if request.method == "POST" else address.to("/", run=None)
+
+
+def _message(title: str, words: str, status: int, home: str | None) -> Response:
+    return _html(draw("message.html", title=title, words=words, home=home), status)
+
+
+def _html(document: str, status: int, **headers: str) -> Response:
+    return Response(document.encode(errors="replace"), status, {**_headers(), **headers}, "text/html")
+
+
+@cache
+def _headers() -> dict[str, str]:
+    """Under this policy a browser runs the page's own style and script, and nothing else."""
+
+    def digest(name: str) -> str:
+        return f"'sha256-{base64.b64encode(hashlib.sha256(asset(name).encode()).digest()).decode()}'"
+
+    sources = f"style-src {digest('page.css')}; script-src {digest('page.js')}; connect-src 'self'; img-src data:"
+    limits = "frame-ancestors 'none'; base-uri 'none'; form-action 'self'"
+    return {
+        "Content-Security-Policy": f"default-src 'none'; {sources}; {limits}",
+        "Cache-Control": "no-store",
+        "Referrer-Policy": "same-origin",  # with none, a browser sends forms with the Origin "null"
+        "X-Content-Type-Options": "nosniff",
+    }

@@ -1,0 +1,1 @@
+"""The templates that the page and the HTML report share."""
