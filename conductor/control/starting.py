@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -12,17 +13,24 @@ from typing import Any
 from conductor.control.requests import opened_to_steer
 from conductor.refusal import Refusal, require_storable
 from conductor.store.files import Owned, RunFiles
+from conductor.store.queries import present
+from conductor.store.queries.reading import reading
 from conductor.views.read.commands import Commands
 from conductor.views.read.moment import moment_of
+from musician.processes import look_up
+
+_POLL = 0.1  # seconds
 
 
 def go_on(files: RunFiles, result: str, start: bool) -> str:
     """Adds to a request's result how the run goes on, if no daemon is up. With `start`, it starts one."""
-    if files.is_owned():
+    if _is_attended(files):
         return result
     if not start:
         with moment_of(files) as now:
             return f"{result}. No daemon is up. Go on with: {now.commands.go_on or 'conductor start PLAN'}"
+    while files.is_owned() and not _is_attended(files):
+        time.sleep(_POLL)
     try:
         last_line = start_detached(files)
     except Owned:  # someone else has just started one
@@ -32,6 +40,13 @@ def go_on(files: RunFiles, result: str, start: bool) -> str:
     if last_line["event"] == "detached":
         return f"{result}. The daemon is started, with pid {last_line['pid']}"
     return f"{result}. The daemon was started, and has ended: `conductor status` says how"
+
+
+def _is_attended(files: RunFiles) -> bool:
+    """A command such as `ship` holds the run's lock too while it works, but starts no task."""
+    with reading(files) as db:
+        daemon = present.daemon(db)
+    return files.is_owned() and daemon.at_work and bool(daemon.pid and look_up(daemon.pid))
 
 
 def start_detached(files: RunFiles, patience: float | None = None) -> dict[str, Any]:

@@ -210,7 +210,8 @@ class RunFiles(Value):
                 # `is_owned` holds the lock for a moment, which must not be taken for a daemon.
                 if not any(_takes(descriptor, fcntl.LOCK_EX, pause) for pause in (0, 0.01, 0.05, 0.1)):
                     raise Owned(
-                        f"Another daemon owns this run ({self.db}). See it with `conductor watch`, "
+                        f"Another daemon owns this run ({self.db}), or a command such as `ship` is at work on it. "
+                        "See it with `conductor watch`, "
                         "or end it with `conductor stop`."
                     )
             self._held[:] = filter(None, [self.state()])

@@ -29,7 +29,7 @@ from conductor.workspace.trees import Rewrite
 
 # Seconds. The user's own git takes this lock too, and for longer than a single ref's.
 _PACKED_REFS_STALE_AFTER = 15.0
-_PATHS_ASKED_ABOUT, _COMMITS_TRIED = 50, 200  # in the search for a squashed branch
+_PATHS_ASKED_ABOUT, _COMMITS_TRIED = 500, 200  # in the search for a squashed branch
 
 
 class Repository:
@@ -161,8 +161,9 @@ class Repository:
         fork = git(self.root, "merge-base", commit, other, ok=(0, 1))
         if fork in ("", commit):
             return fork == commit
-        last_paths = list(trees.differences(self.root, f"{commit}^", commit))[:_PATHS_ASKED_ABOUT]
-        later = git(self.root, "rev-list", "--first-parent", "--reverse", f"{fork}..{other}", "--", *last_paths)
+        paths = list(trees.differences(self.root, fork, commit))
+        paths = paths if len(paths) <= _PATHS_ASKED_ABOUT else []
+        later = git(self.root, "rev-list", "--first-parent", "--reverse", f"{fork}..{other}", "--", *paths)
         for candidate in later.split()[:_COMMITS_TRIED]:
             merged = trees.merge(self.root, fork, commit, candidate)
             if not merged.detail and merged.tree == self.tree_of(candidate):

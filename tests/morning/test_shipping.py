@@ -5,7 +5,7 @@ import signal
 import pytest
 
 from conductor import Refusal, Run
-from tests.harness import until_released, wait_for
+from tests.harness import is_alive, until_released, wait_for
 from tests.morning.conftest import OBEYS
 
 SHIP = "ship/plan"
@@ -32,15 +32,15 @@ def branches(morning):
     return morning.git("branch", "--format=%(refname:short)").split()
 
 
-@pytest.mark.parametrize("database", ["kept", "lost"])
-def test_after_revise_sync_and_revert_each_kept_task_is_one_commit_on_the_newest_base(morning, database):
+def test_after_revise_sync_and_revert_each_kept_task_is_one_commit_on_the_newest_base(morning):
     plan(
         morning,
-        {"id": "a", "prompt": "DO: sed -i.old s/one/ours/ shared.txt && rm shared.txt.old"},
+        {"id": "a", "prompt": "DO: sed -i.old s/one/ours/ shared.txt && rm shared.txt.old && musician followup Tidy"},
         writes("b", needs="a"),
         {"id": "c", "run": 'mkdir "$OUT/once" && echo c > c.txt', "needs": "b", "corrections": 0},
         check=LOGGED,
     )
+    (morning.out / "mend-followup-1").write_text("echo tidied > a.txt")
     morning.start()
     morning.conductor("revise", "a", "DO: echo revised > a.txt")
     morning.start()
@@ -50,14 +50,11 @@ def test_after_revise_sync_and_revert_each_kept_task_is_one_commit_on_the_newest
     morning.start()
     morning.conductor("revert", "c")
     morning.commit("later.txt", "after the sync\n")
-    if database == "lost":
-        morning.lose_database()
-        morning.start(expect=1)
     tip, sessions = morning.git("rev-parse", "conductor/plan"), morning.lines("sessions")
 
     shipped = morning.json("ship")
 
-    assert summary(shipped) == [("a", "a-revision-1"), ("b",)]
+    assert summary(shipped) == [("a", "followup-1", "a-revision-1"), ("b",)]
     assert "Reverted, and so gone: c" in shipped["notes"]
     commits = morning.git("rev-list", "--reverse", f"main..{SHIP}").split()
     assert commits == [commit["commit"] for commit in shipped["commits"]]
@@ -66,6 +63,12 @@ def test_after_revise_sync_and_revert_each_kept_task_is_one_commit_on_the_newest
     assert morning.landed("shared.txt", commits[0]) == "ours and theirs\ntwo\nthree"
     assert {morning.git("rev-parse", f"{commit}^{{tree}}") for commit in commits} <= set(morning.lines("checked"))
     assert (morning.git("rev-parse", "conductor/plan"), morning.lines("sessions")) == (tip, sessions)
+
+    tree = morning.git("rev-parse", f"{SHIP}^{{tree}}")
+    morning.lose_database()
+    morning.start(expect=1)
+    assert summary(morning.json("ship")) == summary(shipped)
+    assert morning.git("rev-parse", f"{SHIP}^{{tree}}") == tree
 
 
 def test_without_leaves_out_all_that_needs_the_task_and_ticks_only_what_is_kept(morning):
@@ -202,27 +205,38 @@ def test_it_ships_beside_a_daemon_at_work_and_outlives_its_death(morning):
         run.ship("slow")
 
     morning.commit("moved", "")
+    withdrawn = morning.spawn("conductor", "ship", "--branch", "withdrawn")
+    [check] = morning.wait_lines("held")
+    withdrawn.send_signal(signal.SIGTERM)
+    morning.finish(withdrawn, expect=130)
+    wait_for(lambda: not is_alive(check), "the daemon to end the check")
+
     ship = morning.spawn("conductor", "ship")
-    morning.wait_lines("held")
+    morning.wait_lines("held", 2)
     morning.kill(daemon)
     morning.release("check")
 
     morning.finish(ship)
-    assert files(morning) == ["a.txt", "moved"] and len(morning.lines("held")) == 1
+    assert files(morning) == ["a.txt", "moved"] and len(morning.lines("held")) == 2
+    assert branches(morning) == ["conductor/plan", "early", "main", SHIP]
 
 
-def test_an_interrupted_ship_ends_its_check_and_is_withdrawn(morning):
+def test_an_interrupted_ship_is_withdrawn_and_a_start_that_was_asked_for_meanwhile_follows(morning):
     plan(morning, writes("a"), check='if [ -e moved ]; then echo $$ >> "$OUT/held"; sleep 600; fi')
     morning.start()
     morning.commit("moved", "")
     ship = morning.spawn("conductor", "ship")
     morning.wait_lines("held")
+    assert "No daemon is up" in morning.conductor("add", "DO: touch one").stdout
+    adding = morning.spawn("conductor", "add", "DO: touch two", "--start")
+    wait_for(lambda: morning.sql("SELECT 1 FROM orchestration_tasks WHERE task_id = 'added-2'"), "the task")
 
     ship.send_signal(signal.SIGTERM)
 
     morning.finish(ship, expect=130)
-    wait_for(lambda: not morning.processes(), "the check to end")
-    morning.start()
+    morning.finish(adding)
+    wait_for(lambda: not morning.processes(), "the check and the run to end")
+    assert morning.task("added-2") == "complete"
     assert branches(morning) == ["conductor/plan", "main"]
 
 

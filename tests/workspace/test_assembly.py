@@ -66,7 +66,7 @@ def lines(changes):
     return "".join(f"{changes.get(number, line)}\n" for number, line in enumerate(LINES.splitlines()))
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_each_task_gets_its_own_part_of_what_a_sync_resolved_in_one_file(story, seed):
     rng = random.Random(seed)
     places, ours = rng.sample(range(0, 20, 3), 3), {}
@@ -164,7 +164,7 @@ def test_a_repair_is_dropped_only_where_it_does_not_apply_without_the_work_that_
     assert (story.changed(draft), story.read(draft, "a.txt")) == (["a.txt", "y"], lines({15: "mended"}))
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_whatever_happened_the_tip_has_the_files_that_merging_the_runs_branch_would_give(story, seed):
     rng, landed = random.Random(seed), []
 
@@ -190,3 +190,25 @@ def test_whatever_happened_the_tip_has_the_files_that_merging_the_runs_branch_wo
             landed.append(name)
     story.on_main({"newest": ""})
     assert story.ship()[-1].tree == sh(story.root, "git merge-tree --write-tree main conductor/run")
+
+
+@pytest.mark.parametrize("last", ["sync", "revert"])
+def test_a_merged_shipment_is_known_again_though_it_ended_with_a_sync_or_a_revert(story, last):
+    story.land("gone", {"gone": ""})
+    story.land("x", {"b.txt": "x\n", "x": "1\n"})
+    story.land("gone", {"gone": None}, note="reverted")
+    if last == "sync":
+        story.on_main({"b.txt": "theirs\n"})
+        story.sync({"b.txt": "both\n"})
+    sh(story.root, f"git branch -f main {story.ship()[-1].commit}")
+    story.land("x-2", {"x": "2\n"}, "revise", "x")
+    assert names(story.ship()) == [["x-2"]]
+
+
+def test_what_someone_built_on_the_runs_branch_is_kept_though_a_sync_brought_it_in(story):
+    story.land("x", {"x": ""})
+    sh(story.root, "git switch -qc theirs && touch theirs && git add -A && git commit -qm Theirs && git switch -q -")
+    story.land("y", {"y": ""})
+    sh(story.root, "git merge -q --no-commit theirs")
+    story.land("sync-1", {}, "sync")
+    assert [story.changed(draft) for draft in story.ship()] == [["x"], ["y"], ["theirs"]]

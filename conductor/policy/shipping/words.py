@@ -25,6 +25,8 @@ def bad_without(without: Sequence[str], traced: Traced) -> str | None:
     history = traced.history
     landed = {entry.task_id for entry in history.entries if entry.task_id}
     for task_id in without:
+        if any(entry.merged and entry.task_id == task_id for entry in history.entries):
+            return f"--without: {task_id} only merged the base; to ship onto an earlier commit, use --base"
         if task_id in history.in_base:
             return f"--without: {history.base} has the work of {task_id} already; to take it back, use conductor revert"
         if task_id in traced.tasks and task_id not in landed:
@@ -97,7 +99,7 @@ def _cure(draft: Draft, shipment: Shipment) -> str:
 
 def _sync(shipment: Shipment) -> str:
     base = f" --base {shlex.quote(shipment.base)}" if shipment.base else ""
-    return f"Have the two merged with `conductor sync{base} --start`, and then ship again"
+    return f"Have the two merged with `conductor sync{base} --start`, and ship again once that has landed"
 
 
 def _keep(absent: str, shipment: Shipment) -> str:
@@ -105,8 +107,10 @@ def _keep(absent: str, shipment: Shipment) -> str:
 
 
 def _or_without(entries: Iterable[Entry]) -> str:
-    flags = [f"--without {shlex.quote(task_id)}" for task_id in _names(each for each in entries if each.task_id)]
-    return f", or add {' '.join(flags[:8])}." if flags else "."
+    """A revision goes with its task, and so needs no flag of its own."""
+    tasks = {entry.task_id: entry.added.revises for entry in entries if entry.task_id}
+    flags = [f"--without {shlex.quote(task_id)}" for task_id, revised in tasks.items() if revised not in tasks]
+    return f". Or add {' '.join(flags[:8])}." if flags else "."
 
 
 # A branch
@@ -138,21 +142,23 @@ def _notes(verdict: Passed, shipment: Shipment) -> Iterator[str]:
     shipped = {entry for draft in verdict.drafts for entry in draft.entries}
     names = {entry.name for entry in shipped}
     missing = [entry for entry in history.entries if entry.name not in names and not entry.merged]
+    reverted = _names(entry for entry in missing if entry.commit in selection.reverted)
     lists = {
         "Left out, as asked": shipment.without,
         "Left out, since they need what is left out": [id for id in _left_out(shipment) if id not in shipment.without],
-        "Reverted, and so gone": _names(entry for entry in missing if entry.commit in selection.reverted),
+        "Reverted, and so gone": reverted,
         "These add nothing to what is shipped": _names(entry for entry in missing if selection.keeps(entry)),
         "Mends that are gone with the work that they mended": _dropped_mends(verdict, shipment),
         "Kept, though they needed work that was reverted": _stranded(verdict, shipment),
-        "Not finished in the run": shipment.traced.unfinished,
+        "Not finished in the run": [id for id in shipment.traced.unfinished if id not in reverted],
         "Kept, though no task made them": _names(draft.entry for draft in verdict.drafts if not draft.entry.task_id),
         "Landed despite their checks": _names(draft.entry for draft in verdict.drafts if draft.note == "forced"),
         "Their own checks fail, here and on the run's branch": verdict.regressed,
     }
     yield from (f"{heading}: {some(listed, 20)}" for heading, listed in lists.items() if listed)
     if history.beneath:
-        yield f"Left out, since the run began on them: {counted(history.beneath, 'commit')} that {history.base} lacks"
+        lacking = f"{counted(history.beneath, 'commit')} that {history.base} lacks"
+        yield f"Left out, since the run only built on them: {lacking}"
 
 
 def _dropped_mends(verdict: Passed, shipment: Shipment) -> list[str]:

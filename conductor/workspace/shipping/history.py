@@ -22,30 +22,42 @@ class _Logged(NamedTuple):
 def read_history(repository: Repository, base: str, onto: str) -> History:
     """`onto` is the newest commit of `base`."""
     tip, cut = repository.tip(), repository.spans()[-1][0]
-    span = (tip, f"^{cut}", f"^{onto}")
     landings = {landing.commit: landing for landing in repository.landings()}
-    entries = tuple(_entry(repository, logged, landings.get(logged.commit), onto) for logged in _log(repository, *span))
+    log = _log(repository, tip, f"^{cut}", f"^{onto}")
+    entries = tuple(_entry(repository, logged, landings.get(logged.commit), onto, log[0].commit) for logged in log)
     taken = _taken_by(repository, onto, entries)
     # This is asked last, and of the branch by name, since work may be landing meanwhile.
-    new = set(git(repository.root, "rev-list", repository.branch_ref, *span[1:], "--").split())
+    new = set(git(repository.root, "rev-list", repository.branch_ref, f"^{cut}", f"^{onto}", "--").split())
     new -= {entry.commit for entry in entries[:taken]}
-    in_base = frozenset(landing.task_id for commit, landing in landings.items() if commit not in new)
-    lacking = ("--no-merges", "--right-only", "--cherry-pick", f"{onto}...{cut}")
-    beneath = int(git(repository.root, "rev-list", "--count", *lacking))
-    onto_tree, tip_tree = repository.tree_of(onto), repository.tree_of(tip)
-    return History(base, onto, onto_tree, tip, tip_tree, entries[taken:], in_base, beneath)
+    last_notes = {landing.task_id: landing.note for commit, landing in landings.items() if commit not in new}
+    return History(
+        base,
+        onto,
+        repository.tree_of(onto),
+        tip,
+        repository.tree_of(tip),
+        entries[taken:],
+        in_base=frozenset(task_id for task_id, note in last_notes.items() if note != "reverted"),
+        beneath=_count_lacking(repository, onto, [cut, *(entry.merged for entry in entries if entry.merged)]),
+    )
 
 
 def _taken_by(repository: Repository, onto: str, entries: Sequence[Entry]) -> int:
     """How many of the first entries the base has under other commits, as after an earlier `ship` was merged."""
     if not entries:
         return 0
-    changed = trees.differences(repository.root, entries[0].parent, onto)
+    changed = trees.differences(repository.root, entries[0].parent, onto).keys()
     for count, entry in reversed(list(enumerate(entries, 1))):
-        may_be_there = not entry.merged and entry.note != "reverted" and changed.keys() & set(entry.paths)
+        may_be_there = entry.merged or entry.note == "reverted" or not changed.isdisjoint(entry.paths)
         if may_be_there and repository.has_work_of(entry.commit, onto):
             return count
     return 0
+
+
+def _count_lacking(repository: Repository, onto: str, commits: Sequence[str]) -> int:
+    """Of these commits and their ancestors, those whose change `onto` does not have."""
+    command = ("rev-list", "--no-merges", "--right-only", "--cherry-pick")
+    return len({each for commit in commits for each in git(repository.root, *command, f"{onto}...{commit}").split()})
 
 
 def _log(repository: Repository, *span: str) -> list[_Logged]:
@@ -57,14 +69,18 @@ def _log(repository: Repository, *span: str) -> list[_Logged]:
     return found
 
 
-def _entry(repository: Repository, logged: _Logged, landing: Landing | None, onto: str) -> Entry:
+def _entry(repository: Repository, logged: _Logged, landing: Landing | None, onto: str, first: str) -> Entry:
+    """`first` is the oldest of the entries."""
     root, (commit, parents, message) = repository.root, logged
     if not parents:
         raise Refusal(f"{repository.branch} shares no history with the base. Name another with --base.")
     entry = Entry(commit, parents[0], (), readable(message.strip().partition("\n")[0]))
     if landing:
         entry = replace(entry, task_id=landing.task_id, note=landing.note, added=landing.added)
-    if len(parents) == 2 and (entry.added.by == "sync" or repository.contains(parents[1], onto)):
-        entry = replace(entry, merged=parents[1])
+    if len(parents) == 2:
+        # A sync may also merge what someone built on the run's branch. That is work to keep, and no base.
+        synced_base = entry.added.by == "sync" and not repository.contains(first, parents[1])
+        if synced_base or repository.contains(parents[1], onto):
+            entry = replace(entry, merged=parents[1])
     before = Resolutions(root, entry).unmended if entry.merged else entry.parent
     return replace(entry, paths=tuple(trees.differences(root, before, commit)))

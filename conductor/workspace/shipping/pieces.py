@@ -29,8 +29,8 @@ class History(Value):
     tip: str
     tip_tree: str
     entries: tuple[Entry, ...]  # oldest first
-    in_base: frozenset[str] = frozenset()  # tasks with a commit that the base has already
-    beneath: int = 0  # commits that the run began on, and that the base lacks
+    in_base: frozenset[str] = frozenset()  # tasks whose work the base has already
+    beneath: int = 0  # commits that the run began on or synced with, and that the base lacks
 
 
 class Piece(Value):
