@@ -166,13 +166,14 @@ def test_worktrees_come_prepared_and_are_reused(project):
         project,
         *({"id": name, "run": f"cat ../.env deps > {name}", "phase": number} for number, name in enumerate("abc")),
         setup='echo "$PWD" >> "$OUT/setups"; echo ready > deps',
+        setup_inputs="app/package.json",
         check="test -e deps",
         copy=".env",
         workdir="app",
     )
     project.start()
     assert project.landed("app/c") == "KEY=1\nready"
-    assert len(project.lines("setups")) == 2  # for one task's worktree, and one check's
+    assert len(project.lines("setups")) == 3  # for one task's worktree, one check's, and the last proof's
     assert ".env" not in project.git("ls-tree", "-r", "--name-only", "conductor/plan")
 
 
@@ -245,8 +246,8 @@ def test_expect_red_suspends_the_plans_check_until_it_next_passes(repo):
     assert (repo.task("test", "verified"), repo.task("half", "verified")) == (1, 1)
 
 
-@pytest.mark.parametrize(("check_at", "trees"), [("task", [1, 2, 3, 4]), ("phase", [1, 3, 4]), ("end", [1, 4])])
-def test_the_plans_check_runs_where_check_at_says_and_never_twice_on_a_tree(repo, check_at, trees):
+@pytest.mark.parametrize(("check_at", "trees"), [("task", [1, 2, 3, 4, 4]), ("phase", [1, 3, 4]), ("end", [1, 4])])
+def test_the_plans_check_runs_where_check_at_says_and_twice_on_a_tree_only_for_the_last_proof(repo, check_at, trees):
     tasks = [{"id": name, "run": f"touch {name}", "phase": phase} for name, phase in zip("abc", (1, 1, 2), strict=True)]
     commands(repo, *tasks, check='ls | grep -vc plan >> "$OUT/trees"', check_at=check_at)
     repo.start()
