@@ -62,6 +62,7 @@ class Replan(Answer):
 
 class Copy(Answer):
     tasks: list[dict[str, Any]]
+    for_a_person: list[str] = []
 
 
 class PlannedCriterion(Answer):

@@ -72,6 +72,7 @@ def init(path: Path, goal: str | None, as_json: bool) -> None:
       conductor init auth.yaml
       conductor init --goal "A member can renew a loan twice"
     """
+    from conductor.folders import is_work_tree
     from conductor.plan.loading import project_root
 
     _require_room(path)
@@ -79,6 +80,8 @@ def init(path: Path, goal: str | None, as_json: bool) -> None:
     planner = None if goal is None else _planner(goal, path, root)
     if planner and planner.copyist.chain:
         facts, lines = _write_draft(planner, path, may_ask=sys.stdin.isatty() and not as_json)
+        if not is_work_tree(root):
+            lines.insert(-1, "This is no git repository, so all tasks would share this folder. Run `git init` first.")
     else:
         if planner:
             lack = "The Copyist has no agent to plan with, so this is the template. Install one, or set `copyist`."
@@ -174,6 +177,7 @@ def _write_draft(planner: "Planner", path: Path, *, may_ask: bool) -> tuple[dict
     lines = [
         *_listed(counted(len(tasks), "task"), [f"{task['id']}: {task.get('title', '')}" for task in tasks]),
         *_listed("Criteria", [each if isinstance(each, str) else each["text"] for each in criteria]),
+        *_listed("For a person, so given to no agent", keys.get("for_a_person", [])),
         *_listed("Assumed", draft.assumed),
         *_listed("Mended in the Copyist's answer", list(draft.notes)),
         *_listed("Commands that the Copyist wrote, none of which has been run", draft.commands),

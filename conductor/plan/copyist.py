@@ -26,7 +26,8 @@ def plan_from_copy(path: Path, root: Path, options: Options, answer: Mapping[str
     problems = Problems()
     tasks = tasks_from(entries, problems, problems.at(""))
     check_tasks(tasks, (), problems, problems.at(""))
-    layers = Layers(Document(shown(path), {}, problems), root, options.overrides, problems)
+    steps = {"for_a_person": answer["for_a_person"]} if answer.get("for_a_person") else {}
+    layers = Layers(Document(shown(path), steps, problems), root, options.overrides, problems)
     plan = layers.plan(path, "prose", tasks.values())
     return replace(plan, notes=(*notes, *plan.notes))
 

@@ -68,7 +68,8 @@ def draft_from(
     criteria = [_criterion(each, with_commands) for each in answer.get("accept", ())]
     given = {key: _one_or_more(answer.get(key)) for key in ("setup", "check", "expect_red") if with_commands}
     settings = {key: value for key, value in given.items() if value and key not in configured}
-    keys = {**own_keys, **settings, **({"accept": criteria} if criteria else {}), "tasks": tasks}
+    lists = {"accept": criteria, "for_a_person": answer.get("for_a_person"), "tasks": tasks}
+    keys = {**own_keys, **settings, **{key: value for key, value in lists.items() if value}}
     choices = tuple(Choice(each) if isinstance(each, str) else Choice(**each) for each in answer.get("questions", ()))
     return Draft(keys, tuple(answer.get("assumptions", ())), choices, tuple(notes))
 

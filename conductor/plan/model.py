@@ -184,6 +184,7 @@ class Settings(Keys):
     name: Name = Field(default="", description="Names the run and its branch. By default from the file's name.")
     goal: Text = Field(default="", description="What the whole plan is for. It is in every prompt.")
     accept: Criteria = Field(default=(), description="The [criteria](goals.md) by which the goal is judged at the end.")
+    for_a_person: Texts = Field(default=(), description="Steps that go to no agent. The report lists them.")
     mandatory: Texts = Field(default=(), description="Rules in every prompt, which no fix or revision may set aside.")
     jobs: PositiveCount = Field(default=4, description="Live musicians at once; as many checks again.")
     corrections: Count = Field(default=5, description="Fix proposals for one task before the Repetiteur.")

@@ -43,6 +43,8 @@ def write_native(plan: Plan, path: Path) -> None:
 def _native_keys(plan: Plan) -> dict[str, Any]:
     # What came from config files or the PATH stays there: it may be private, or true of this machine only.
     keys = plan.settings.model_dump(mode="json", include={"name"}) | dict(plan.own_keys)
+    if plan.for_a_person:
+        keys["for_a_person"] = [*plan.for_a_person, *keys.get("for_a_person", ())]
     if "copied" in keys:
         keys["copy"] = keys.pop("copied")
     tasks = [

@@ -210,6 +210,9 @@ class Memory(Value):
     gated_commit: str = ""  # the branch's tip, when the plan's check last had its say
     gated_tree: str = ""
     repairs: int = 0
+    repairing: dict[str, list[str]] = field(
+        default_factory=dict
+    )  # each repair of the goal, with its criteria's digests
     weighed: str = ""  # a digest of the rulings that the `accept` findings were last made from
     overlooked: Sequence[str] = ()  # skipped tasks, in spite of which the operator has asked for repairs
     starts: int = 0  # by the operator, so not those after a crash

@@ -216,9 +216,8 @@ def remember_file(db: sqlite3.Connection, plan: Plan, gone: Collection[str]) -> 
     agents = {name: agent.model_copy(update={"env": {}}) for name, agent in plan.settings.agents.items()}
     settings = plan.settings.model_copy(update={"notify": (), "agents": agents})
     run.put(db, "settings", json.loads(settings.model_dump_json()))
-    about = {
-        key: getattr(plan, key) for key in ("format", "names_agent", "notes", "for_a_person", "sources", "documents")
-    }
+    about = {key: getattr(plan, key) for key in ("format", "names_agent", "notes", "sources", "documents")}
+    about["for_a_person"] = [*plan.for_a_person, *settings.for_a_person]
     run.put(db, "plan", {"path": str(plan.path), "root": str(plan.root), **about})
 
 

@@ -38,7 +38,7 @@ def test_what_is_unmet_is_repaired_and_a_verdict_is_kept_for_its_tree(repo):
     script = f"""test -e ready || exit 1; git log >> "$OUT/prompt"; echo spoilt > README
         if [ -e repair-1.txt ]; then {says("met", 2)}else {says("unmet", 2)}fi"""
     accept = [{"text": "It is repaired.", "check": "test -e repair-1.txt"}, GREETS]
-    stage(repo, script, accept, setup="touch ready", check="grep -q hello README")
+    stage(repo, script, accept, for_a_person="Sign it off", setup="touch ready", check="grep -q hello README")
     assert "the goal is met" in repo.start().stdout
     assert (repo.landings(), repo.landed("README")) == (["a", "repair-1"], "hello")
     assert GREETS in (repo.out / "a").read_text()
@@ -49,7 +49,8 @@ def test_what_is_unmet_is_repaired_and_a_verdict_is_kept_for_its_tree(repo):
     assert [Path(folder).exists() for folder in repo.lines("critics")] == [False, False]
     facts = report(repo)
     assert facts["accept"][1] == {"text": GREETS, "verdict": "met", "evidence": "I saw | that it is met"}
-    assert facts["findings"] == []
+    assert (facts["findings"], facts["for_a_person"]) == ([], ["Sign it off"])
+    assert "Sign it off" not in (repo.out / "a").read_text()
     assert rf"| {GREETS} | met | I saw \| that it is met |" in repo.conductor("report").stdout
 
     repo.start()
@@ -85,9 +86,6 @@ def test_a_critic_outlives_the_daemon_and_a_commit_behind_its_back_is_judged_too
 
     (repo.out / "go").unlink()
     repo.conductor("revise", "a", "Make it rhyme.")
-    assert verdicts(repo) == ["met"]
-    repo.write("plan.yaml", (repo.root / "plan.yaml").read_text().replace(GREETS, "It rhymes."))
-    assert verdicts(repo) == ["met"]  # until the run has read the edit
     third = repo.launch()
     repo.wait_lines("critics", 2)
     assert verdicts(repo) == ["unknown"]
@@ -112,6 +110,16 @@ def test_new_work_and_an_edit_of_the_criteria_call_the_critic_off(repo):
     repo.finish(daemon)
     assert repo.sessions("task-00", "critic", "outcome") == ["stopped", "stopped", "exited"]
     wait_for(lambda: not repo.processes(), "every process to end")
+
+
+def test_a_repair_is_dropped_when_its_criterion_is_changed(repo):
+    stuck = agent('[ "$CONDUCTOR_TASK_ID" = a ] && touch made || musician error "NeedsOperator: it cannot be done"')
+    keys = {"agent": "stuck", "agents": {"stuck": stuck}}
+    repo.plan({"id": "a", "prompt": "Write."}, accept={"text": "So.", "check": "test -e misspelt"}, **keys)
+    repo.start(expect=1)
+    repo.plan({"id": "a", "prompt": "Write."}, accept={"text": "So.", "check": "test -e made"}, **keys)
+    repo.start()
+    assert (repo.task("repair-1"), len(repo.sessions("repair-1")), verdicts(repo)) == ("removed", 1, ["met"])
 
 
 def test_in_the_shared_workspace_a_critic_that_fails_spoils_nothing_and_approves_nothing(repo):

@@ -25,6 +25,12 @@ def test_small_slips_are_mended_and_noted():
     assert (plan.settings.name, plan.settings.jobs, len(plan.notes)) == ("idea", 2, 6)
 
 
+def test_a_step_for_a_person_is_no_task():
+    answer = {"tasks": [{"prompt": "Dig"}], "for_a_person": ["Get a permit"]}
+    plan = plan_from_copy(Path("idea.md"), Path.cwd(), Options(), answer)
+    assert (len(plan.tasks), plan.settings.for_a_person) == (1, ("Get a permit",))
+
+
 def test_no_shell_command_gets_through():
     [task] = copied({"id": "a", "prompt": "x", "run": "y", "check": "y", "alternatives": [{"run": "y"}]}).tasks
     assert (task.run, task.check, task.alternatives) == (None, (), ())

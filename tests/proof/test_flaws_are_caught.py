@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import pytest
 
-from conductor.policy import blame, course, ladder, operator, verification
+from conductor.policy import acceptance, blame, course, ladder, operator, verification
+from conductor.policy.actions import Finish
 from conductor.policy.facts import TaskFacts
 from conductor.store import landings, schedule
 from tests.harness import PATIENCE, until_released, wait_for
@@ -59,6 +60,7 @@ def _ending_early(steer):
         ("lands_verified", verification, "own_checks", lambda _: lambda *_: ()),
         ("blames_fairly", blame, "_fails_again", lambda _: lambda *_: False),
         ("proves_from_scratch", course, "Enqueue", lambda enqueue: lambda **_: enqueue()),
+        ("goal_met", acceptance, "_deal_with", lambda _: lambda *_: [Finish(0, "")]),
         ("runs_once", ladder, "_response", _forgetting_once),
         ("keeps_work", schedule, "workspaces_in_use", lambda _: lambda *_: set()),
         ("leaves_nothing", course, "steer", _ending_early),

@@ -64,8 +64,13 @@ def _method(settings: Settings) -> list[str]:
         "Use the product as its user would: run it, call it, read what it wrote. Try the edges that a criterion names. "
         "The agents wrote the new tests too, so those prove nothing by themselves.",
         *([passing] if settings.check else []),
+        *(
+            [f"This folder has been set up with `{'; '.join(settings.setup)}`, unless said below."]
+            if settings.setup
+            else []
+        ),
         "This folder is thrown away afterwards. Mend nothing, and keep your own scripts in $TMPDIR.",
-        "Touch nothing outside this machine that could be harmed: deploy, publish and send nothing.",
+        "Change nothing outside it: install nothing there, and deploy, publish and send nothing.",
         "Judge what each criterion says, in the light of the goal. Style and wishes of your own do not count.",
     ]
 

@@ -25,9 +25,12 @@ def copyist(text: str) -> str:
                     "`needs` lists the tasks that must have finished first. Tasks with no order between them run at "
                     "once, so keep the plan's order where you are unsure.",
                     "Give prompts only, never a `run` or a `check`.",
+                    "A step that only a person can do, such as an approval, is no task: list it under `for_a_person`.",
                 ]
             ),
-            answer('{"tasks": [{"id": "short-name", "title": "...", "prompt": "...", "needs": []}]}'),
+            answer(
+                '{"tasks": [{"id": "short-name", "title": "...", "prompt": "...", "needs": []}], "for_a_person": []}'
+            ),
         ),
     )
 
@@ -42,6 +45,7 @@ def planner(goal: str, settings: Settings, guessed: Mapping[str, str | None] | N
         mandatory(settings),
         section("How a plan runs", bullets(_HOW_IT_RUNS)),
         section("Tasks", bullets([*_TASKS, *([_OWN_CHECK] if with_commands else [])])),
+        section("Protected paths: plan no change to these unless the goal needs it", bullets(settings.protect)),
         section("Criteria", bullets([*_CRITERIA, *([_CRITERION_CHECK] if with_commands else [])])),
         section("Commands", bullets(_commands(settings, guessed) if guessed is not None else [_NO_COMMANDS])),
         section("What the goal leaves open", bullets(_OPEN_POINTS)),
@@ -76,7 +80,7 @@ _TASKS = (
     "two tasks share an interface, spell it out in both. The `title` becomes the commit's subject.",
     "`needs` lists only the tasks whose work it builds on. All others may run at the same time.",
     "`files` lists the paths or globs that it will change, tests included. Tasks whose `files` overlap take turns.",
-    "Leave out what only a person can do, such as a release or a new account, and say so under `assumptions`.",
+    "Leave out what only a person can do, such as a release or a new account, and list it under `for_a_person`.",
 )
 _OWN_CHECK = (
     "Give a task a `check` where a command can fail before its work and pass after, such as one that runs a new test "
@@ -104,7 +108,8 @@ def _commands(settings: Settings, guessed: Mapping[str, str | None]) -> list[str
     meanings = {
         "setup": "prepares a clean copy of the repository, which has no file that git ignores. It runs many times, so "
         "it must be safe to repeat and install nothing outside that folder.",
-        "check": "runs the project's tests, and the linters that its CI runs, for every task.",
+        "check": "runs all of the project's tests, and must find those that tasks add. It runs for every task, "
+        "beside the task's own check. Add a linter only if the project's CI requires it and `setup` installs it.",
     }
     lines = []
     for key, meaning in meanings.items():
@@ -117,8 +122,8 @@ def _commands(settings: Settings, guessed: Mapping[str, str | None]) -> list[str
         *lines,
         "Both must succeed on the repository as it is now. If `check` cannot pass before the first task has landed, "
         'as in an empty project, add `"expect_red": true`.',
-        "Each command runs under bash, from the top of the repository, in a shell of its own: an environment that "
-        "`setup` activates is not active in a check. The user reads them all first, so keep them short and plain.",
+        f"Each command runs under bash, in the repository's folder `{settings.workdir}`. An environment that `setup` "
+        "activates is not active in a check. The user reads them all first, so keep them short and plain.",
     ]
 
 
@@ -128,6 +133,7 @@ def _shape(with_commands: bool) -> dict[str, object]:
         "tasks": [{"id": "short-name", "title": "...", "prompt": "...", "needs": [], "files": ["..."], **check}],
         "accept": ["...", *([{"text": "...", **check}] if with_commands else [])],
         **({"setup": ["..."], **check} if with_commands else {}),
+        "for_a_person": [],
         "assumptions": ["..."],
         "questions": [{"question": "...", "assumption": "..."}],
     }

@@ -11,7 +11,7 @@ from conductor.daemon.turn.writer import words_for
 from conductor.plan.model import Plan, Task
 from conductor.plan.problems import PlanError
 from conductor.plan.revision import Revision
-from conductor.policy import course, recovery, remarks
+from conductor.policy import acceptance, course, recovery, remarks
 from conductor.policy.actions import Mark, Note, Remember, Reply
 from conductor.policy.amendment import amend
 from conductor.policy.events import Abandoned, Failed, Request, Reread, Resumed, Settled, Stranded
@@ -92,6 +92,7 @@ def _take_plan(stepper: Stepper, plan: Plan, yes: bool, redo: list[str]) -> str:
             stepper.step(added, Abandoned(f"it was added for {task_id}, which is removed"))
     for task_id, event in amendment.events:
         stepper.step(task_id, event)
+    stepper.apply(None, acceptance.after_edit(stepper.run))
     stepper.apply(None, [Note("notice", notice) for notice in amendment.notices])
     return "; ".join([revision.summary or "no task changed", *amendment.notices])
 
