@@ -1,6 +1,7 @@
 """The base, `sync`, and the life of a branch after it was merged."""
 
 import json
+import time
 
 import pytest
 
@@ -112,7 +113,7 @@ def test_a_squashed_branch_is_cut_again_and_its_tasks_stay_finished(morning, whe
 def test_a_marker_of_the_first_release_leads_to_the_branch_that_was_checked_out(morning):
     morning.night()
     marker = "refs/conductor/plan/marker"
-    morning.env["GIT_COMMITTER_DATE"] = "2100-01-01 00:00"
+    morning.env["GIT_COMMITTER_DATE"] = f"@{int(time.time()) + 3600} +0000"
     morning.git("switch", "-qc", "later")
     del morning.env["GIT_COMMITTER_DATE"]
     old = morning.git("commit-tree", "main^{tree}", "-p", "main", "-m", "Conductor's run 1 starts here")
