@@ -30,7 +30,7 @@ _LOGGED_OUT = re.compile(
 )
 _CONTEXT_FULL = re.compile(r"prompt is too long|context[_ ](length|window)|input token count.{,40}exceeds", re.I)
 _ADD_CREDIT = "Add credit, or raise its limit."
-_UNKNOWN_FLAG = re.compile(r"^(error: )?(unknown (option|argument)|unexpected argument|invalid value).*", re.I | re.M)
+UNKNOWN_FLAG = re.compile(r"^(error: )?(unknown (option|argument)|unexpected argument|invalid value).*", re.I | re.M)
 _LOST = re.compile(r"No conversation found|no rollout found|Error resuming session|Session not found")
 # The slowest program takes 20 s to start on a busy machine.
 _PATIENCE = 60
@@ -118,7 +118,7 @@ class Program:
         errors = plain(errors)
         if _LOST.search(errors):
             return Reading(finished=False, conversation_lost=True)
-        if flag := _UNKNOWN_FLAG.search(errors):
+        if flag := UNKNOWN_FLAG.search(errors):
             trouble = self.lacks_flag(flag[0])
         elif line := next(filter(_LOGGED_OUT.search, errors.splitlines()), None):
             trouble = self.logged_out(line)

@@ -87,6 +87,7 @@ async def test_a_turn_that_goes_wrong_is_the_agents_trouble_by_name(play, turn, 
     ("command", "kind", "words"),
     [
         ("no-such-agent --acp", "not_installed", "no-such-agent"),
+        ("echo 'Unknown argument: acp' >&2; exit 1", "set_up", "Unknown argument: acp"),
         ("echo Welcome; cat >/dev/null", "set_up", "Welcome"),
         ("echo 'mkdir: Permission denied' >&2; exit 1", "breakdown", "`writable`"),
         ("""read _; echo '{"id": 0, "result": {"protocolVersion": 9}}'""", "set_up", "version 9"),
@@ -173,6 +174,28 @@ def test_it_plays_every_role_outlives_the_daemon_and_is_corrected_in_its_convers
     assert not (project.out / "meddled").exists()
     log = project.conductor("logs", "greet").stdout
     assert "execute echo hello > greeting" in log and "Written." in log and "jsonrpc" not in log
+
+
+def test_it_plans_from_a_goal_advises_plans_again_and_judges(project):
+    turn = """
+        answers = {
+            'copyist': {'tasks': [{'id': 'greet', 'prompt': 'Greet.', 'check': 'grep -x hello greeting'}],
+                        'accept': ['It greets.']},
+            'advisor': {'verdict': 'escalate', 'root_cause': 'It cannot spell.'},
+            'repetiteur': {'verdict': 'revise', 'summary': 'Do.', 'revise': [{'id': 'greet', 'prompt': 'h-e-l-l-o'}]},
+            'critic': {'criteria': [{'number': 1, 'verdict': 'met', 'evidence': 'It ran.'}]},
+        }
+        allowed = agent.shell('echo %s > greeting' % ('hello' if 'h-e-l-l-o' in prompt else 'helo'))
+        print(agent.role, allowed, file=open(os.environ['OUT'] + '/roles', 'a'), flush=True)
+        agent.say(__import__('json').dumps(answers.get(agent.role, 'Written.')))
+    """
+    command = json.dumps(scripted(project.out, turn)["command"])
+    project.init_git().write("conductor.toml", f'agent = "mine"\nagents.mine = {{type = "acp", command = {command}}}')
+    project.conductor("init", "--goal", "Greet")
+    project.start()
+    assert project.landed("greeting") == "hello"
+    refused, allowed = ("copyist", "advisor", "repetiteur"), ("musician", "critic")
+    assert set(project.lines("roles")) == {*(f"{r} False" for r in refused), *(f"{r} True" for r in allowed)}
 
 
 def test_an_agent_that_keeps_dying_lands_nothing_spends_no_count_and_is_one_question(project):

@@ -44,6 +44,21 @@ def test_a_clock_that_is_set_back_does_not_prolong_a_rest():
     assert agents.choose(CHAIN, {}, after(run, limits.enforce(run, 0, None))) == "claude"
 
 
+def test_breakdowns_at_one_moment_count_once_and_three_in_a_row_put_the_agent_out():
+    run, died = run_of(), Trouble("breakdown", "it died")
+    for _ in range(5):
+        run = after_session(run, trouble=died)
+    run = after_session(after(run, [], 60), 60, trouble=died)
+    assert agents.choose(CHAIN, {}, run) == "claude" and not after_session(run, finished=True).holds
+    assert agents.is_out("claude", after_session(run, trouble=died))
+
+
+def test_an_agent_that_is_stopped_before_it_has_answered_has_not_broken_down():
+    reading = Reading(trouble=Trouble("breakdown", "it never answered"))
+    outcome = Outcome(Session("s1", "a", "musician", "mine", "acp"), Exit("stopped"), reading=reading)
+    assert not all_of(AddHold, agents.after_session(outcome, run_of()))
+
+
 def test_three_provider_failures_open_the_breaker_and_one_probe_closes_it():
     run, pauses = run_of(), []
     for _ in range(4):

@@ -14,7 +14,7 @@ from typing import ClassVar
 from conductor.agents.adapter import Call, Health, Invocation, Reading, Remark, Trouble, Usage
 from conductor.agents.command import command_line
 from conductor.agents.events import Event, brief, end_of, events_in, spent_since
-from conductor.agents.program import Program
+from conductor.agents.program import UNKNOWN_FLAG, Program
 from conductor.plan.model import Agent
 from musician.denials import DENIED, looks_denied
 
@@ -135,6 +135,8 @@ class Acp(Program):
             )
         if how == "unfit":
             return self.set_up(message)
+        if not log.greeting and (flag := UNKNOWN_FLAG.search(complaints)):
+            return self.set_up(flag[0])
         if how == "junk":
             fault = f"wrote something that is not the protocol on its standard output ({brief(message)!r})"
             return self._breakdown(fault, "") if log.greeting else self.set_up(f"it {fault}")

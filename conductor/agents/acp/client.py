@@ -21,6 +21,7 @@ from conductor.agents.events import Event
 _PATIENCE = 120
 _READING_TOOLS = ("read", "search", "think")
 _REMINDERS = 3
+_INTERNAL_ERROR = -32603
 _ONLY_READ = "That was refused, since in this role you may only read and search files. Go on without it, and answer."
 _BACKGROUND = (
     "What you started in the background is ended when you finish. Wait for any of it that your work depends on, "
@@ -158,7 +159,9 @@ async def play(options: argparse.Namespace, prompt: str) -> None:
 def _explanation(error: RequestError) -> str:
     """`message` is often no more than "Internal error", with the cause in `data`."""
     data = Event(error.data)
-    detail = data.text or data["details"].text or data["message"].text or (json.dumps(error.data) if data else "")
+    detail = data.text or data["details"].text or data["message"].text
+    if not detail and data and error.code == _INTERNAL_ERROR:
+        detail = json.dumps(error.data)
     return f"{error}: {detail}"[:4000] if detail else str(error)[:4000]
 
 
