@@ -93,7 +93,8 @@ def steer(run: RunFacts, overview: Overview, admission: Admission) -> list[Actio
         return questions
 
     draining = run.hold("red", "drain")
-    if draining and (overview.unsettled or pool or draining.reason == "red"):
+    is_unfinished = overview.unsettled or pool or about_goal or overview.parked
+    if draining and (is_unfinished or draining.reason == "red"):
         return [] if overview.at_work else _end(draining.reason, draining.detail, run, overview)
     actions = [*_timers(run, overview.questions), *examination.look_again(run)]
     if pool and admission.free and not admission.waiting and not any(hold.scope == RUN for hold in run.holds):

@@ -2,10 +2,11 @@ from dataclasses import replace
 
 import pytest
 
-from conductor.policy import acceptance
+from conductor.policy import acceptance, course
 from conductor.policy.acceptance import GoalFacts
 from conductor.policy.actions import AddHold, Ask, Close, Finish, RecordFinding, Revise, Start
-from conductor.policy.facts import CheckResult, Failure, Question
+from conductor.policy.admission import Admission
+from conductor.policy.facts import RUN, CheckResult, Failure, Hold, Question
 from conductor.policy.rulings import Ruling, terms_of
 from tests.policy.scenes import READY, after, all_of, run_of, the
 
@@ -92,6 +93,13 @@ def test_where_no_repair_can_be_made_the_run_asks_halts_or_ends(run, last):
     _, actions = decided(run, *rulings(run, "met", "unmet", "met"))
     assert all_of(Ask | AddHold | Finish | Revise, actions) == [the(last, actions)]
     assert all(finish.status == 1 for finish in all_of(Finish, actions))
+
+
+@pytest.mark.parametrize("waits", [{"questions": [Question(7, "accept")]}, {"parked": [("claude",)]}])
+def test_a_drain_does_not_wait_for_an_answer_or_for_a_critic_that_cannot_start(waits):
+    run = replace(scene(), holds=(Hold(RUN, "drain", "drained", 0),))
+    overview = course.Overview(unsettled=False, moving=False, at_work=False, live=False, **waits)
+    assert course.steer(run, overview, Admission()) == [Finish(130, "drained")]
 
 
 def test_a_skipped_task_is_asked_about_once():
