@@ -17,6 +17,7 @@ from conductor.daemon.turn.mail import Effects, Errand, Inputs, Key, Mail, Openi
 from conductor.log import log
 from conductor.plan.model import Plan
 from conductor.policy.actions import Finish
+from conductor.policy.errands import Visit
 from conductor.policy.events import Request
 from conductor.sessions.host import Host
 from conductor.store.database import Database
@@ -90,7 +91,8 @@ class Daemon:
 
     def _must_stay_awake(self, effects: Effects) -> bool:
         """A timer counts as work: a sleeping machine would miss the end of a usage limit."""
-        has_work = self._errands or self._sessions.spawned or effects.performances or effects.wake_at is not None
+        errands = [each for each in self._errands.values() if not isinstance(each.errand.work, Visit)]
+        has_work = errands or self._sessions.spawned or effects.performances or effects.wake_at is not None
         return self._engine.plan.settings.keep_awake and bool(has_work)
 
     async def _turn(self, opening: Opening | None) -> Effects:

@@ -18,6 +18,7 @@ from conductor.plan.options import Options
 from conductor.plan.problems import Problems
 from conductor.plan.syntax import Document
 from conductor.plan.writing import as_yaml
+from conductor.policy.summaries import harmless
 from conductor.store.files import HOME, RunFiles
 from conductor.value import Value
 from conductor.words import plain
@@ -67,7 +68,9 @@ def plan_of(number: int, root: Path, options: Options, *, fresh: bool) -> IssueP
     )
     one_task = Draft({"goal": title, "tasks": [{"id": name, "title": short_title(title), "prompt": words}]})
     draft = planner.draft() if planner.copyist.chain else one_task
-    _write(path, as_yaml({**keys, **draft.keys}), RunFiles.named(root, name))
+    # A title becomes a commit's subject, which could close other issues.
+    tasks = [{**task, "title": harmless(task.get("title", ""))} for task in draft.keys["tasks"]]
+    _write(path, as_yaml({**keys, **draft.keys, "tasks": tasks}), RunFiles.named(root, name))
     notices = (f"issue {number}, by {issue.author}: {title}", *(f"assumed: {each}" for each in draft.assumed))
     return IssuePlan(path, notices, (planner.copyist.cost_usd, planner.copyist.tokens))
 

@@ -26,13 +26,16 @@ def require(plan: Plan, *, fresh: bool) -> list[str]:
             default = forge.default_branch()
             if settings.pull_request == "follow":
                 forge.may_write(forge.repo.partition("/")[0])  # raises if the token may not ask that
-        if has_begun:
-            remote.refresh_base(settings.base)
-        else:
+        if not has_begun:
             ref = base.branch_named(repository, settings.base)
             require_on_origin(remote, remote.name_of(base.BaseBranch(ref, "")) if ref else default)
     except ForgeError as error:
         if error.trouble == "refused":
             raise
         return [f"{error} The run goes on, and tries again."]
+    try:
+        if has_begun:
+            remote.refresh_base(settings.base)
+    except ForgeError as error:  # a base that was merged and deleted must not keep the run from going on
+        return [f"the base could not be fetched: {error}"]
     return []

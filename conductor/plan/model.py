@@ -139,7 +139,7 @@ class ForgeKeys(Keys):
     type: Literal["github", "gitea"] | None = Field(default=None, description="`github`, or `gitea`, also for Forgejo.")
     url: Site | None = Field(default=None, description="Its address in a browser, such as `https://git.example.com`.")
     repo: Repo | None = Field(default=None, description="The repository, as `owner/name`.")
-    poll: PositiveDuration = Field(default=30, description="The wait between two looks at it.")
+    poll: PositiveDuration = Field(default=30, description="The wait between two looks at it; a day at most.")
 
 
 class Task(Keys):
@@ -280,7 +280,7 @@ class Settings(Keys):
 
     @property
     def poll(self) -> float:
-        return (self.forge or ForgeKeys()).poll
+        return min((self.forge or ForgeKeys()).poll, 24 * 3600)
 
     def agent_named(self, name: str) -> Agent:
         """An entry of `agents`, or a built-in agent as it comes. Only `type: acp` goes with a `command`."""

@@ -78,6 +78,13 @@ class Ask(Value):
         return f"{self.problem}\n\n{self.meanings}".strip()
 
 
+class Announce(Value):
+    """Tell the operator of the run's pull request."""
+
+    number: int
+    url: str
+
+
 class Answer(Value):
     """In the operator's place."""
 
@@ -233,6 +240,6 @@ Action = (
     | AddHold | LiftHold | Remember | Enqueue | RecordCheck | RecordLanding | ForgetLanding | ConfirmLanding
     | SettleAccept | Cover | Note | Reply | Tell | TellDependants | TellAdded | Start | Launch | Wake | Finish
     | RecordFinding | WithdrawFindings | KeepNote
-    | Answer | RecordShipment
+    | Announce | Answer | RecordShipment
     | RecordRuling
 )  # fmt: skip

@@ -85,7 +85,10 @@ def commits_between(repository: Repository, old: str, new: str) -> int:
 def foundation(repository: Repository, setting: str) -> str:
     """The newest of the base's commits that the branch stands on. What differs from it is the run's own work."""
     tip, base = repository.tip(), find(repository, setting)
-    candidates = [repository.spans()[-1][0], *(commit.merged for commit in repository.own_commits() if commit.merged)]
+    own = repository.own_commits()
+    # A sync may also have merged what someone pushed on top of the run's work, and that is no commit of the base.
+    merged = [each.merged for each in own if each.merged and not repository.contains(own[0].id, each.merged)]
+    candidates = [repository.spans()[-1][0], *merged]
     if base:
         candidates.append(git(repository.root, "merge-base", base.commit, tip, ok=(0, 1)))
     # Once the branch is merged, the base has its tip too.

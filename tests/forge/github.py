@@ -11,6 +11,7 @@ import subprocess
 import threading
 import time
 import traceback
+from contextlib import contextmanager
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from tests.forge.loopback import Server
@@ -37,6 +38,7 @@ class Site:
         subprocess.run(["git", "init", "-q", "--bare", self.origin], check=True, env={"HOME": str(folder)})
         self.faults = []  # against the contract
         self.counted = self.requests = 0  # an unchanged reply does not count against the rate limit
+        self.waiting = False  # a request is
         self.trouble = None  # a reply for every request
         self._labels, self._threads, self._checks, self._logs, self._replies = [], {}, {}, {}, {}
         self._seconds = itertools.count(int(time.time()) - 3600)
@@ -69,6 +71,12 @@ class Site:
         self._server.close()
         self._storage.close()
         assert not self.faults, "\n".join(self.faults)
+
+    @contextmanager
+    def hanging(self):
+        """No request is answered meanwhile."""
+        with self._lock:
+            yield
 
     # What people do
 
@@ -211,7 +219,9 @@ class Site:
         return 200, {}, self._logs[int(request.path[1:])].encode()
 
     def _answer(self, request):
+        self.waiting = True
         with self._lock:
+            self.waiting = False
             self.requests += 1
             if trouble := self.trouble:
                 return trouble

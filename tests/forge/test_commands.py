@@ -66,7 +66,7 @@ def test_pr_and_ship_open_one_pull_request_each_and_force_nothing_of_anothers(on
 def test_trouble_is_refused_at_the_start_and_later_is_a_hold_or_one_question(on_github, repo):
     site = on_github
     task = {"id": "a", "run": f"{until_released()}; touch a"}
-    repo.plan(task, workspace="worktree", forge=site.keys, pull_request="open")
+    repo.plan(task, workspace="worktree", forge=site.keys, pull_request="open", notify="cat >> $OUT/told")
     repo.git("remote", "rename", "origin", "other")
     assert "no remote named origin" in repo.start(expect=2).stderr
     repo.git("remote", "rename", "other", "origin")
@@ -94,6 +94,29 @@ def test_trouble_is_refused_at_the_start_and_later_is_a_hold_or_one_question(on_
     assert f"{site.url}/1" in repo.start().stdout
     [pull] = site.pulls()
     assert "Needs you:** no" in pull["body"] and hold() == [] and len(repo.sessions("a")) == 1
+    assert [told["event"] for told in map(json.loads, repo.lines("told"))].count("pull_request") == 1
+
+
+def test_what_someone_pushes_while_a_task_works_is_merged_and_a_slow_forge_delays_no_stop(on_github, repo):
+    site = on_github
+    agents = {"mine": agent(f"{until_released()}; echo $CONDUCTOR_TASK_ID > more")}
+    settings = {"forge": site.keys | {"poll": "1h"}, "pull_request": "follow", "agent": "mine", "agents": agents}
+    repo.plan(TASKS[0], workspace="worktree", **settings)
+    daemon = repo.launch()
+    wait_for(lambda: repo.events("notice")[-1].startswith("pull request 1"), "the pull request")
+    assert f"Pull request 1: {site.url}/1" in repo.conductor("status").stdout
+    repo.conductor("add", "Do more.")
+    theirs = commit_elsewhere(repo, site, "conductor/plan", "theirs")
+    repo.release()
+    wait_for(lambda: "pr-sync-" in site.pulls()[0]["body"], "the merge")
+    assert repo.git("rev-parse", f"{site.head('conductor/plan')}^2") == theirs
+    assert repo.conductor("diff").stdout.count("diff --git") == 3
+
+    with site.hanging():
+        repo.conductor("add", "And more.")
+        wait_for(lambda: site.waiting, "a visit")
+        repo.conductor("stop")
+        repo.finish(daemon, expect=130)
 
 
 def test_serve_runs_labelled_issues_in_turn_and_a_quiet_one_costs_nothing(on_github, repo):

@@ -91,7 +91,7 @@ def test_work_that_is_under_way_is_never_pushed():
 def test_a_followed_run_ends_after_two_weeks_of_silence():
     run = Followed()
     run.publish()
-    assert run.steer() == [Wake(30)]
+    assert run.steer(after=29) == []
     assert only(Start, run.steer(after=13 * DAY))
     run.sees(last_word=run.run.now)
     assert only(Start, run.steer(after=13 * DAY))

@@ -124,6 +124,9 @@ class Writer:
                     sessions.end(db, task.musician.id, reason)
                 case do.Ask():
                     self._ask(task_id, action)
+                case do.Announce(number, url):
+                    journal.note(db, CONDUCTOR, "notice", f"pull request {number}: {url}")
+                    self._notify("pull_request", CONDUCTOR, f"Pull request {number}: {url}", number=number, url=url)
                 case do.Answer(question, choice, note):
                     steering.answer(db, question, choice, note)
                 case do.Close(question):

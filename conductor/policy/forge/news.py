@@ -9,11 +9,12 @@ from conductor.plan.keys import short_title
 from conductor.plan.model import Task
 from conductor.plan.revision import Revision
 from conductor.policy import additions, messages
-from conductor.policy.actions import Action, AddHold, Ask, Close, LiftHold, Note, Remember, Revise
+from conductor.policy.actions import Action, AddHold, Announce, Ask, Close, LiftHold, Note, Remember, Revise
 from conductor.policy.events import Visited
 from conductor.policy.facts import RUN, Hold, RunFacts
 from conductor.policy.forge import remarks
 from conductor.policy.forge.facts import ID_PREFIX, RED, Dealings, Desk, dealings_of, hold_of, remember
+from conductor.policy.summaries import harmless
 from conductor.words import plain, some
 
 REPAIRS = 3  # in a row
@@ -70,7 +71,7 @@ def _noted(event: Visited, run: RunFacts) -> Dealings:
 def _pull_noted(pull: Pull | None, run: RunFacts) -> list[Action]:
     if not pull or run.memory.pull_request == (known := {"number": pull.number, "url": pull.url}):
         return []
-    return [Remember({"pull_request": known}), Note("notice", f"pull request {pull.number}: {pull.url}")]
+    return [Remember({"pull_request": known}), Announce(pull.number, pull.url)]
 
 
 def _ending(news: News, run: RunFacts) -> AddHold | None:
@@ -125,7 +126,7 @@ def _judge_ci(
         messages.labelled("The operator says", dealings.advice),
         _account(failed),
     )
-    task = Task(id=task_id, title=short_title(f"Make CI pass: {some(names, 3)}"), prompt=prompt)
+    task = Task(id=task_id, title=harmless(short_title(f"Make CI pass: {some(names, 3)}")), prompt=prompt)
     revision = Revision("repair", f"CI fails, so {task_id} is added", (task,), added=Added("forge"))
     failing = [job.name for job in failed]
     return replace(dealings, repairs=dealings.repairs + 1, repaired=head, failing=failing, advice=""), [

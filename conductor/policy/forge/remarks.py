@@ -13,6 +13,7 @@ from conductor.policy.actions import Action, Answer, Revise
 from conductor.policy.evidence import clip
 from conductor.policy.facts import RunFacts
 from conductor.policy.forge.facts import REFUSED, AddedTask, Dealings, Desk, OpenQuestion
+from conductor.policy.summaries import harmless
 from conductor.words import fenced
 from musician.states import CONDUCTOR
 
@@ -105,7 +106,7 @@ def _task_for(remark: Remark) -> Task:
         *map(_on_line, remark.lines),
         "Make that change, and keep the rest of the work.",
     )
-    title = short_title(remark.text or remark.lines[0].text) or "Make the change that a review asks for"
+    title = harmless(short_title(remark.text or remark.lines[0].text)) or "Make the change that a review asks for"
     return Task(id=remark.key, title=title, prompt=prompt)
 
 

@@ -86,7 +86,8 @@ def _visit(run: RunFacts, order: Visit) -> list[Action]:
     is_new = order.version not in ("", dealings.tried) and not dealings.setbacks
     if is_new or pause <= 0 or pause > max(settings.poll, _LONGEST_LIMIT):  # the clock may have been set back
         return [Start(replace(order, pull=pull_of(run), posts=tuple(dealings.outbox.items())))]
-    return [Wake(pause)]
+    # A timer keeps the machine awake. A mere look can wait for the daemon's next pulse.
+    return [Wake(pause)] if order.version or dealings.outbox else []
 
 
 def _await_answer(question: Question, ending: Finish, run: RunFacts) -> list[Action]:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from conductor.folders import matching
+from conductor.forge.records import PullRequest
 from conductor.policy import budgets
 from conductor.policy.hints import Hint, Kind, kind_of, recovery_hints
 from conductor.store.files import DATABASE, RunFiles
@@ -73,7 +74,7 @@ class Commands(Value):
             flags += ["--note", str(math.ceil(2 * fact(db, "memory").get(spent, 0)))]
         return self.conductor("answer", number, question["choices"][0], *flags)
 
-    def for_branch(self) -> dict[str, str]:
+    def for_branch(self, pull: PullRequest | None = None) -> dict[str, str]:
         """What to do with the work, by label."""
         from conductor.workspace.base import foundation
         from conductor.workspace.repository import Repository
@@ -88,7 +89,7 @@ class Commands(Value):
             "See the diff": f"git diff {base[:12]} {branch}",
             "Ship it": self.conductor("ship"),
             "Merge it": f"git merge {branch}",
-            "Open a pull request": self.conductor("pr"),
+            "Update the pull request" if pull else "Open a pull request": self.conductor("pr"),
         }
         return {label: self.way_there + command for label, command in commands.items()}
 

@@ -16,7 +16,7 @@ from conductor.views.read.transcript import Said
 from conductor.views.terminal.drawing import fit, paint, wrap
 from conductor.views.terminal.screens import caveats, labelled, question_lines
 from conductor.views.text import clock, headline, spending, whose, without_gaps
-from conductor.words import counted
+from conductor.words import counted, plain
 from musician.states import CONDUCTOR, State
 
 # Other lines say the same, or the run's last words do.
@@ -72,6 +72,8 @@ def ending(now: Moment, run: Overview, width: int) -> list[str]:
     summary = f"{done:,} of {counted(run['total'], 'task')} complete{place}{checked}."
     summary += f"\nCost: {cost}." if cost else ""
     lines = [paint(line, "bold") for line in wrap(summary, width)]
+    if pull := run["pull_request"]:
+        lines.append(plain(f"Pull request {pull['number']}: {pull['url']}"))
     lines += caveats(run, width, present.unverified_ids(now.db))
     for question in run["questions"][:_MOST_QUESTIONS]:
         lines += ["", *question_lines(question, width, most=0)]
@@ -80,7 +82,7 @@ def ending(now: Moment, run: Overview, width: int) -> list[str]:
     steps = {"Go on with": run["command"]} if run["command"] and run["state"] != "finished" else {}
     steps["Read the report"] = now.commands.conductor("report")
     with suppress(Refusal):  # the branch is gone, which the run has said already
-        steps |= now.commands.for_branch()
+        steps |= now.commands.for_branch(run["pull_request"])
     return [*lines, "", *labelled(steps, width)]
 
 

@@ -35,7 +35,7 @@ _BACKLOG = 20_000  # turns that wait for a reader. Beyond that, events are left 
 _PATIENCE = 5  # seconds for which the last words wait for a reader that takes nothing
 _FRAME, _TICK = 0.15, 1.0  # seconds between drawings of the table: the least, and the most
 _MOST_HINTED = 5  # tasks, on a terminal
-_FIGURES = ("counts", "unverified", "degraded", "cost_usd", "branch")  # in the last line of --json
+_FIGURES = ("counts", "unverified", "degraded", "cost_usd", "branch", "pull_request")  # in the last line of --json
 _UNREADABLE = (Refusal, OSError)
 
 

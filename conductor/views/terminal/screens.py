@@ -26,6 +26,8 @@ def status(run: Overview, commands: Commands, width: int, base_news: Sequence[st
     if more := run["questions"][_MOST_QUESTIONS:]:
         lines += ["", *wrap(f"Also open: questions about {some([asked['task_id'] for asked in more])}.", width)]
     lines += ["", _progress(run, width), *_holds(run, width), *caveats(run, width)]
+    if pull := run["pull_request"]:
+        lines.append(fit(f"Pull request {pull['number']}: {pull['url']}", width))
     lines += [paint(line, "yellow") for news in base_news for line in wrap(news, width)]
     lines += ["", *table(run, width)] if run["tasks"] or run["sessions"] else []
     if (hidden := sum(run["counts"].values()) - len(run["tasks"])) > 0:
