@@ -200,7 +200,7 @@ def test_a_night_is_reviewed_revised_started_again_and_shipped(project, page):
     page.get_by_label("Its id").fill("comment")
     page.get_by_label("The tasks that it needs").fill(revision)
     press(page, "Add the task")
-    expect(page.locator("#said")).to_contain_text(re.compile("comment", re.I))
+    expect(page.locator("#said")).to_contain_text("comment")
     link(page, "coupons").click()
     press(page, "Merge main into it")
     expect(page.locator("#notice")).to_have_class("green")
@@ -221,7 +221,7 @@ def test_a_night_is_reviewed_revised_started_again_and_shipped(project, page):
 
     link(page, "Steer").click()
     press(page, "Clean")
-    expect(page.locator("#said")).to_contain_text("Deleted")
+    expect(page.locator("#said")).to_contain_text("deleted:")
     page.goto(site.url("/task/log", id="cart"))
     expect(page.locator("#log")).to_contain_text("Its log has been deleted")
 

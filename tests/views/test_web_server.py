@@ -2,11 +2,13 @@
 
 import re
 import socket
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
 
+from conductor.views.html.wording import run_look
 from conductor.views.read.patches import patch_of
 from conductor.views.read.windows import Log
 from conductor.views.web.highlighting import highlighted
@@ -114,6 +116,34 @@ def test_a_form_acts_once_and_only_on_what_was_shown(project):
     project.conductor("skip", "b")
     status, document = site.send(steer, {"choice": "retry"})
     assert status == 409 and "b has changed since" in document and project.task("b") == "skipped"
+
+    project.plan({"id": "a", "run": until_released()}, {"id": "c", "run": "true"})
+    assert site.send(address_in(site.get("/steer"), '<form id="amend"'), {})[0] == 200
+    project.wait_state("c", "complete")
+
+
+def test_the_verdict_is_ready_only_while_nothing_speaks_against_it(repo):
+    def verdict():
+        return " ".join(text_of(re.search(r'(?s)<header id="verdict".*?</header>', site.get("/"))[0]).split())
+
+    repo.plan({"id": "a", "run": "echo 1 > a"}, workspace="worktree", check="true")
+    repo.start()
+    site = Site(repo)
+    assert verdict() == "Ready to merge 1 of 1 task landed, all verified. Nothing needs you."
+    repo.git("commit", "-q", "--allow-empty", "-m", "Move on")
+    assert verdict() == "Read this before you merge 1 of 1 task landed, all verified; main has moved on."
+    repo.git("merge", "-q", "--no-edit", "conductor/plan")
+    assert verdict().startswith("Merged") and "git merge" not in site.get("/")
+    repo.git("branch", "-qd", "conductor/plan")
+    assert "is gone" in site.get("/changes") and not verdict().startswith("Ready")
+
+
+def test_a_daemon_whose_heartbeat_has_stopped_is_not_called_running():
+    def word(seconds_ago):
+        heartbeat = time.strftime("%Y-%m-%d %H:%M:%S", time.gmtime(time.time() - seconds_ago))
+        return run_look({"state": "running", "holds": [], "daemon": {"last_heartbeat": heartbeat}}).word
+
+    assert (word(-60), word(60)) == ("running", "daemon silent")
 
 
 def test_one_stuck_task_among_many_comes_first_and_no_reply_grows_with_the_plan(project):

@@ -2,9 +2,10 @@
 
 const POLL = 800, PATIENCE = 4000, SETTLING = 1000;  // ms
 const byId = (id) => document.getElementById(id);
+const idOf = (node) => node.getAttribute?.("id");  // a form's field that is named "id" hides the property
 const parse = (text) => new DOMParser().parseFromString(text, "text/html");
 const sending = new Set();
-let title = document.title, version = "", refreshing = Promise.resolve(), settled = true, settling, pointer = [-1, -1];
+let title = document.title, shown = {}, refreshing = Promise.resolve(), settled = true, settling, pointer = [-1, -1];
 
 // Changing the view in place keeps the focus, the scroll, what is unfolded and what is typed.
 
@@ -17,9 +18,9 @@ function morph(old, fresh, known) {
     if (value === null) old.removeAttribute(name);
     else old.setAttribute(name, value);
   }
-  const spare = [...old.childNodes].filter((node) => !node.id);
+  const spare = [...old.childNodes].filter((node) => !idOf(node));
   const pairs = [...fresh.childNodes].map((child) => {
-    const twin = child.id ? known.get(child.id) : spare[0]?.nodeName === child.nodeName && spare.shift();
+    const twin = idOf(child) ? known.get(idOf(child)) : spare[0]?.nodeName === child.nodeName && spare.shift();
     return [twin && twin.nodeName === child.nodeName ? twin : child.cloneNode(), child];
   });
   const kept = new Set(pairs.map(([twin]) => twin));
@@ -34,13 +35,13 @@ function morph(old, fresh, known) {
 
 function buttonUnderPointer() {
   const button = document.elementFromPoint(...pointer)?.closest("form[method=post] button");
-  return button && `${button.form.id} ${button.textContent}`;
+  return button && `${idOf(button.form)} ${button.textContent}`;
 }
 
 function show(page) {
   const focused = document.activeElement, aimedAt = buttonUnderPointer(), around = [];
   for (let node = focused; node; node = node.parentElement) around.push(node);
-  morph(byId("view"), page.getElementById("view"), new Map([...document.querySelectorAll("[id]")].map((node) => [node.id, node])));
+  morph(byId("view"), page.getElementById("view"), new Map([...document.querySelectorAll("[id]")].map((node) => [idOf(node), node])));
   title = page.title;
   if (document.activeElement !== focused) {
     const nearest = around.find((node) => node.isConnected && (node === focused || node.hasAttribute("tabindex")));
@@ -62,7 +63,7 @@ function settle() {
   lockButtons();
 }
 
-const isLocked = (form) => !settled || sending.has(form.id);
+const isLocked = (form) => !settled || sending.has(idOf(form));
 
 function lockButtons() {
   for (const button of document.querySelectorAll("form[method=post] button")) {
@@ -80,7 +81,7 @@ function sayStale(why) {
 }
 
 // A log follows only while its reader is at its end. Anywhere else it stays on the stretch that is shown.
-const logEnd = byId("log")?.dataset.end;
+let logEnd = byId("log")?.dataset.end;
 const isFollowing = (log) => logEnd && log.scrollHeight - log.scrollTop - log.clientHeight < 4;
 const scrollToEnd = (log) => (log.scrollTop = log.scrollHeight);
 
@@ -92,12 +93,15 @@ async function fetchView(afresh) {
   const watchdog = setTimeout(() => sayStale("The server of this page is not answering."), PATIENCE);
   try {
     const address = following ? logEnd : (log?.dataset.here ?? location.href);
-    const response = await fetch(address, { headers: { "If-None-Match": afresh ? "" : version } });
+    const response = await fetch(address, { headers: { "If-None-Match": !afresh && address === shown.address ? shown.version : "" } });
     const page = parse(await response.text());
     if (log && following !== isFollowing(log)) return;
     if (response.ok) {
+      // The line that a note is being written on must stay the same line.
+      if (!afresh && byId("note")) page.getElementById("diff")?.replaceWith(byId("diff").cloneNode(true));
       show(page);
-      version = response.headers.get("ETag");
+      shown = { address, version: response.headers.get("ETag") };
+      logEnd ??= byId("log")?.dataset.end;
       if (following && byId("log")) scrollToEnd(byId("log"));
     }
     sayStale(response.status >= 400 && wordsOf(page));
@@ -133,7 +137,7 @@ async function send(form, button) {
   const question = button?.dataset.confirm;
   if (isLocked(form) || (question && !confirm(question))) return;
   const address = button?.getAttribute("formaction") ?? form.getAttribute("action");
-  sending.add(form.id);
+  sending.add(idOf(form));
   settle();
   say(`${button?.textContent ?? "Sending"}…`, "cyan");
   try {
@@ -144,7 +148,7 @@ async function send(form, button) {
   } catch {
     say("No reply came, so this may or may not have been done.", "red");
   }
-  sending.delete(form.id);
+  sending.delete(idOf(form));
   settle();
 }
 
@@ -153,7 +157,7 @@ addEventListener("submit", async (event) => {
   if (form.method === "post") {
     event.preventDefault();
     await send(form, event.submitter);
-  } else if (form.id === "lines") {
+  } else if (idOf(form) === "lines") {
     event.preventDefault();
     await goInPlace(`?${new URLSearchParams(new FormData(form, event.submitter))}`);
     byId("note-words")?.focus();

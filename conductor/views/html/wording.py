@@ -178,8 +178,8 @@ def _caveats(run: Review) -> Iterator[str]:
         yield f"{run['unverified']:,} unverified"
     if run["findings"]:
         yield counted(len(run["findings"]), "finding")
-    if unmet := sum(criterion["verdict"] != "met" for criterion in run["accept"]):
-        yield f"{unmet:,} of {len(run['accept']):,} criteria not known to be met"
+    if (met := sum(criterion["verdict"] == "met" for criterion in run["accept"])) < len(run["accept"]):
+        yield f"{met:,} of {len(run['accept']):,} criteria met so far"
     if run["tests"]:
         yield f"tests changed or deleted in {counted(len({test['path'] for test in run['tests']}), 'file')}"
     if run["degraded"] and not run["questions"]:  # a task whose question waits counts as skipped too

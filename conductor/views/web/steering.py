@@ -14,7 +14,6 @@ from conductor.refusal import Refusal
 from conductor.run import Run
 from conductor.store.queries import browsing, history, present
 from conductor.views.read.moment import Moment
-from conductor.views.text import sentence
 from conductor.views.web.actions import ACTIONS, Form, Subject
 
 
@@ -46,14 +45,14 @@ class Steering:
         record = self._records.setdefault((run.files.db, action, form.target), _Record())
         with record.lock:
             if record.last_sent == (seen, form):
-                return Outcome(f"That was done already, and was not done again. {record.last_result}")
+                return Outcome(f"That was done already, and was not done again: {record.last_result}")
             try:
                 with run.moment() as now:
                     if self.state(now, action, form.target) != seen:
                         return Outcome(_stale(ACTIONS[action].subject, form.target), 409)
-                result = sentence(ACTIONS[action].perform(run, form))
+                result = ACTIONS[action].perform(run, form)
             except Refusal as refusal:
-                return Outcome(sentence(str(refusal)), 409)
+                return Outcome(str(refusal), 409)
             record.times += 1
             record.last_sent, record.last_result = (seen, form), result
             return Outcome(result)
