@@ -21,14 +21,15 @@ WORKLOADS = (
     "scale",
     "reading",
     "status",
+    "page",
     "tools",
     "runs",
     "cluster",
 )
-# Three of them import Conductor instead of running it, `blame` counts, 0.1.0 has no `runs`, and the nodes of `cluster`
+# Four of them import Conductor instead of running it, `blame` counts, 0.1.0 has no `runs`, and the nodes of `cluster`
 # have only one copy.
 COMPARABLE = tuple(
-    name for name in WORKLOADS if name not in ("reading", "inspection", "blame", "runs", "fence", "cluster")
+    name for name in WORKLOADS if name not in ("reading", "inspection", "blame", "runs", "fence", "page", "cluster")
 )
 
 parser = argparse.ArgumentParser(prog="scripts/bench")

@@ -46,7 +46,9 @@ def _every_view(site: Site, run: str, task: str) -> dict[str, float]:
 
 def _add_commits(project: Project) -> None:
     """As many as the tasks would land, which would itself take half an hour."""
-    header = f"commit refs/heads/conductor/plan\ncommitter Test <test@example.com> {int(time.time())} +0000\ndata 4\nWork\n"
+    header = (
+        f"commit refs/heads/conductor/plan\ncommitter Test <test@example.com> {int(time.time())} +0000\ndata 4\nWork\n"
+    )
     stream = "".join(
         f"{header}{'' if n else 'from refs/heads/conductor/plan^0' + chr(10)}"
         f"M 644 inline src/{n // 100}/{n}.py\ndata <<END\nnumber = {n}\nEND\n\n"

@@ -238,11 +238,11 @@ class Run:
         return begin(Path(plan), set, [flag for flag, given in flags.items() if given], patience)
 
     @as_refusals()
-    def start(self, patience: float | None = None) -> dict[str, Any]:
-        """Starts the daemon, detached, with the run's last flags."""
+    def start(self, patience: float | None = None, *, redo: str | None = None, force: bool = False) -> dict[str, Any]:
+        """Starts the daemon, detached, with the run's last flags. `redo` is `--from`."""
         from conductor.control.starting import start_detached
 
-        return start_detached(self.files, patience)
+        return start_detached(self.files, patience, redo, force)
 
     @as_refusals()
     def clean(

@@ -49,13 +49,17 @@ def _is_attended(files: RunFiles) -> bool:
     return files.is_owned() and daemon.at_work and bool(daemon.pid and look_up(daemon.pid))
 
 
-def start_detached(files: RunFiles, patience: float | None = None) -> dict[str, Any]:
+def start_detached(
+    files: RunFiles, patience: float | None = None, redo: str | None = None, force: bool = False
+) -> dict[str, Any]:
     """Returns the daemon's last line: that it is up or, if the run came to its end at once, how it ended."""
     with opened_to_steer(files) as db:
         commands = Commands.of(db, files)
     if not commands.start:
         raise Refusal(f"The run in {files.db} never began. Start it with `conductor start PLAN`.")
-    return _launch([*commands.start, "--db", str(files.db)], commands.root, patience)
+    require_storable(redo)
+    flags = [*([f"--from={redo}"] if redo else []), *(["--force"] if force else [])]
+    return _launch([*commands.start, "--db", str(files.db), *flags], commands.root, patience)
 
 
 def begin(plan: Path, overrides: Sequence[str], flags: Sequence[str], patience: float | None) -> dict[str, Any]:

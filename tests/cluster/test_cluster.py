@@ -1,11 +1,13 @@
 """What only a cluster has: nodes, their resources, and their loss."""
 
 import json
+import re
 from unittest.mock import patch
 
 import pytest
 
 from tests.harness import is_alive, until_released, wait_for
+from tests.views.browser import Site
 
 pytestmark = [pytest.mark.ray, pytest.mark.xdist_group("ray")]
 
@@ -53,7 +55,7 @@ def test_a_run_outlives_its_daemon_and_ends_on_a_verified_branch_with_nothing_ru
 def test_status_names_what_no_node_has_and_stop_needs_no_daemon_and_keeps_the_work(cluster, repo):
     repo.plan(
         {"id": "greedy", "run": "true", "resources": {"GPU": 2}},
-        {"id": "busy", "run": 'echo half > half; echo $$ > "$OUT/pid"; exec sleep 600'},
+        {"id": "busy", "run": 'echo half | tee half; echo $$ > "$OUT/pid"; exec sleep 600'},
         workspace="worktree",
     )
     daemon = repo.launch("--ray", cluster.address)
@@ -61,9 +63,14 @@ def test_status_names_what_no_node_has_and_stop_needs_no_daemon_and_keeps_the_wo
     wait_for(lambda: repo.sql("SELECT 1 FROM sessions WHERE waiting LIKE '%GPU'"))
     assert "no node has 1 CPU, 2 GPU" in repo.conductor("status").stdout
     assert "no node has 1 CPU, 2 GPU" in json.dumps(json.loads(repo.conductor("status", "--json").stdout))
+    site = Site(repo)
+    wait_for(lambda: re.search(r"musician on (head|second): half", site.get("/")), "the page to name the node")
+    assert "no node has 1 CPU, 2 GPU" in site.get("/")
+    assert re.search(r'(?s)on (head|second).*<pre class="output">half', site.get("/task/log", id="busy"))
     repo.kill(daemon)
     repo.conductor("stop")
     assert not is_alive(pid) and saved(repo, "half") == "half\n"
+    assert "<code>half</code>" in site.get("/task/diff", id="busy")
     assert not repo.sql("SELECT * FROM failures")
 
 

@@ -13,7 +13,7 @@ from conductor.views.read.patches import patch_of
 from conductor.views.read.windows import Log
 from conductor.views.web.highlighting import highlighted
 from conductor.views.web.server import VIEWS
-from tests.harness import until_released
+from tests.harness import until_released, wait_for
 from tests.views.browser import Site, address_in, text_of
 from tests.views.night import HOSTILE_ID, RECORDING
 
@@ -136,6 +136,26 @@ def test_the_verdict_is_ready_only_while_nothing_speaks_against_it(repo):
     assert verdict().startswith("Merged") and "git merge" not in site.get("/")
     repo.git("branch", "-qd", "conductor/plan")
     assert "is gone" in site.get("/changes") and not verdict().startswith("Ready")
+
+
+def test_with_no_daemon_up_a_task_is_forced_past_its_checks_and_another_is_run_again(repo):
+    def redo(task, form):
+        assert site.send(address_in(site.get("/task", id=task), '<form id="redo"'), form)[0] == 200
+        wait_for(lambda: 'id="redo"' in site.get("/task", id="a"), "the daemon to end")
+
+    counting = 'echo ran >> "$OUT/ran"; cp "$OUT/ran" a'
+    repo.plan(
+        {"id": "a", "run": counting},
+        {"id": "b", "run": "touch b", "check": "false"},
+        workspace="worktree",
+        corrections=0,
+    )
+    repo.start(expect=1)
+    site = Site(repo)
+    redo("b", {"choice": "force"})
+    assert repo.landings() == ["a", "b"] and "forced" in text_of(site.get("/task", id="b"))
+    redo("a", {})
+    assert repo.landed("a") == "ran\nran"
 
 
 def test_a_daemon_whose_heartbeat_has_stopped_is_not_called_running():

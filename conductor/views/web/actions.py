@@ -61,8 +61,9 @@ def _with_place(form: Form) -> str:
     return f"{form('note')}\n\n{form('place')}".strip() if form("note") else ""
 
 
-def _start(run: Run, _: Form) -> str:
-    last_line = run.start()
+def _start(run: Run, form: Form) -> str:
+    """With a task for its target, this is `start --from`."""
+    last_line = run.start(redo=form.target or None, force=form("choice") == "force")
     return "the daemon is started" if last_line["event"] == "detached" else "the daemon was started, and has ended"
 
 
@@ -87,6 +88,7 @@ def _pr(run: Run, form: Form) -> str:
 ACTIONS = {
     "answer": Action("question", _answer),
     "steer": Action("task", _steer),
+    "redo": Action("task", _start),
     "add": Action("plan", _add),
     "tell-all": Action("plan", lambda run, form: run.tell(form("note"), all=True)["result"]),
     "amend": Action("plan", lambda run, form: run.amend(bool(form("yes")))["result"]),
