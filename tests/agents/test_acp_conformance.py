@@ -49,7 +49,7 @@ def test_confined_it_outlives_the_daemon_is_corrected_in_its_conversation_and_re
     assert concert.messages("greet", "completion") == ["Committed helo.", "Committed hello."]
     assert concert.column("SELECT sum(tokens) FROM sessions") == [6 * (INPUT_TOKENS + OUTPUT_TOKENS)]
     assert not (concert.home / "escaped").exists() and not (concert.home / "tmp/meddled").exists()
-    assert "git commit -qm hello" in concert.conductor("logs", "greet", "--full").stdout
+    assert "git commit -qm hello" in " ".join(concert.conductor("logs", "greet").stdout.split())
 
 
 def test_a_providers_error_in_mid_turn_is_its_trouble_whatever_the_stop_reason(stage, model, kind):
