@@ -19,6 +19,7 @@ SAMPLE = [
     ("musician", "posix_spawn #5"),
     ("musician", "kill #2"),
     ("musician", "fill record.json #12"),
+    ("ship", "git update-ref #2"),
 ]
 
 

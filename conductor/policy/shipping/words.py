@@ -94,7 +94,7 @@ def _cure(draft: Draft, shipment: Shipment) -> str:
         cures.append(f"It may not fit what {history.base} has gained. {_sync(shipment)}")
     if not cures and draft.entry.task_id:
         cures.append(f"Have it mended: conductor revise {shlex.quote(draft.entry.task_id)} TEXT --start")
-    return "\n".join(cures or ["Mend that commit on the run's branch"]) + _or_without([draft.entry])
+    return ".\n".join(cures or ["Mend that commit on the run's branch"]) + _or_without([draft.entry])
 
 
 def _sync(shipment: Shipment) -> str:
