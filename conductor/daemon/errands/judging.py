@@ -85,7 +85,7 @@ class Judging:
             diff = await to_thread.run_sync(diffs.fitted, errand.plan.root, change.base, change.commit, _DIFF_ROOM)
             shown = prompts.change(diff.files, diff.shown, None)
         standing = await self.db.read(findings.standing)
-        noticed = [f"{finding.kind}: {finding}" for _, _, finding in standing if finding.kind != "accept"]
+        noticed = [f"{each.kind}, in {task_id}: {each}" for _, task_id, each in standing if each.kind != "accept"]
         return critic.critic(errand.run.settings, order.terms, order.earlier_faults, shown, noticed)
 
     async def _open(self, errand: Errand, change: Change, job: Job) -> Job:
