@@ -190,6 +190,22 @@ class Site:
     def report(self, commit, name, state, description=""):
         self.call("POST", f"/statuses/{commit}", context=name, state=state, description=description)
 
+    def fail_next_job(self, log):
+        """Plays a runner of Actions, which takes the next job and reports that it failed."""
+
+        def call(name, /, **keys):
+            url = f"http://127.0.0.1:{self.gitea.port}/api/actions/runner.v1.RunnerService/{name}"
+            return (
+                httpx.post(url, json=keys, headers=headers, timeout=PATIENCE, trust_env=False).raise_for_status().json()
+            )
+
+        headers, token = {}, self.call("POST", "/actions/runners/registration-token")["token"]
+        runner = call("Register", name="test", token=token, labels=["host"])["runner"]
+        headers = {"x-runner-uuid": runner["uuid"], "x-runner-token": runner["token"]}
+        task = wait_for(lambda: call("FetchTask").get("task"), "a job")
+        call("UpdateLog", taskId=task["id"], rows=[{"time": "2026-01-01T00:00:00Z", "content": log}], noMore=True)
+        call("UpdateTask", state={"id": task["id"], "result": "RESULT_FAILURE"})
+
     def head(self, branch):
         with suppress(httpx.HTTPError):
             return self.call("GET", f"/git/refs/heads/{branch}")[0]["object"]["sha"]

@@ -168,6 +168,21 @@ def test_each_kind_of_failure_is_told_apart(site, forge):
     assert failure(502, {}, b"<html>") == failure(200, {}, b"<html>") == ("outage", 0)
 
 
+@pytest.mark.parametrize("site", ["on_gitea"], indirect=True)
+def test_on_gitea_a_failed_job_of_actions_has_its_log_for_the_owner(site, forge, repo, monkeypatch):
+    repo.write(".gitea/workflows/ci.yml", "on: push\njobs: {tests: {runs-on: host, steps: [{run: pytest}]}}\n")
+    repo.git("add", "-A")
+    repo.git("commit", "-qm", "Add CI")
+    repo.git("push", "-q")
+    commit = repo.git("rev-parse", "HEAD")
+    site.fail_next_job("assert 1 == 2")
+    [job] = wait_for(lambda: [job for job in forge.jobs(commit) if job.outcome == "failed"])
+    assert "tests" in job.name and forge.log(job) == ""
+    monkeypatch.setenv("GITEA_TOKEN", site.gitea.token("owner", ["write:repository"]))
+    with closing(connect(repo.root, None)) as as_owner:
+        assert "assert 1 == 2" in as_owner.log(*as_owner.jobs(commit))
+
+
 def test_in_a_gitea_organisation_a_team_that_only_reads_is_not_heard(gitea_server, repo, as_in_project):
     with closing(gitea.Site(gitea_server, organisation=True)) as site:
         keys = {"name": "readers", "permission": "read", "units": ["repo.code", "repo.pulls", "repo.issues"]}
