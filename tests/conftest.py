@@ -1,9 +1,16 @@
 import os
 import shutil
+import signal
 
 import pytest
 
 from tests.harness import Project
+
+
+def pytest_configure():
+    # A shell starts a background job with Ctrl-C ignored, and the commands under test would inherit that.
+    if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture
