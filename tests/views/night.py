@@ -40,7 +40,14 @@ def play(project):
     (project.out / "hostile").write_text(HOSTILE + "\n")
     project.plan(
         {"id": "schema", "prompt": "Add a users table.", "agent": "claude", "check": "test -s schema.sql"},
-        {"id": "tidy", "title": "Make the tests pass", "prompt": "Tidy.", "agent": "mine", "needs": "schema"},
+        {
+            "id": "tidy",
+            "title": "Make the tests pass",
+            "prompt": "Tidy.",
+            "agent": "mine",
+            "needs": "schema",
+            "files": "tests/test_old.py",
+        },
         {"id": "flaky", "run": '[ -e "$OUT/again" ] || { touch "$OUT/again"; exit 75; }; echo 1 > flaky'},
         {"id": "rescued", "run": "false", "corrections": 0, "alternatives": [{"run": "echo 1 > rescued"}]},
         {"id": "extra", "run": "echo no network; false", "corrections": 0, "optional": True},

@@ -52,7 +52,9 @@ def report(night):
 def test_it_opens_with_what_landed_what_needs_you_and_the_cost(report):
     opening = report.text.partition("Question")[0]
     assert "Landed: 4 of 8 tasks on conductor/plan, all verified." in opening
-    assert "Needs you: 2 questions." in opening and "Cost: $1.26" in opening and "Degraded: extra" in opening
+    assert (
+        "Needs you: 2 questions; 4 findings." in opening and "Cost: $1.26" in opening and "Degraded: extra" in opening
+    )
 
 
 def test_each_landing_has_its_commit_diffstat_and_checks(night, report):
