@@ -7,6 +7,9 @@ Each tool is called once, so its time includes whatever it has to import.
 import asyncio
 import json
 import time
+from contextlib import suppress
+
+import psutil
 
 from benchmarks.timing import scratch
 from tests.harness import wait_for
@@ -20,14 +23,25 @@ AGENT = """case $CONDUCTOR_TASK_ID in
 esac"""
 
 
+def _cpu_used(project):
+    """By the server, the daemon and all that they started."""
+    total = 0
+    for process in project.processes():
+        with suppress(psutil.Error):
+            total += sum(process.cpu_times()[:4])
+    return total
+
+
 async def _call_each(project):
     figures = {}
     async with served(project) as call:
 
         async def timed(tool, **arguments):
-            began = time.perf_counter()
+            cpu, began = _cpu_used(project), time.perf_counter()
             reply = await call(tool, **arguments)
             figures[f"{tool}, s"], figures[f"{tool}, kB"] = time.perf_counter() - began, call.size / 1000
+            if tool != "stop":  # the daemon takes its count with it
+                figures[f"{tool}, CPU s"] = _cpu_used(project) - cpu
             return reply
 
         await timed("plan", plan="prd.json")
