@@ -83,6 +83,8 @@ def assess(seen: Inspection, sent_back: Sequence[Finding], task: TaskFacts, sett
     scripts |= paths.scripts_in(task.spec.check, task.spec.workdir or settings.workdir)
     remarks = [*_ignored(seen), *_large(seen), *_undoes(seen), *_tests(seen, scripts), *_left_out(seen)]
     others = [remark for remark in remarks if not paths.is_named(remark.finding.path, allowed)]
+    if task.failures and task.failures[-1].cause == "one_side":  # that asked it why it undoes another's work
+        sent_back = [*sent_back, Finding("undoes", detail=task.failures[-1].message)]
     # What a musician says first after being sent back is its answer. Later words are about other things.
     answer = clip((task.report or "").strip(), _LONGEST_WORDS)
     return Assessment(

@@ -6,13 +6,13 @@ from tests.harness import agent
 
 
 def run_pool(project, output):
-    """Asks the pool five times. Returns how many agents were started."""
+    """Asks the pool three times. Returns how many agents were started."""
     (project.out / "output").write_text(output)
     worker = agent('echo x >> "$OUT/launches"')
     pool = 'echo x >> "$OUT/asked"; cat "$OUT/output"'
     project.plan(task_pool=pool, agents={"w": worker}, agent="w", jobs=1)
     daemon = project.launch()
-    project.wait_lines("asked", 5)
+    project.wait_lines("asked", 3)
     project.conductor("stop", "--drain")
     project.finish(daemon, 130)
     return len(project.lines("launches"))

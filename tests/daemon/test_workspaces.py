@@ -40,6 +40,7 @@ def test_a_side_that_was_dropped_on_purpose_is_asked_about_once(repo):
         case {LAUNCH} in
           2) echo $CONDUCTOR_TASK_ID >> README;;
           3) git checkout --theirs README; touch bad;;
+          4) musician done 'The other line is obsolete.';;
           5) cp "$CONDUCTOR_PROMPT" "$OUT/prompt"; rm bad;;
         esac"""
     prompts(repo, script, "a", "b", check="test ! -e bad")
@@ -47,6 +48,8 @@ def test_a_side_that_was_dropped_on_purpose_is_asked_about_once(repo):
     second = repo.landings()[1]
     assert repo.failures(second) == ["MergeConflict", "MergeConflict", "CheckFailed"]
     assert repo.landed("README") == f"hello\n{second}"
+    standing = repo.sql("SELECT task_id, kind, words FROM findings WHERE state = 'stands'")
+    assert standing == [(second, "undoes", "The other line is obsolete.")]
     assert "conflicts that you must resolve" not in "".join(repo.lines("prompt"))
 
 

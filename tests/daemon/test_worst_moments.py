@@ -52,7 +52,7 @@ def test_a_task_lands_once_when_the_daemon_is_killed_as_the_branch_moves(repo):
     repo.start()
     assert (repo.landings(), repo.lines("launches"), repo.task("a", "verified")) == (["a"], ["a"], 1)
     assert repo.task("a", "landing") == repo.git("rev-parse", "conductor/plan")
-    assert len(repo.lines("checks")) == 2  # on the base, and on the work
+    assert len(repo.lines("checks")) == 3  # on the base, on the work, and for the last proof
 
 
 def test_status_and_stop_work_while_sessions_flood_and_the_logs_are_cut_down(project):

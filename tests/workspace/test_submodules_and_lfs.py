@@ -45,7 +45,7 @@ def test_moving_a_submodule_to_a_published_commit_lands(project):
 
 
 def test_what_setup_builds_in_a_submodule_is_not_work(root):
-    project = Project.start(root, setup=["build"])
+    project = Project.start(root, setup=["build"], setup_inputs=["lib"])
     project.open("a", "slot")
     sh(project.path("slot"), "echo > lib/built")
     project.workspaces.mark_set_up(project.path("slot"))
