@@ -1,7 +1,7 @@
 """How long each view of the page takes to draw at 10,000 tasks, and its size. The targets are 200 ms and 200 kB.
 
 Times are the server's CPU time, git's included, so that other load does not count: the median of seven requests, and
-for the slowest view also its first request, which compiles templates and asks git what is then kept.
+the first request, which compiles templates and asks git what is then kept.
 """
 
 import statistics

@@ -28,6 +28,8 @@ _CLASSES = (
     (Token.Generic.Subheading, "f"),
 )
 _WIDEST = 400  # characters; longer lines are generated, and some lexers are very slow on them
+# A table of numbers, coloured, would make its page many times as large.
+_MOST_GROWTH, _ALWAYS_ALLOWED = 4, 1000
 # A reviewer must see these, since they can hide code or reorder it.
 _UNSEEN = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ufeff]")
 
@@ -45,7 +47,8 @@ def highlighted(path: str, lines: list[Line]) -> list[Markup]:
             own = [row for row in hunk if lines[row].sign in side]
             for row, markup in zip(own, _marked(lexer, "".join(f"{texts[row]}\n" for row in own)), strict=False):
                 marked[row] = markup
-    return marked
+    is_mostly_markup = sum(map(len, marked)) > _MOST_GROWTH * sum(map(len, texts)) + _ALWAYS_ALLOWED
+    return [escape(text) for text in texts] if is_mostly_markup else marked
 
 
 @lru_cache(maxsize=256)
