@@ -110,16 +110,12 @@ def test_the_commands_of_status_answer_the_question_and_go_on(awkward):
 
 
 def test_the_last_lines_show_merge_and_propose_the_branch(awkward):
-    awkward.git("init", "-q", "--bare", str(awkward.out / "origin"))
-    awkward.git("remote", "add", "origin", str(awkward.out / "origin"))
-    awkward.write("../bin/gh", '#!/bin/sh\necho "$@" > "$OUT/gh"\n', executable=True)
     awkward.plan({"id": "a", "run": "echo new > work"}, workspace="worktree", check="true")
     said = awkward.start().stdout
     assert "1 of 1 task complete on conductor/plan, all verified." in said
     assert "+new" in paste(awkward, printed(said, "See the diff")).stdout
     assert "## What landed" in paste(awkward, printed(said, "Read the report")).stdout
-    paste(awkward, printed(said, "Open a pull request"))
-    assert awkward.landed("work", "origin/conductor/plan") == "new"
-    assert awkward.lines("gh") == ["pr create --fill --head conductor/plan"]
+    assert printed(said, "Open a pull request") == "conductor pr"  # tests/forge runs it against a forge
+    assert "git remote add origin" in awkward.conductor("pr", expect=2).stderr
     paste(awkward, printed(said, "Merge it"))
     assert (awkward.root / "work").read_text() == "new\n"
