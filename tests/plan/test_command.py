@@ -49,7 +49,8 @@ def test_a_written_plan_has_the_tasks_still_to_do(format, name):
     original = sample(format)
     run(PATHS[format], "--write", name)
     written = reload(name)
-    assert (written.format, written.settings) == ("native", original.settings)
+    settings = original.settings.model_copy(update={"for_a_person": original.for_a_person})
+    assert (written.format, written.settings) == ("native", settings)
     assert [task.model_dump(exclude={"needs"}) for task in written.tasks] == [
         task.model_dump(exclude={"needs"}) for task in original.tasks if task.id not in original.done
     ]
