@@ -6,7 +6,7 @@ from unittest.mock import patch
 
 import pytest
 
-from tests.harness import is_alive, until_released, wait_for
+from tests.harness import agent, is_alive, until_released, wait_for
 from tests.views.browser import Site
 
 pytestmark = [pytest.mark.ray, pytest.mark.xdist_group("ray")]
@@ -91,8 +91,8 @@ def test_a_wrong_token_another_ray_and_a_missing_agent_are_each_named_before_any
 
 def test_the_task_of_a_killed_node_goes_on_elsewhere_from_its_saved_work_and_lands_once(cluster, repo):
     script = f"echo $NODE >> $CONDUCTOR_TASK_ID; {until_released()}"
-    tasks = [{"id": name, "run": script} for name in "ab"]
-    repo.plan(*tasks, workspace="worktree", stale_after="32s", resources={"one_each": 1})
+    tasks = [{"id": name, "prompt": "Do it."} for name in "ab"]  # what a `run` task wrote would be taken back
+    repo.plan(*tasks, agents={"w": agent(script)}, agent="w", stale_after="32s", resources={"one_each": 1})
     daemon = repo.launch("--ray", cluster.address)
     wait_for(lambda: saved(repo, "a") and saved(repo, "b"), "work to come home")
     moved, stayed = "ab" if saved(repo, "a") == "second\n" else "ba"
