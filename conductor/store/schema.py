@@ -11,7 +11,9 @@ from musician.protocol import connect
 
 APPLICATION_ID = 0x434F4E44  # "COND"
 _PACKAGED = Path(__file__).parent / "migrations"
-MIGRATIONS = sorted((_PACKAGED if _PACKAGED.is_dir() else Path(__file__).parents[2] / "migrations").glob("*.sql"))
+_FOLDER = _PACKAGED if _PACKAGED.is_dir() else Path(__file__).parents[2] / "migrations"
+MIGRATIONS = sorted(file for file in _FOLDER.iterdir() if file.name[0].isdigit() and file.suffix == ".sql")
+SCHEMA = _FOLDER / "schema.sql"  # what the migrations add up to
 
 
 class Damaged(Refusal):
@@ -27,7 +29,7 @@ def create(path: Path) -> None:
     db = connect(draft)
     try:
         db.execute("PRAGMA journal_mode = MEMORY")
-        _migrate(db, 0)
+        _apply(db, [SCHEMA])
         if db.execute("PRAGMA journal_mode = WAL").fetchone()[0] != "wal":
             raise Refusal(f"The file system of {path} cannot hold a WAL database. Put it on a local disk with --db.")
     finally:
@@ -44,7 +46,7 @@ def open_database(path: Path, *, patience: float = 30, migrate: bool = False) ->
         if version < len(MIGRATIONS):
             if not migrate:
                 raise Refusal(f"{path} is from an older version of Conductor. `conductor start` brings it up to date.")
-            _migrate(db, version)
+            _apply(db, MIGRATIONS[version:])
     except BaseException:
         db.close()
         raise
@@ -76,8 +78,9 @@ def version_of(path: Path) -> int:
     return int(version)
 
 
-def _migrate(db: sqlite3.Connection, version: int) -> None:
-    scripts = "\n".join(script.read_text(encoding="utf-8") for script in MIGRATIONS[version:])
+def _apply(db: sqlite3.Connection, files: list[Path]) -> None:
+    """Runs the files in one transaction, and marks the database as this version's."""
+    scripts = "\n".join(file.read_text(encoding="utf-8") for file in files)
     marks = f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {len(MIGRATIONS)};"
     db.executescript(f"BEGIN IMMEDIATE;\n{scripts}\n{marks}\nCOMMIT;")
 

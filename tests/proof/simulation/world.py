@@ -30,7 +30,7 @@ def empty_database(migrations):
 
 @cache
 def real_migrations():
-    return "\n".join(path.read_text() for path in schema.MIGRATIONS)
+    return schema.SCHEMA.read_text()
 
 
 class Commit(NamedTuple):

@@ -1,3 +1,9 @@
+-- A move is a task's change of state. `move_id` is the id of the event that records the task's latest move.
+ALTER TABLE orchestration_tasks RENAME COLUMN episode TO move_id;
+ALTER TABLE sessions RENAME COLUMN episode TO move_id;
+ALTER TABLE failures RENAME COLUMN episode TO move_id;
+ALTER TABLE repetiteur_conversation RENAME COLUMN turn TO exchange;
+
 -- Each time that a task has landed or been reverted, in that order. A row is written before the branch moves.
 CREATE TABLE landings (
     id         INTEGER PRIMARY KEY,
