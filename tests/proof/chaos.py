@@ -17,7 +17,7 @@ from pathlib import Path
 import psutil
 
 from tests.harness import PATIENCE, Project
-from tests.proof.stage import PASSES, SABOTAGED, add_commit, judge, musician
+from tests.proof.stage import PASSES, START, add_commit, judge, musician
 
 TASKS = 8
 STALE_AFTER = 3
@@ -118,7 +118,7 @@ class Chaos:
 
     def _keep_daemon_up(self):
         if not self._daemon or self._daemon.poll() not in (None, 0):
-            self._daemon = self.project.spawn(*SABOTAGED)
+            self._daemon = self.project.spawn(*START)
         return self._daemon.poll() is None
 
     def _let_it_end(self):

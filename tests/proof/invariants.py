@@ -22,6 +22,7 @@ class Evidence:
     written: set = field(default_factory=set)  # pieces of work
     kept: set = field(default_factory=set)  # those that have landed, or can still be reached
     survivors: list = field(default_factory=list)  # processes that outlived the run
+    traces: list = field(default_factory=list)  # settings and refs of sessions, found in the user's repository
     most_at_once: int = 0  # musicians
     status: int | None = None  # of the last start, once the faults had stopped; None if it never ended
 
@@ -72,6 +73,10 @@ def leaves_nothing(db, evidence):
             yield f"the row of {session} is still open"
 
 
+def keeps_to_itself(db, evidence):
+    yield from (f"the user's repository has {trace}" for trace in evidence.traces)
+
+
 def counts_bounded(db, evidence):
     settings = json.loads(db.execute("SELECT value FROM run WHERE key = 'settings'").fetchone()[0])
     if evidence.most_at_once > settings["jobs"]:
@@ -120,4 +125,14 @@ def run_ends(db, evidence):
         yield f"the request {action} has no result"
 
 
-INVARIANTS = (one_writer, lands_once, lands_verified, runs_once, keeps_work, leaves_nothing, counts_bounded, run_ends)
+INVARIANTS = (
+    one_writer,
+    lands_once,
+    lands_verified,
+    runs_once,
+    keeps_work,
+    leaves_nothing,
+    keeps_to_itself,
+    counts_bounded,
+    run_ends,
+)

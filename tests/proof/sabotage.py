@@ -1,6 +1,7 @@
 """The `conductor` command, with the flaw that $SABOTAGE names put into it. The product itself has no test hooks."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 
 from conductor.cli.main import main
@@ -55,6 +56,17 @@ def break_compare_and_swap():
         return True
 
     Repository.advance = move_regardless
+
+
+def break_privacy():
+    """Each musician's workspace shares the user's repository, as a linked worktree does."""
+    run_session = local.LocalHost.run
+
+    def sharing(host, job, spec, leash):
+        shared = {"GIT_COMMON_DIR": os.path.abspath(".git")} if job.role == "musician" else {}
+        return run_session(host, job, replace(spec, env=spec.env | shared), leash)
+
+    local.LocalHost.run = sharing
 
 
 def run():

@@ -1,5 +1,6 @@
 """A real run whose musicians and checks keep their own account of what happened, outside the project."""
 
+import re
 import sqlite3
 import sys
 from contextlib import closing, suppress
@@ -10,8 +11,9 @@ from tests.proof.invariants import Evidence, breaches
 
 BRANCH = "conductor/plan"
 _SABOTAGE = f"import sys; sys.path[0] = {str(Path(__file__).parents[2])!r}; from tests.proof.sabotage import run; run()"
-SABOTAGED = (sys.executable, "-c", _SABOTAGE, "start", "plan.yaml")
-# What every musician does first. It leaves a piece of work, and a process that only Conductor will end.
+SABOTAGED = (sys.executable, "-c", _SABOTAGE)
+START = (*SABOTAGED, "start", "plan.yaml")
+# What every musician does first. It leaves a piece of work, traces in git, and a process for Conductor to end.
 BEGIN = f"""set -e
 task=$CONDUCTOR_TASK_ID me=$CONDUCTOR_SESSION_ID
 stroke() {{ echo "$task $me" >> "$OUT/strokes"; }}
@@ -20,6 +22,7 @@ stroke
 if has_landed "$task"; then echo "$task" >> "$OUT/redone"; fi
 echo work > "piece-$me"
 echo "piece-$me" >> "$OUT/written"
+git config mischief.by "$me" && git branch "mischief-$me" || true
 (sleep 600 &)
 """
 PASSES = 'tree=$(git rev-parse "HEAD^{tree}") && echo "$CONDUCTOR_TASK_ID $tree" >> "$OUT/passed"'
@@ -55,6 +58,7 @@ def judge(project, status):
         written=set(project.lines("written")),
         kept=set(project.git("ls-tree", "--name-only", BRANCH).splitlines()),
         survivors=[" ".join(process.cmdline())[:200] for process in project.processes()],
+        traces=re.findall(r"\S*mischief\S*", project.git("config", "--list") + "\n" + project.git("for-each-ref")),
         status=status,
     )
     with closing(sqlite3.connect(project.db)) as db:

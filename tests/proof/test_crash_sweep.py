@@ -23,8 +23,8 @@ SAMPLE = [
 ]
 
 
-@pytest.mark.parametrize(("victim", "point"), SAMPLE)
-def test_a_run_that_is_killed_and_killed_again_as_it_recovers_keeps_every_promise(tmp_path, victim, point):
-    found, passed = sweep.run(tmp_path, victim, point, sweep.second_kill(0, point))
+@pytest.mark.parametrize(("scene", "point"), SAMPLE)
+def test_a_run_that_is_killed_and_killed_again_as_it_recovers_keeps_every_promise(tmp_path, scene, point):
+    found, passed = sweep.run(tmp_path, scene, point, sweep.second_kill(0, point))
     assert found == []
     assert passed.count(KILLED) == 2, f"the run has changed: choose another point from {sorted(set(passed))}"

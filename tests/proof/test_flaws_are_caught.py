@@ -5,14 +5,14 @@ from dataclasses import replace
 
 import pytest
 
-from conductor.policy import acceptance, blame, course, ladder, operator, verification
+from conductor.policy import acceptance, blame, course, inspection, ladder, operator, verification
 from conductor.policy.actions import Finish
 from conductor.policy.facts import TaskFacts
 from conductor.store import landings, schedule
 from tests.harness import PATIENCE, until_released, wait_for
 from tests.proof.simulation.night import simulate
 from tests.proof.simulation.world import real_migrations
-from tests.proof.stage import PASSES, SABOTAGED, add_commit, judge, musician
+from tests.proof.stage import PASSES, START, add_commit, judge, musician
 
 SEEDS = 600
 
@@ -60,6 +60,7 @@ def _ending_early(steer):
         ("lands_verified", verification, "own_checks", lambda _: lambda *_: ()),
         ("blames_fairly", blame, "_fails_again", lambda _: lambda *_: False),
         ("proves_from_scratch", course, "Enqueue", lambda enqueue: lambda **_: enqueue()),
+        ("keeps_secrets_out", inspection, "_secrets", lambda _: lambda *_: []),
         ("goal_met", acceptance, "_deal_with", lambda _: lambda *_: [Finish(0, "")]),
         ("runs_once", ladder, "_response", _forgetting_once),
         ("keeps_work", schedule, "workspaces_in_use", lambda _: lambda *_: set()),
@@ -82,10 +83,10 @@ def stage(project, script, check, flaw):
 @pytest.mark.parametrize(("flaw", "breached"), [("", set()), ("break_adoption", {"one_writer"})])
 def test_without_adoption_two_musicians_write_at_once(repo, flaw, breached):
     stage(repo, 'until [ -e "$OUT/go" ]; do stroke; sleep 0.05; done', PASSES, flaw)
-    first = repo.spawn(*SABOTAGED)
+    first = repo.spawn(*START)
     [earliest, *_] = repo.wait_lines("strokes")
     repo.kill(first)
-    second = repo.spawn(*SABOTAGED)
+    second = repo.spawn(*START)
     wait_for(lambda: len(repo.events("run_started")) == 2, "the second daemon")
     if flaw:
         wait_for(lambda: len(set(repo.lines("strokes"))) == 2, "a second musician")
@@ -99,8 +100,14 @@ def test_without_adoption_two_musicians_write_at_once(repo, flaw, breached):
 def test_without_the_compare_and_swap_a_colleagues_commit_is_lost(repo, flaw, breached):
     held = f'[ "$CONDUCTOR_TASK_ID" != a ] || {{ echo >> "$OUT/checking"; {until_released()}; }}; {PASSES}'
     stage(repo, "", held, flaw)
-    daemon = repo.spawn(*SABOTAGED)
+    daemon = repo.spawn(*START)
     repo.wait_lines("checking")
     assert add_commit(repo, "colleague")
     repo.release()
     assert names(judge(repo, daemon.wait(PATIENCE))) == breached
+
+
+@pytest.mark.parametrize(("flaw", "breached"), [("", set()), ("break_privacy", {"keeps_to_itself"})])
+def test_without_a_repository_of_its_own_a_musician_changes_the_users(repo, flaw, breached):
+    stage(repo, "", PASSES, flaw)
+    assert names(judge(repo, repo.spawn(*START).wait(PATIENCE))) == breached
