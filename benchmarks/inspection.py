@@ -15,8 +15,8 @@ from pathlib import Path
 from conductor.daemon.errands.inspection import inspect
 from conductor.plan.model import Settings, Task
 from conductor.plan.secrets import known_secrets
-from conductor.policy import inspection, paths
 from conductor.policy.facts import SENT_BACK, TaskFacts
+from conductor.policy.landing import inspection, paths
 from conductor.workspace import trees, undoing
 from conductor.workspace.change import Change
 from conductor.workspace.git import git

@@ -30,9 +30,10 @@ from conductor.plan.native import native_plan
 from conductor.plan.options import Options
 from conductor.plan.problems import PlanError, Problems, Prose
 from conductor.plan.syntax import Document
-from conductor.policy import agents, retry
+from conductor.policy import agents
 from conductor.policy.facts import Outcome, Session
-from conductor.policy.retry import Setback
+from conductor.policy.failures import retry
+from conductor.policy.failures.retry import Setback
 from conductor.refusal import Refusal
 from conductor.sessions.confinement import bounds_of, require_fence
 from conductor.sessions.host import Leash

@@ -16,7 +16,7 @@ from conductor.views.read.status import Status, status_of
 if TYPE_CHECKING:
     from conductor.control.cleaning import Cleaned
     from conductor.forge.records import PullRequest
-    from conductor.policy.shipped import Shipped
+    from conductor.policy.shipping.shipped import Shipped
     from conductor.store.queries.history import EventRow
     from conductor.views.read.diffs import Diff
     from conductor.views.read.errors import Error

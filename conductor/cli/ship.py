@@ -8,7 +8,7 @@ import sys
 import click
 
 from conductor.cli.options import json_option, run_options
-from conductor.policy.shipped import Shipped
+from conductor.policy.shipping.shipped import Shipped
 from conductor.run import Run
 from conductor.words import counted, plain
 

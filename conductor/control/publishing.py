@@ -9,7 +9,7 @@ from conductor.forge.records import PullRequest
 from conductor.forge.remote import Remote
 from conductor.plan.model import Plan
 from conductor.plan.secrets import secrets_of
-from conductor.policy.shipped import Shipped
+from conductor.policy.shipping.shipped import Shipped
 from conductor.refusal import Refusal
 from conductor.store import plans, run
 from conductor.store.files import RunFiles

@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 
 from conductor.control.requests import Warn, await_reply, opened_to_steer
-from conductor.policy.shipped import Shipped
+from conductor.policy.shipping.shipped import Shipped
 from conductor.refusal import Refusal, require_storable
 from conductor.store import shipments
 from conductor.store.files import RunFiles

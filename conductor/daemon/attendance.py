@@ -14,10 +14,10 @@ from conductor.daemon.turn.mail import Errand, Mail
 from conductor.log import log
 from conductor.plan.model import Plan
 from conductor.plan.secrets import secrets_of
-from conductor.policy import classify, retry
 from conductor.policy.events import Ended
 from conductor.policy.facts import Failure, Outcome, Session
-from conductor.policy.retry import Setback
+from conductor.policy.failures import classify, retry
+from conductor.policy.failures.retry import Setback
 from conductor.refusal import Refusal
 from conductor.sessions.host import Host, Leash
 from conductor.sessions.jobs import Job, lay_out, outcome_of

@@ -18,7 +18,7 @@ from conductor.plan.options import Options
 from conductor.plan.problems import Problems
 from conductor.plan.syntax import Document
 from conductor.plan.writing import as_yaml
-from conductor.policy.summaries import harmless
+from conductor.policy.landing.summaries import harmless
 from conductor.store.files import HOME, RunFiles
 from conductor.value import Value
 from conductor.words import plain

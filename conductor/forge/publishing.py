@@ -11,7 +11,7 @@ from conductor.forge.remote import Remote
 from conductor.plan.keys import short_title
 from conductor.plan.model import Settings
 from conductor.policy.messages import paragraphs
-from conductor.policy.shipped import Shipped
+from conductor.policy.shipping.shipped import Shipped
 from conductor.value import Value
 from conductor.views.markdown import as_markdown
 from conductor.views.read.report import Report

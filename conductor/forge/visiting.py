@@ -10,7 +10,7 @@ from conductor.forge.records import Job, News, Pull
 from conductor.forge.remote import Remote
 from conductor.plan.model import Settings
 from conductor.policy.errands import Visit
-from conductor.policy.evidence import excerpt
+from conductor.policy.failures.evidence import excerpt
 from conductor.workspace import trees
 from conductor.workspace.git import git
 from conductor.workspace.repository import Repository

@@ -1,1 +1,10 @@
-"""Every decision of the daemon, as pure functions: no I/O, no clock, no asyncio."""
+"""Every decision of the daemon, as pure functions: no I/O, no clock, no asyncio.
+
+facts, events      what the policy is shown, and what it is told
+actions, errands   what it decides, and the slow work that it can order
+step               one task's next step
+course             the whole run's next step
+failures/          what follows when something fails
+landing/           how finished work reaches the branch
+shipping/, forge/  the decisions of `ship`, and those about a pull request
+"""

@@ -12,7 +12,7 @@ from conductor.policy.events import Event, Request
 from conductor.policy.facts import CheckResult, Ending, Failure, Hold, Response
 from conductor.policy.findings import Effect, Finding, FindingKind
 from conductor.policy.rulings import Ruling
-from conductor.policy.shipped import Shipped
+from conductor.policy.shipping.shipped import Shipped
 from conductor.value import Value
 from conductor.workspace.change import Trailer
 from musician.states import CONDUCTOR, State

@@ -7,10 +7,11 @@ from itertools import islice
 
 from conductor.plan.graph import overlap
 from conductor.plan.model import Task
-from conductor.policy import agents, verification
+from conductor.policy import agents
 from conductor.policy.actions import Action, Launch, Tell
 from conductor.policy.events import Failed
 from conductor.policy.facts import RUN, Failure, RunFacts, Session
+from conductor.policy.landing import verification
 from conductor.value import Value
 
 # How far past tasks that cannot start it looks for one that can. Without a bound, a step would cost more in a big plan.

@@ -6,8 +6,8 @@ from typing import Literal
 from conductor.agents.adapter import Trouble
 from conductor.plan.model import Settings, Task
 from conductor.policy.actions import Action, AddHold, LiftHold, Remember
-from conductor.policy.classify import trouble_of
 from conductor.policy.facts import Hold, Outcome, RunFacts
+from conductor.policy.failures.classify import trouble_of
 
 Role = Literal["advisor", "reviewer", "repetiteur", "copyist", "critic"]
 

@@ -5,7 +5,7 @@ from typing import assert_never
 
 from conductor.plan.model import Task
 from conductor.plan.revision import Revision
-from conductor.policy import acceptance, errands, examination, limits, messages, operator, remarks, verification
+from conductor.policy import acceptance, errands, examination, limits, messages, operator, remarks
 from conductor.policy.acceptance import GoalFacts
 from conductor.policy.actions import (
     Action,
@@ -26,6 +26,7 @@ from conductor.policy.actions import (
 from conductor.policy.admission import Admission
 from conductor.policy.events import Broke, Examined, Failed, Judged, Pooled, Prepared, Request, RunEvent
 from conductor.policy.facts import LANDING, RUN, CheckResult, Failure, Hold, Question, Response, RunFacts
+from conductor.policy.landing import verification
 from conductor.value import Value
 
 RUN_ACTIONS = ("pause", "resume", "stop", "amend", "note")

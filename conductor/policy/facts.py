@@ -10,7 +10,7 @@ from conductor.forge.records import PullRequest
 from conductor.plan.added import NOT_ADDED, Added
 from conductor.plan.model import Settings, Task
 from conductor.plan.revision import Revision
-from conductor.policy.tallies import Tally
+from conductor.policy.landing.tallies import Tally
 from conductor.value import Value
 from musician.spec import Exit
 from musician.states import State

@@ -2,8 +2,8 @@
 
 from typing import Literal
 
-from conductor.policy import tallies
-from conductor.policy.tallies import Tally
+from conductor.policy.landing import tallies
+from conductor.policy.landing.tallies import Tally
 from conductor.value import Value
 
 # The gravest come first.

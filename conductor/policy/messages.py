@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from conductor.policy import history
 from conductor.policy.events import Advised
-from conductor.policy.evidence import clip
 from conductor.policy.facts import SENT_BACK, Failure, Response, TaskFacts
+from conductor.policy.failures import history
+from conductor.policy.failures.evidence import clip
 
 SERIAL_CHECKS = "Checks run one at a time, because two failed beside other checks and then passed alone."
 _DISTRUST = (

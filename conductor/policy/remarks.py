@@ -10,8 +10,8 @@ from conductor.plan.model import Task
 from conductor.plan.revision import Revision
 from conductor.policy.actions import Action, KeepNote, RecordFinding, Reply, Revise, Say, WithdrawFindings
 from conductor.policy.events import Approved, Failed, Request
-from conductor.policy.evidence import clip
 from conductor.policy.facts import RunFacts, TaskFacts
+from conductor.policy.failures.evidence import clip
 from conductor.policy.findings import Finding
 from conductor.words import plain
 from musician.states import State

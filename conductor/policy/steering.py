@@ -1,6 +1,6 @@
 """What the operator asks for, of one task, and what `conductor start` does for tasks that were stuck."""
 
-from conductor.policy import ladder, messages, operator
+from conductor.policy import messages, operator
 from conductor.policy.actions import (
     Action,
     ConfirmLanding,
@@ -17,6 +17,7 @@ from conductor.policy.actions import (
 )
 from conductor.policy.events import Request, Reverted, Rewritten, Stranded
 from conductor.policy.facts import Failure, Response, RunFacts, TaskFacts
+from conductor.policy.failures import ladder
 from conductor.policy.findings import Finding
 from conductor.words import some
 from musician.states import FINISHED, OFFERED, REVIEWED, State

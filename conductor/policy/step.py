@@ -7,18 +7,7 @@ nothing more to change. With no event it goes by the task's state alone, which i
 from dataclasses import replace
 from typing import assert_never
 
-from conductor.policy import (
-    agents,
-    classify,
-    errands,
-    ladder,
-    messages,
-    operator,
-    remarks,
-    right_of_way,
-    steering,
-    verification,
-)
+from conductor.policy import agents, errands, messages, operator, remarks, steering
 from conductor.policy.actions import (
     Action,
     ConfirmLanding,
@@ -58,8 +47,10 @@ from conductor.policy.events import (
     Stranded,
     TaskEvent,
 )
-from conductor.policy.evidence import clip
 from conductor.policy.facts import Failure, Response, RunFacts, TaskFacts, timeout_of
+from conductor.policy.failures import classify, ladder
+from conductor.policy.failures.evidence import clip
+from conductor.policy.landing import right_of_way, verification
 from musician.states import FAILED, FINISHED, OFFERED, REVIEWED, State
 
 MESSAGE_WAIT = 1.0  # seconds, for a musician that writes its state before its message

@@ -1,4 +1,4 @@
-"""The one loop that tries something again. `policy/retry.py` says whether and when."""
+"""The one loop that tries something again. `policy/failures/retry.py` says whether and when."""
 
 from collections import Counter
 from collections.abc import Awaitable, Callable
@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import anyio
 
-from conductor.policy.retry import Kind, Setback, pause_after
+from conductor.policy.failures.retry import Kind, Setback, pause_after
 
 T = TypeVar("T")
 

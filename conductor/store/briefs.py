@@ -5,7 +5,7 @@ import sqlite3
 from conductor.agents.prompts.brief import Brief, Neighbour, Predecessor
 from conductor.plan.model import Settings, Task
 from conductor.policy.findings import Finding
-from conductor.policy.summaries import wants_subject
+from conductor.policy.landing.summaries import wants_subject
 from conductor.store import additions, notes, run
 from conductor.store.queries.said import summary
 from musician.states import CONDUCTOR, State

@@ -5,7 +5,7 @@ import sqlite3
 from dataclasses import astuple
 
 from conductor.policy.facts import CheckResult
-from conductor.policy.tallies import Tally
+from conductor.policy.landing.tallies import Tally
 
 
 def record(db: sqlite3.Connection, task_id: str, result: CheckResult) -> None:

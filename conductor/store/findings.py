@@ -7,7 +7,7 @@ from dataclasses import asdict
 from typing import Literal
 
 from conductor.policy.findings import Effect, Finding, FindingKind
-from conductor.policy.tallies import Tally
+from conductor.policy.landing.tallies import Tally
 from conductor.store.journal import storable
 
 _COLUMNS = "kind, path, detail, words"

@@ -3,7 +3,7 @@
 import json
 import sqlite3
 
-from conductor.policy.shipped import Shipped
+from conductor.policy.shipping.shipped import Shipped
 
 
 def record(db: sqlite3.Connection, request_id: int | None, shipped: Shipped | None) -> None:

@@ -1,4 +1,4 @@
-"""What an inspection saw in a change. `policy/inspection.py` says what follows from it."""
+"""What an inspection saw in a change. `policy/landing/inspection.py` says what follows from it."""
 
 from conductor.value import Value
 

@@ -6,8 +6,8 @@ import pytest
 
 from conductor.agents.adapter import Usage
 from conductor.agents.registry import adapter_of
-from conductor.policy import classify
 from conductor.policy.facts import Outcome, Session
+from conductor.policy.failures import classify
 from musician.spec import Exit
 from tests.agents.test_recordings import every_program, lines, read_lines, replay
 

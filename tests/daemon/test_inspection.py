@@ -9,8 +9,8 @@ import pytest
 from conductor.daemon.errands.inspection import inspect
 from conductor.plan.model import Settings, Task
 from conductor.plan.secrets import Secrets
-from conductor.policy import inspection, junk, paths
 from conductor.policy.facts import TaskFacts
+from conductor.policy.landing import inspection, junk, paths
 from conductor.workspace import contents, trees
 from conductor.workspace.change import Change
 from musician.states import State

@@ -1,10 +1,10 @@
 import pytest
 
 from conductor.agents.adapter import Reading
-from conductor.policy import classify
-from conductor.policy.evidence import excerpt
 from conductor.policy.facts import Failure, Outcome, Session
-from conductor.policy.history import repeats
+from conductor.policy.failures import classify
+from conductor.policy.failures.evidence import excerpt
+from conductor.policy.failures.history import repeats
 from musician.spec import Exit
 
 COMMAND = Session("s1", "a", "musician")

@@ -2,7 +2,7 @@ import subprocess
 
 import pytest
 
-from conductor.policy.hints import kind_of, recovery_hints
+from conductor.policy.failures.hints import kind_of, recovery_hints
 
 START = ["conductor", "start", "my plan.yaml", "--set", "check=make && test"]
 

@@ -1,7 +1,8 @@
 import pytest
 
-from conductor.policy import history, messages
+from conductor.policy import messages
 from conductor.policy.facts import Failure
+from conductor.policy.failures import history
 
 
 def check(output):

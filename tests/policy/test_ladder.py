@@ -2,10 +2,10 @@ from dataclasses import replace
 
 import pytest
 
-from conductor.policy import classify, ladder, retry
 from conductor.policy.actions import AddHold, Move, Record, Wake
 from conductor.policy.events import Broke, Ended
 from conductor.policy.facts import Failure, Outcome, Session
+from conductor.policy.failures import classify, ladder, retry
 from conductor.policy.step import step
 from musician.spec import Exit
 from musician.states import State

@@ -1,6 +1,6 @@
 import pytest
 
-from conductor.policy.paths import is_document, is_test_file
+from conductor.policy.landing.paths import is_document, is_test_file
 
 
 @pytest.mark.parametrize("path", ["tests/data/a.json", "src/a.test.ts", "pkg/a_test.go", "test_a.py", "src/ATest.java"])

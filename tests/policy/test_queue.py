@@ -4,11 +4,13 @@ from dataclasses import replace
 
 import pytest
 
-from conductor.policy import blame, classify, errands, events, landing, limits
+from conductor.policy import errands, events, limits
 from conductor.policy.actions import Enqueue, RecordCheck, RecordLanding, Tell
 from conductor.policy.facts import CheckResult, Question
-from conductor.policy.items import new_item
-from conductor.policy.queue import Queue, orders
+from conductor.policy.failures import classify
+from conductor.policy.landing import blame, progress
+from conductor.policy.landing.items import new_item
+from conductor.policy.landing.queue import Queue, orders
 from conductor.workspace.change import Candidate, Change
 from musician.states import State
 from tests.policy.scenes import READY, after, all_of, facts_of, run_of, task_of
@@ -37,7 +39,7 @@ class Scene:
             self.report(*ready[0], self._result(*ready[0], fails))
 
     def report(self, task_id, work, event):
-        self.queue, actions = landing.react(self.queue, task_id, work, event, self.run)
+        self.queue, actions = progress.react(self.queue, task_id, work, event, self.run)
         self.run, self.actions = after(self.run, actions), self.actions + actions
 
     def notes(self):

@@ -2,7 +2,7 @@ from collections import Counter
 
 import pytest
 
-from conductor.policy.retry import Setback, pause_after
+from conductor.policy.failures.retry import Setback, pause_after
 
 
 def pauses(*kinds, delay=0):

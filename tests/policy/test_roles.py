@@ -3,8 +3,9 @@ from dataclasses import replace
 import pytest
 
 from conductor.plan.model import Agent, FixRule
-from conductor.policy import agents, classify, ladder, limits
+from conductor.policy import agents, limits
 from conductor.policy.facts import RUN, Hold
+from conductor.policy.failures import classify, ladder
 from tests.policy.scenes import NOW, facts_of, run_of, task_of
 
 MIXED = {"agent": ["mine", "codex", "claude"], "agents": {"mine": Agent(command="x")}}

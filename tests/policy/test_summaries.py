@@ -7,7 +7,7 @@ import pytest
 
 from conductor.plan.added import NOT_ADDED, Added
 from conductor.plan.keys import short_title
-from conductor.policy import summaries
+from conductor.policy.landing import summaries
 from tests.policy.scenes import run_of, task_of
 
 LONG = "Add renewals to the loans module. A member may renew a loan twice, and is refused the third time."

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from conductor.policy.tallies import GO_PACKAGES, Tally, declines, tallies_in
+from conductor.policy.landing.tallies import GO_PACKAGES, Tally, declines, tallies_in
 from conductor.words import plain
 
 EXPECTED = {

@@ -2,9 +2,11 @@ from dataclasses import replace
 
 import pytest
 
-from conductor.policy import classify, course, verification
+from conductor.policy import course
 from conductor.policy.actions import AddHold, Note, Revise
 from conductor.policy.facts import CheckResult
+from conductor.policy.failures import classify
+from conductor.policy.landing import verification
 from conductor.workspace.change import Change
 from tests.policy.scenes import READY, after, all_of, facts_of, run_of, task_of, the
 

@@ -27,8 +27,8 @@ from conductor.plan.model import Settings, Task
 from conductor.plan.options import Options
 from conductor.plan.problems import PlanError
 from conductor.plan.revision import proposed_revision
-from conductor.policy import classify
 from conductor.policy.facts import Outcome, Session
+from conductor.policy.failures import classify
 from musician.spec import Exit
 from tests.agents.record import RECORDINGS
 from tests.plan.samples import FIXTURES, PATHS, reload, write

@@ -5,9 +5,11 @@ from dataclasses import replace
 
 import pytest
 
-from conductor.policy import acceptance, blame, course, inspection, ladder, operator, verification
+from conductor.policy import acceptance, course, operator
 from conductor.policy.actions import Finish
 from conductor.policy.facts import TaskFacts
+from conductor.policy.failures import ladder
+from conductor.policy.landing import blame, inspection, verification
 from conductor.store import landings, schedule
 from tests.harness import PATIENCE, until_released, wait_for
 from tests.proof.simulation.night import simulate

@@ -17,9 +17,10 @@ from conductor.agents.registry import adapter_for
 from conductor.daemon.attendance import Sessions
 from conductor.daemon.turn.mail import Errand
 from conductor.plan.problems import PlanError
-from conductor.policy import classify, limits, retry
+from conductor.policy import limits
 from conductor.policy.facts import Outcome
-from conductor.policy.retry import Setback
+from conductor.policy.failures import classify, retry
+from conductor.policy.failures.retry import Setback
 from conductor.sessions.jobs import Job
 from conductor.sessions.retrying import persist
 from conductor.store import run, sessions

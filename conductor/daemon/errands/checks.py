@@ -12,10 +12,10 @@ from anyio import to_thread
 
 from conductor.daemon.attendance import Sessions
 from conductor.daemon.turn.mail import Errand
-from conductor.policy import classify
 from conductor.policy.errands import Check
 from conductor.policy.facts import CheckResult, Failure, Outcome
-from conductor.policy.tallies import Tally, tallies_in
+from conductor.policy.failures import classify
+from conductor.policy.landing.tallies import Tally, tallies_in
 from conductor.sessions.jobs import Job
 from conductor.sessions.scripts import failed_line, strict_shell
 from conductor.store import checks, schedule

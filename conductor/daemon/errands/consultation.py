@@ -15,11 +15,12 @@ from conductor.daemon.errands.asking import Asker
 from conductor.daemon.errands.musicians import Musicians
 from conductor.daemon.turn.mail import Errand
 from conductor.plan.revision import Revision, proposed_revision, reasons_to_wait, with_work
-from conductor.policy import classify, errands, messages
+from conductor.policy import errands, messages
 from conductor.policy.events import Consulted
-from conductor.policy.evidence import clip
 from conductor.policy.facts import Outcome, TaskFacts
-from conductor.policy.retry import Setback
+from conductor.policy.failures import classify
+from conductor.policy.failures.evidence import clip
+from conductor.policy.failures.retry import Setback
 from conductor.sessions.jobs import Job
 from conductor.store import briefs, journal, plans, tasks
 from conductor.store.database import Database

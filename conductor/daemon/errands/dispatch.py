@@ -21,9 +21,10 @@ from conductor.daemon.errands.shipping import Shipper
 from conductor.daemon.turn.mail import Errand
 from conductor.log import log
 from conductor.plan.model import Plan
-from conductor.policy import errands, retry
+from conductor.policy import errands
 from conductor.policy.events import Broke, Checked, Confirmed, Event, Request, Reread
-from conductor.policy.retry import Setback
+from conductor.policy.failures import retry
+from conductor.policy.failures.retry import Setback
 from conductor.refusal import Refusal
 from conductor.sessions.host import Host
 from conductor.sessions.retrying import persist

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from conductor.plan.model import Task
 from conductor.plan.secrets import Secrets
-from conductor.policy import inspection, junk, paths
+from conductor.policy.landing import inspection, junk, paths
 from conductor.workspace import contents, trees, undoing
 from conductor.workspace.change import Candidate, Change
 from conductor.workspace.files import with_folders

@@ -19,7 +19,7 @@ from conductor.policy import acceptance, messages
 from conductor.policy.errands import Judge
 from conductor.policy.events import Judged
 from conductor.policy.facts import Outcome
-from conductor.policy.retry import Setback
+from conductor.policy.failures.retry import Setback
 from conductor.policy.rulings import Ruling, Verdict, digest
 from conductor.refusal import Refusal
 from conductor.sessions.jobs import Job

@@ -1,4 +1,4 @@
-"""The merge queue's work with git. `policy/queue.py` says which step is next, and each can be repeated."""
+"""The merge queue's work with git. `policy/landing/queue.py` says which step is next, and each can be repeated."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from conductor.plan.added import Added
 from conductor.plan.model import Plan, Task
 from conductor.plan.secrets import secrets_of
 from conductor.plan.ticks import tick
-from conductor.policy import errands, summaries
+from conductor.policy import errands
 from conductor.policy.events import (
     Advanced,
     Broke,
@@ -26,6 +26,7 @@ from conductor.policy.events import (
     Surveyed,
     TipMoved,
 )
+from conductor.policy.landing import summaries
 from conductor.policy.limits import LONGEST_HOLD
 from conductor.store import additions, checks, findings, landings, tasks
 from conductor.store.database import Database

@@ -14,9 +14,9 @@ from conductor.daemon.errands.checks import set_up
 from conductor.daemon.turn.mail import Errand, Performance
 from conductor.daemon.turn.writer import REPORT
 from conductor.log import log
-from conductor.policy import classify
 from conductor.policy.events import Event, Failed, Merged, Offered
 from conductor.policy.facts import Failure, Outcome
+from conductor.policy.failures import classify
 from conductor.refusal import Refusal
 from conductor.sessions.jobs import Job, shell
 from conductor.store import briefs, landings, tasks

@@ -15,12 +15,12 @@ from conductor.daemon.errands.checks import Checker
 from conductor.daemon.errands.musicians import Musicians
 from conductor.daemon.turn.mail import Errand
 from conductor.plan.secrets import secrets_of
-from conductor.policy import verification
 from conductor.policy.errands import FinalReview, check_of
 from conductor.policy.events import Approved, Failed
-from conductor.policy.evidence import clip, excerpt
 from conductor.policy.facts import Failure, Outcome
-from conductor.policy.retry import Setback
+from conductor.policy.failures.evidence import clip, excerpt
+from conductor.policy.failures.retry import Setback
+from conductor.policy.landing import verification
 from conductor.sessions.jobs import Job
 from conductor.store import briefs, checks
 from conductor.store.database import Database

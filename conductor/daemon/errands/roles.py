@@ -8,11 +8,12 @@ from conductor.daemon.attendance import Sessions
 from conductor.daemon.errands.asking import Asker
 from conductor.daemon.errands.musicians import Musicians
 from conductor.daemon.turn.mail import Errand
-from conductor.policy import classify, errands, messages
+from conductor.policy import errands, messages
 from conductor.policy.events import Advised
-from conductor.policy.evidence import clip, excerpt
 from conductor.policy.facts import Outcome
-from conductor.policy.retry import Setback
+from conductor.policy.failures import classify
+from conductor.policy.failures.evidence import clip, excerpt
+from conductor.policy.failures.retry import Setback
 from conductor.sessions.jobs import Job, shell
 from conductor.store import briefs
 from conductor.store.database import Database

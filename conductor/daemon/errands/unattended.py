@@ -4,9 +4,9 @@ from conductor.daemon.attendance import Sessions
 from conductor.daemon.turn.mail import Errand
 from conductor.plan.pool import pool_tasks
 from conductor.plan.problems import PlanError
-from conductor.policy import classify
 from conductor.policy.events import Accepted, Event, Failed, Pooled
 from conductor.policy.facts import Failure
+from conductor.policy.failures import classify
 from conductor.sessions.jobs import Job, shell
 from conductor.store import plans
 from conductor.store.database import Database

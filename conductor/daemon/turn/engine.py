@@ -17,15 +17,17 @@ from conductor.daemon.turn.stepper import Stepper
 from conductor.daemon.turn.timers import Clocks
 from conductor.daemon.turn.writer import Writer
 from conductor.plan.model import Plan, Task
-from conductor.policy import additions, agents, classify, course, limits, operator, remarks, right_of_way
+from conductor.policy import additions, agents, course, limits, operator, remarks
 from conductor.policy.acceptance import GoalFacts
 from conductor.policy.actions import Action, Enqueue, Finish, Launch, Reply, Start, Wake
 from conductor.policy.admission import Admission, Floor, admit
 from conductor.policy.errands import Judge, QueueWork, Ship, Visit
 from conductor.policy.events import ClaimBlocked, Ended, Failed, QueueEvent, Reread, ShipEvent
 from conductor.policy.facts import Failure, Session
+from conductor.policy.failures import classify
 from conductor.policy.forge import visits
-from conductor.policy.queue import Queue
+from conductor.policy.landing import right_of_way
+from conductor.policy.landing.queue import Queue
 from conductor.policy.shipping import shipment
 from conductor.policy.steering import TASK_ACTIONS
 from conductor.store import forge, journal, landings, masking, plans, rulings, run, schedule, sessions, tasks

@@ -6,13 +6,14 @@ from dataclasses import replace
 
 from conductor.daemon.turn.timers import Clocks
 from conductor.daemon.turn.writer import Writer
-from conductor.policy import course, landing
+from conductor.policy import course
 from conductor.policy.actions import Action, Start
 from conductor.policy.errands import QueueWork
 from conductor.policy.events import Event, Gated, QueueEvent, Reverted, RunEvent, TaskEvent, Unreached, Visited
 from conductor.policy.facts import Question, RunFacts, TaskFacts
 from conductor.policy.forge import news, visits
-from conductor.policy.queue import orders
+from conductor.policy.landing import progress
+from conductor.policy.landing.queue import orders
 from conductor.policy.step import step
 from conductor.store import forge, operator, plans, schedule, tasks
 from musician.states import CONDUCTOR, FINISHED
@@ -93,7 +94,7 @@ class Stepper:
 
     def tell_queue(self, task_id: str, work: QueueWork, event: QueueEvent) -> None:
         item = self.writer.queue.item_of(task_id)
-        self.writer.queue, actions = landing.react(self.writer.queue, task_id, work, event, self.run)
+        self.writer.queue, actions = progress.react(self.writer.queue, task_id, work, event, self.run)
         self.apply(item.task if item else None, actions)
 
     def serve_queue(self) -> bool:
@@ -102,10 +103,10 @@ class Stepper:
             if order.work:
                 self.apply(order.item.task, [Start(order.work)])
             elif order.verdict and self.run.shared:
-                self.writer.queue, actions = landing.conclude(self.writer.queue, order, self.run)
+                self.writer.queue, actions = progress.conclude(self.writer.queue, order, self.run)
                 self.apply(order.item.task, actions)
                 return True
             else:
                 self.writer.call_off(order.item.task_id)
-        self.apply(None, landing.tend_holds(self.writer.queue, self.run))
+        self.apply(None, progress.tend_holds(self.writer.queue, self.run))
         return False

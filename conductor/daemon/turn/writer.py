@@ -20,8 +20,8 @@ from conductor.policy.course import ENDINGS
 from conductor.policy.errands import Merge, Offer
 from conductor.policy.events import Broke, Event, Outdated, Rewritten, Settled
 from conductor.policy.facts import Hold, Outcome, RunFacts, Session, TaskFacts
-from conductor.policy.items import new_item
-from conductor.policy.queue import Queue
+from conductor.policy.landing.items import new_item
+from conductor.policy.landing.queue import Queue
 from conductor.refusal import Refusal
 from conductor.store import (
     additions,

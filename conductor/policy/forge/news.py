@@ -14,7 +14,7 @@ from conductor.policy.events import Visited
 from conductor.policy.facts import RUN, Hold, RunFacts
 from conductor.policy.forge import remarks
 from conductor.policy.forge.facts import ID_PREFIX, RED, Dealings, Desk, dealings_of, hold_of, remember
-from conductor.policy.summaries import harmless
+from conductor.policy.landing.summaries import harmless
 from conductor.words import plain, some
 
 REPAIRS = 3  # in a row

@@ -10,10 +10,10 @@ from conductor.plan.model import Task
 from conductor.plan.revision import Revision
 from conductor.policy import messages, operator
 from conductor.policy.actions import Action, Answer, Revise
-from conductor.policy.evidence import clip
 from conductor.policy.facts import RunFacts
+from conductor.policy.failures.evidence import clip
 from conductor.policy.forge.facts import REFUSED, AddedTask, Dealings, Desk, OpenQuestion
-from conductor.policy.summaries import harmless
+from conductor.policy.landing.summaries import harmless
 from conductor.words import fenced
 from musician.states import CONDUCTOR
 

@@ -7,12 +7,13 @@ pull request then stays up, and comes to the same point again after each task th
 from collections.abc import Sequence
 from dataclasses import replace
 
-from conductor.policy import course, operator, retry
+from conductor.policy import course, operator
 from conductor.policy.actions import Action, AddHold, Ask, Close, Finish, LiftHold, Start, Wake
 from conductor.policy.admission import Admission
 from conductor.policy.errands import Visit
 from conductor.policy.events import Unreached
 from conductor.policy.facts import Hold, Question, Response, RunFacts
+from conductor.policy.failures import retry
 from conductor.policy.forge.facts import RED, REFUSED, SCOPE, Dealings, dealings_of, hold_of, pull_of, remember
 from conductor.policy.limits import LONGEST_HOLD
 

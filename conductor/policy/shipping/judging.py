@@ -3,9 +3,9 @@
 from collections import defaultdict
 from dataclasses import replace
 
-from conductor.policy import blame
 from conductor.policy.errands import Check, check_of
 from conductor.policy.facts import CheckResult, Failure, RunFacts
+from conductor.policy.landing import blame
 from conductor.policy.shipping.selection import Layout, is_mend
 from conductor.policy.shipping.shipment import Shipment
 from conductor.value import Value

@@ -7,7 +7,7 @@ from conductor.policy import errands, events
 from conductor.policy.actions import Action, RecordCheck, RecordShipment, Reply
 from conductor.policy.events import ShipEvent
 from conductor.policy.facts import RunFacts
-from conductor.policy.queue import Queue
+from conductor.policy.landing.queue import Queue
 from conductor.policy.shipping import judging, selection, words
 from conductor.policy.shipping.judging import Fault, Passed
 from conductor.policy.shipping.shipment import Shipment

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from conductor.policy import messages
 from conductor.policy.events import Traced
-from conductor.policy.shipped import Shipped, ShippedCommit
 from conductor.policy.shipping.judging import Fault, Passed
 from conductor.policy.shipping.shipment import Shipment
+from conductor.policy.shipping.shipped import Shipped, ShippedCommit
 from conductor.words import counted, some
 from conductor.workspace.shipping.pieces import Clash, Draft, Entry, History, Piece
 

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Literal, TypedDict
 
-from conductor.policy.shipped import Shipped
+from conductor.policy.shipping.shipped import Shipped
 from conductor.store.queries.history import MILESTONES, EventRow
 from conductor.store.queries.reading import column, rows, value
 from musician.states import CONDUCTOR

@@ -3,7 +3,7 @@
 import sqlite3
 from typing import TypedDict
 
-from conductor.policy.evidence import clip
+from conductor.policy.failures.evidence import clip
 from conductor.store.queries.reading import column, rows
 from conductor.words import plain
 from musician.protocol import NO_CHANGE

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import TypedDict
 
-from conductor.policy import paths
+from conductor.policy.landing import paths
 from conductor.workspace.git import fields, git, readable
 from conductor.workspace.repository import Repository
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from conductor.folders import matching
 from conductor.forge.records import PullRequest
 from conductor.policy import budgets
-from conductor.policy.hints import Hint, Kind, kind_of, recovery_hints
+from conductor.policy.failures.hints import Hint, Kind, kind_of, recovery_hints
 from conductor.store.files import DATABASE, RunFiles
 from conductor.store.flags import Flags
 from conductor.store.queries import history, present

@@ -4,7 +4,7 @@ import sqlite3
 from contextlib import suppress
 from typing import Any
 
-from conductor.policy.hints import Hint
+from conductor.policy.failures.hints import Hint
 from conductor.store.queries import history, present, said
 from conductor.store.queries.history import SessionRow, Step
 from conductor.store.queries.present import TaskRow

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from conductor.policy.hints import Hint
+from conductor.policy.failures.hints import Hint
 from conductor.refusal import Refusal
 from conductor.store.queries import present
 from conductor.store.queries.history import EventRow

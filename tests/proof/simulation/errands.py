@@ -8,8 +8,10 @@ from conductor.agents.adapter import Health, Reading, Usage
 from conductor.plan.model import Task
 from conductor.plan.problems import PlanError
 from conductor.plan.revision import Revision, proposed_revision, reasons_to_wait, with_work
-from conductor.policy import acceptance, classify, errands, events, limits, verification
+from conductor.policy import acceptance, errands, events, limits
 from conductor.policy.facts import CheckResult, Failure, Outcome, RunFacts, Session
+from conductor.policy.failures import classify
+from conductor.policy.landing import verification
 from conductor.store import additions, checks, findings, landings, plans, run, sessions, tasks
 from conductor.workspace.change import Candidate, Change, Commit, Conflict
 from conductor.workspace.inspected import Inspection, Leak

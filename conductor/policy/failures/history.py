@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from conductor.policy.evidence import gist
 from conductor.policy.facts import Failure
+from conductor.policy.failures.evidence import gist
 
 # Work reaches these, or a new collision, only once its conflicts are resolved.
 _AFTER_MERGING = ("ProtectedPath", "CheckFailed", "Rejected")

@@ -3,8 +3,8 @@
 import signal
 
 from conductor.agents.adapter import Trouble
-from conductor.policy.evidence import clip, excerpt
 from conductor.policy.facts import Failure, FailureType, Outcome, TaskFacts
+from conductor.policy.failures.evidence import clip, excerpt
 from musician.denials import DENIED, looks_denied
 from musician.states import State
 

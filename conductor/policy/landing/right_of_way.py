@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from conductor.plan.model import Task
 from conductor.policy.actions import Action, Remember
 from conductor.policy.facts import RunFacts, TaskFacts
-from conductor.policy.items import Item
+from conductor.policy.landing.items import Item
 from musician.states import FINISHED, State
 
 # In these a task may stay for hours, and nobody should wait for it.

@@ -12,7 +12,7 @@ from conductor.cli import connect
 from conductor.cli.main import conductor
 from conductor.plan.model import Settings, Task
 
-SKILL = (Path(__file__).parents[1] / "conductor/SKILL.md").read_text()
+SKILL = (Path(__file__).parents[2] / "conductor/SKILL.md").read_text()
 PROSE = re.sub(r"(?ms)^```.*?^```", "", SKILL)
 
 

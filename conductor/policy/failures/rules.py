@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from conductor.plan.model import FixRule
-from conductor.policy.evidence import clip, gist
 from conductor.policy.facts import Failure, Response
+from conductor.policy.failures.evidence import clip, gist
 
 # Seconds for one search, during which the daemon does nothing else. A sound pattern needs about a millisecond.
 _SEARCH_TIME = 0.25

@@ -6,7 +6,7 @@ from conductor.policy.actions import Enqueue
 from conductor.policy.errands import Advance
 from conductor.policy.events import Request
 from conductor.policy.facts import CheckResult, Failure, OwnCheck, RunFacts, TaskFacts
-from conductor.policy.inspection import Assessment
+from conductor.policy.landing.inspection import Assessment
 from conductor.value import Value
 from conductor.workspace.change import Candidate, Change, Commit, Conflict
 from musician.states import CONDUCTOR

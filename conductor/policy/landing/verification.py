@@ -8,7 +8,7 @@ from conductor.plan.model import Settings, Task
 from conductor.policy import messages, remarks
 from conductor.policy.actions import Action, ConfirmLanding, Move, Note, Remember, WithdrawFindings
 from conductor.policy.facts import CheckResult, Failure, RunFacts, TaskFacts
-from conductor.policy.tallies import Tally
+from conductor.policy.landing.tallies import Tally
 from conductor.words import some
 from conductor.workspace.change import Change
 from musician.protocol import NO_CHANGE

@@ -6,7 +6,7 @@ from tests.releases import recording
 
 
 def test_the_operators_words_conflicts_and_added_tasks_are_recognised(project):
-    recording.restore(project, Path(__file__).parent / "releases/0.1.0/paused")
+    recording.restore(project, Path(__file__).parents[1] / "releases/0.1.0/paused")
     said = project.column("SELECT id FROM orchestration_messages WHERE message LIKE 'The operator says: %'")
     project.conductor("status")
     assert said and project.column("SELECT message_id FROM message_kinds WHERE kind = 'operator'") == said

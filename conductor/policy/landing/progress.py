@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import assert_never
 
-from conductor.policy import blame, errands, events, inspection, regressions, remarks, right_of_way, verification
+from conductor.policy import errands, events, remarks
 from conductor.policy.actions import (
     Action,
     AddHold,
@@ -21,9 +21,10 @@ from conductor.policy.actions import (
 from conductor.policy.events import QueueEvent
 from conductor.policy.facts import LANDING, CheckResult, Failure, Hold, RunFacts
 from conductor.policy.findings import Finding
-from conductor.policy.items import Item
-from conductor.policy.queue import Order, Queue, orders
-from conductor.policy.verdicts import Verdict
+from conductor.policy.landing import blame, inspection, regressions, right_of_way, verification
+from conductor.policy.landing.items import Item
+from conductor.policy.landing.queue import Order, Queue, orders
+from conductor.policy.landing.verdicts import Verdict
 from conductor.workspace.change import Candidate, Conflict
 
 Step = tuple[Queue, list[Action]]

@@ -4,13 +4,13 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from conductor.plan.model import Settings
-from conductor.policy import blame, inspection, regressions, verification
 from conductor.policy.errands import Check, FinalReview, Overlay, Survey, check_of
 from conductor.policy.facts import CheckResult, Failure, RunFacts
 from conductor.policy.findings import Finding
-from conductor.policy.inspection import Assessment
-from conductor.policy.items import Item
-from conductor.policy.paths import is_document, is_test_file
+from conductor.policy.landing import blame, inspection, regressions, verification
+from conductor.policy.landing.inspection import Assessment
+from conductor.policy.landing.items import Item
+from conductor.policy.landing.paths import is_document, is_test_file
 from conductor.value import Value
 from conductor.workspace.change import Candidate, Conflict, Trailer
 

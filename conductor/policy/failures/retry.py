@@ -7,8 +7,8 @@ import zlib
 from collections import Counter
 from typing import Literal
 
-from conductor.policy import classify
 from conductor.policy.facts import Outcome
+from conductor.policy.failures import classify
 from conductor.value import Value
 
 ANSWERS = 3  # tries for a helper role to give an answer that can be used

@@ -7,13 +7,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from conductor.plan.model import Task
-from conductor.policy import blame, messages
+from conductor.policy import messages
 from conductor.policy.actions import Action, RecordFinding
 from conductor.policy.errands import Check, check_of
 from conductor.policy.events import Surveyed
 from conductor.policy.facts import CheckResult, OwnCheck, RunFacts
 from conductor.policy.findings import Finding
-from conductor.policy.items import Item
+from conductor.policy.landing import blame
+from conductor.policy.landing.items import Item
 from conductor.workspace.change import Candidate, Commit
 
 

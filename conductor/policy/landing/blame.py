@@ -16,7 +16,7 @@ from conductor.policy.actions import Action, AddHold, LiftHold, Note, RecordFind
 from conductor.policy.errands import Check, check_of
 from conductor.policy.facts import RUN, CheckResult, Failure, Hold, RunFacts
 from conductor.policy.findings import Finding
-from conductor.policy.items import Item
+from conductor.policy.landing.items import Item
 from conductor.workspace.change import Candidate
 
 MISSING_PROGRAM = 127  # a shell's exit status

@@ -7,7 +7,7 @@ a little further, so a daemon may die at any point in between.
 from dataclasses import replace
 
 from conductor.plan.model import FixRule
-from conductor.policy import agents, context_window, errands, messages, operator, rules
+from conductor.policy import agents, errands, messages, operator
 from conductor.policy.actions import (
     Action,
     End,
@@ -23,8 +23,9 @@ from conductor.policy.actions import (
 )
 from conductor.policy.events import Advised
 from conductor.policy.facts import Failure, Response, RunFacts, TaskFacts, count_of
-from conductor.policy.history import repeats
-from conductor.policy.retry import LONGEST_BACKOFF, backoff
+from conductor.policy.failures import context_window, rules
+from conductor.policy.failures.history import repeats
+from conductor.policy.failures.retry import LONGEST_BACKOFF, backoff
 from musician.states import CONDUCTOR, State
 
 FREE_CONFLICTS = 3

@@ -11,11 +11,12 @@ The queue is not stored. Every task that is `verifying` joins it again after a r
 from collections.abc import Iterator
 from dataclasses import replace
 
-from conductor.policy import blame, errands, right_of_way, verdicts
+from conductor.policy import errands
 from conductor.policy.errands import QueueWork
 from conductor.policy.facts import LANDING, RunFacts
-from conductor.policy.items import Item
-from conductor.policy.verdicts import Verdict
+from conductor.policy.landing import blame, right_of_way, verdicts
+from conductor.policy.landing.items import Item
+from conductor.policy.landing.verdicts import Verdict
 from conductor.value import Value
 from conductor.workspace.change import Candidate
 

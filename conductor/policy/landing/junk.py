@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from conductor.plan.graph import matches
-from conductor.policy.paths import is_named, is_source
+from conductor.policy.landing.paths import is_named, is_source
 from conductor.workspace.files import with_folders
 from conductor.workspace.inspected import File, LeftOut
 
