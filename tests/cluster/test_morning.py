@@ -1,4 +1,8 @@
+import pytest
+
 from tests.harness import agent
+
+pytestmark = [pytest.mark.ray, pytest.mark.xdist_group("ray")]
 
 
 def test_revise_add_sync_and_revert_work_on_nodes(cluster, repo):
