@@ -24,10 +24,11 @@ GIT_CONFIG = "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBran
 
 def wait_for(condition, what="a condition", patience=PATIENCE):
     """Returns the condition's first true value."""
-    deadline = time.monotonic() + patience
+    began = time.monotonic()
     while not (value := condition()):
-        assert time.monotonic() < deadline, f"gave up waiting for {what}"
-        time.sleep(0.02)
+        waited = time.monotonic() - began
+        assert waited < patience, f"gave up waiting for {what}"
+        time.sleep(min(0.02 + waited / 20, 0.25))  # asking 50 times a second takes a tenth of a core
     return value
 
 
@@ -232,7 +233,7 @@ class Project:
 
 
 def until_released(name="go"):
-    return f'until [ -e "$OUT/{name}" ]; do sleep 0.02; done'
+    return f'until [ -e "$OUT/{name}" ]; do sleep 0.05; done'
 
 
 def agent(script, **keys):
