@@ -48,7 +48,6 @@ def reconcile(plan: Plan, files: RunFiles) -> list[str]:
         return []
     with closing(schema.open_database(files.db, migrate=True)) as db:
         earlier, prepared, landed = plans.stored(db), run.memory(db).prepared, landings.newest(db)
-        known = plans.ids(db) | plan.done
         last_commit, sync = landings.last_commit(db), way_to_sync(db, Commands.of(db, files))
     if not (earlier and prepared and earlier.settings.workspace == "worktree"):
         return []
@@ -60,8 +59,6 @@ def reconcile(plan: Plan, files: RunFiles) -> list[str]:
     notices = []
     if gone and not repository.has_work_of(landed[gone[-1]], repository.tip()):  # a squash keeps no trailer
         notices.append(f"{repository.branch} no longer has the commit of {some(gone)}; --from TASK runs one again")
-    if new := [task_id for task_id in plan.origins if task_id not in known]:
-        notices.append(f"new tasks get their ticks only if {repository.branch} has their lines: {some(new)}")
     if branch := base.find(repository, plan.settings.base):
         notices += base.news(repository, branch, sync)
     return notices

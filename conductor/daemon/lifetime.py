@@ -21,16 +21,12 @@ from conductor.refusal import Refusal
 from conductor.sessions.host import Host
 from conductor.sessions.local import LocalHost
 from conductor.store import backup, schema
-from conductor.store.database import Database
 from conductor.store.files import RunFiles
 from conductor.store.relocation import move_old_records
-from conductor.store.sweeping import put_back_from
 from conductor.value import Value
 from conductor.workspace import commit_hooks
 from conductor.workspace.git import without_repository
 from musician.states import CONDUCTOR
-
-_PUT_BACK = "the database was deleted, as by `git clean`, and has been put back whole"
 
 
 class Engagement(Value):
@@ -56,8 +52,7 @@ async def _conduct(engagement: Engagement) -> Finish:
     with closing(LocalHost(files.folder, environ)) as local, closing(_host(engagement, local)) as host:
         # Imported only now, so that they load while the host's fork server starts.
         from conductor.daemon.errands import preflight
-        from conductor.daemon.loop import Daemon
-        from conductor.daemon.turn.engine import Engine
+        from conductor.daemon.resuming import ResumingLoop, first_of
 
         opening = engagement.opening
         if opening:
@@ -66,43 +61,26 @@ async def _conduct(engagement: Engagement) -> Finish:
             if plan.settings.workspace == "worktree" and (hooks := commit_hooks.notice(plan.root, plan.settings.check)):
                 notices.append(hooks)
             opening = replace(opening, recovery=recovery, notices=notices)
-        engine = Engine(plan, files, host=host.name, attending=opening is not None)
+        loop = ResumingLoop(plan, files, host, opening, engagement.reread, engagement.on_turn)
         notifier, failure = Notifier(local, files), None
         async with anyio.create_task_group() as notifications:
 
-            def notify(notice: Mapping[str, Any]) -> None:
-                for number in range(len(engine.plan.settings.notify)):
-                    notifications.start_soon(notifier.send, engine.plan, number, notice)
-
-            async def attend(opening: Opening | None) -> Finish | None:
-                """None if the run must go on in a new file, since its database was swept away."""
-                async with Database(files.db) as db:
-                    daemon = Daemon(db, files, host, engine, engagement.reread, notify, engagement.on_turn)
-                    try:
-                        finish = await daemon.run(opening or Opening())
-                        await db.read(put_back_from, files)
-                        return finish
-                    except* sqlite3.Error:
-                        if not await db.read(put_back_from, files):
-                            raise
-                return None
+            def notify(plan: Plan, notice: Mapping[str, Any]) -> None:
+                for number in range(len(plan.settings.notify)):
+                    notifications.start_soon(notifier.send, plan, number, notice)
 
             try:
                 backup.note_changes(files)
-                while not (ending := await attend(opening)):
-                    # It goes on as after a kill: with the plan as it stands, and the sessions that are alive.
-                    engine = Engine(engine.plan, files, host=host.name, attending=opening is not None)
-                    opening = opening and Opening(opening.flags, notices=[_PUT_BACK])
-                finish = ending
+                finish = await loop.run(notify)
                 await _back_up_finally(files)
                 with suppress(OSError):  # the next command tries again
                     move_old_records(files)
             except* sqlite3.Error as errors:
-                finish = await _halt(_first(errors), plan, files, host)
+                finish = await _halt(first_of(errors), plan, files, host)
                 about = {"run": plan.settings.name, "task_id": CONDUCTOR, "timestamp": schema.timestamp(time.time())}
-                notify({"event": "halted", **about, "message": finish.why, "exit_code": finish.status})
+                notify(loop.plan, {"event": "halted", **about, "message": finish.why, "exit_code": finish.status})
             except* (Refusal, OSError) as errors:  # out of its group, so that the command can put it in words
-                failure = _first(errors)
+                failure = first_of(errors)
             await notifier.close()
         if failure:
             raise failure
@@ -114,10 +92,6 @@ async def _back_up_finally(files: RunFiles) -> None:
         await anyio.to_thread.run_sync(backup.back_up_finally, files)
     except (OSError, sqlite3.OperationalError) as error:
         log.warning("no backup could be taken", error=str(error))
-
-
-def _first(error: BaseException) -> BaseException:
-    return _first(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error
 
 
 def _host(engagement: Engagement, local: LocalHost) -> Host:

@@ -78,8 +78,10 @@ def set_aside(plan: Plan, files: RunFiles) -> str | None:
     """For --fresh: give the old run's folder and branch another name, and return that."""
     anyio.run(end_strays, files.db, plan.settings.grace)  # a damaged database cannot tell of its sessions
     repository = Repository(plan.root, plan.settings.name)
-    has_branch = is_work_tree(plan.root) and plan.settings.workspace == "worktree" and repository.ours()
-    if not has_branch and not files.db.exists() and not files.backups.exists():
+    in_git = is_work_tree(plan.root) and plan.settings.workspace == "worktree"
+    # A branch that was merged and deleted leaves the run's other refs, with all of its unlanded work.
+    has_refs = in_git and (repository.ours() or repository.keeper() is not None)
+    if not has_refs and not files.db.exists() and not files.backups.exists():
         return None
     suffix = time.strftime("%Y%m%d-%H%M%S", time.gmtime())
     while files.with_suffix(suffix).is_taken():
@@ -87,7 +89,7 @@ def set_aside(plan: Plan, files: RunFiles) -> str | None:
     if files.db.exists():  # before the renaming, so that no crash leaves it under its new name without this mark
         with suppress(schema.Damaged, sqlite3.Error), closing(schema.open_database(files.db, migrate=True)) as db:
             run.put(db, "set_aside", f"-{suffix}")
-    if has_branch:
+    if has_refs:
         workspaces = _workspaces(plan, files)
         for path in workspaces_in(files.worktrees):
             workspaces.put_away(path)  # which saves its work under the old run's refs

@@ -7,6 +7,7 @@ from conductor.plan.files import BOM, decode, encoding_of, read_bytes, with_newl
 from conductor.plan.formats import Mark, Source, format_named
 from conductor.plan.model import Plan
 from conductor.plan.problems import PlanError
+from conductor.plan.secrets import secrets_of
 
 Read = Callable[[str], bytes | None]
 
@@ -16,26 +17,42 @@ def tick(plan: Plan, task_id: str, read: Read, done: bool = True) -> dict[str, b
 
     `read` gives a file as it is in the tree that is about to land. The task is looked up there by its id, so its line
     may have moved. If it was added after the branch was cut, the user's own file is taken, with the branch's ticks.
-    A file that is absent, or can no longer be read, is left alone.
+    A plan that git does not track, or that can no longer be read, is left alone.
     """
     origins = plan.origins.get(task_id, ())
     if not origins or PurePosixPath(path := origins[0][0]).is_absolute():
         return {}
     if plan.format == "lattice":
         return _move(path, read, done)
-    if (data := read(path)) is None:
-        return {}
-    ids = frozenset(name for _, name in origins)
+    data, ids = read(path), frozenset(name for _, name in origins)
     try:
-        ticked = _marked(plan, path, data, ids, done)
-        is_missing = ticked == data == _marked(plan, path, data, ids, not done)
-        if is_missing and done:
-            newer = read_bytes(plan.root / path)
-            if _marked(plan, path, newer, ids, True) != newer:
-                ticked = _marked(plan, path, newer, ids | _ticked_in(plan, path, data), True)
+        if data is None:
+            is_new_file = done and any(read(other) is not None for other in ticked_files(plan))
+            ticked = _from_users_file(plan, path, None, ids) if is_new_file else None
+        else:
+            ticked = _marked(plan, path, data, ids, done)
+            if done and ticked == data == _marked(plan, path, data, ids, False):
+                ticked = _from_users_file(plan, path, data, ids)
     except PlanError:
         return {}
-    return {path: ticked} if ticked != data else {}
+    return {path: ticked} if ticked not in (None, data) else {}
+
+
+def _from_users_file(plan: Plan, path: str, landed: bytes | None, ids: frozenset[str]) -> bytes | None:
+    """None where that would land a secret, or take a line off the branch, such as one that a sync brought in."""
+    own = read_bytes(plan.root / path)
+    text = decode(own, path)
+    if _marked(plan, path, own, ids, True) == own or secrets_of(plan).masked(text) != text:
+        return None
+    if landed is None:
+        return _marked(plan, path, own, ids, True)
+    earlier = frozenset(_ticked_in(plan, path, landed))
+
+    def lines_of(data: bytes) -> set[str]:
+        """Ticks aside, and the comma that JSON needs before a new item."""
+        return {line.rstrip(", \t") for line in decode(_marked(plan, path, data, earlier, False), path).splitlines()}
+
+    return _marked(plan, path, own, ids | earlier, True) if lines_of(landed) - {""} <= lines_of(own) else None
 
 
 def ticked_files(plan: Plan) -> set[str]:

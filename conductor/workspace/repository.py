@@ -92,11 +92,18 @@ class Repository:
         if self.ours():
             return
         commit = self.resolve_base(base)
+        self._set_leftovers_aside()
         # The marker comes first, or a crash would leave a branch that looks foreign. Its id tells runs of a name apart.
         message = f"Conductor's run {uuid.uuid4()}, on [{base_ref}], starts here\n\n{keeper}"
         marker = trees.commit_tree(self.root, commit, message, commit)
-        self.update_refs({**dict.fromkeys(self._refs(f"{self.namespace}/cuts"), ""), self.marker_ref: marker})
+        self.update_refs({self.marker_ref: marker})
         self.update_refs({self.branch_ref: commit}, expecting="")
+
+    def _set_leftovers_aside(self) -> None:
+        """Those of an earlier run whose branch and database are gone. A task of the same id would take up its work."""
+        refs = self._refs(self.namespace)
+        if leftovers := sorted(refs.keys() - {self.marker_ref}):
+            self.rename(f"{self.name}-{refs.get(self.marker_ref, refs[leftovers[0]])[:10]}")
 
     def keeper(self) -> str | None:
         """None if no run of this name has begun."""

@@ -205,3 +205,24 @@ def test_the_linked_worktrees_of_an_old_run_become_repositories_with_all_that_wa
     assert len(workspaces) > 1 and len(project.git("worktree", "list").splitlines()) == 1
     assert all((path / ".git/objects").is_dir() for path in workspaces)
     assert [project.run("sh", "-c", look, cwd=path).stdout for path in workspaces] == before
+
+
+@pytest.mark.parametrize("way", ["--fresh", "forgotten"])
+def test_a_new_run_takes_up_nothing_of_one_whose_branch_was_merged_and_deleted(repo, way):
+    repo.plan({"id": "a", "run": "touch a"}, {"id": "b", "prompt": "Old."}, **one_try_of("touch rejected; false"))
+    repo.start(expect=1)
+    cut_again = "git merge conductor/plan; git branch -d conductor/plan; conductor start plan.yaml || true"
+    assert repo.run("sh", "-ec", f"{cut_again}; git branch -d conductor/plan").returncode == 0
+    assert repo.git("for-each-ref", "refs/conductor/plan/cuts")
+    if way == "forgotten":
+        repo.run("rm", "-r", ".conductor", ".git/conductor-runs")
+    repo.plan({"id": "b", "prompt": "New."}, **one_try_of("touch good"))
+    repo.start(*([way] if way == "--fresh" else []))
+    assert repo.git("diff", "--name-only", "main", "conductor/plan") == "good"
+    assert repo.git("for-each-ref", "--format=%(refname)", "refs/conductor/plan") == "refs/conductor/plan/marker"
+    kept = repo.git("for-each-ref", "--format=%(refname)", "refs/conductor/plan-*/tasks/b")
+    assert "rejected" in repo.git("ls-tree", "--name-only", kept)
+
+
+def one_try_of(script):
+    return {"agent": "w", "agents": {"w": agent(script)}, "corrections": 0, "relaunches": 0, "repetiteur": "none"}

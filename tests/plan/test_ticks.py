@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from conductor.plan.secrets import known_secrets, secrets_of
 from conductor.plan.ticks import tick
 from tests.plan.samples import PATHS, land_tick, load, reload, sample, write
 
@@ -78,3 +79,25 @@ def test_a_closed_bead_has_its_time():
 def test_a_missing_status_is_added():
     plan = load('{"userStories": [{"id": "a"}]}', name="prd.json")
     assert json.loads(land_tick(plan, "a")["prd.json"]) == {"userStories": [{"id": "a", "passes": True}]}
+
+
+def test_a_late_item_brings_the_users_file_unless_that_loses_a_line_or_lands_a_secret(monkeypatch):
+    plan = load("Intro\n\n- [ ] One\n- [ ] Two\n", name="TODO.md")
+    late = plan.tasks[1].id
+    assert tick(plan, late, lambda _: b"Intro\n\n- [x] One\n") == {"TODO.md": b"Intro\n\n- [x] One\n- [x] Two\n"}
+    assert tick(plan, late, lambda _: b"Intro, by a colleague\n\n- [x] One\n") == {}
+
+    monkeypatch.setenv("SHOP_TOKEN", "a1b2c3d4e5f6g7")
+    plan = load("- [ ] One\n- [ ] Log in with a1b2c3d4e5f6g7\n", name="TODO.md")
+    secrets_of(plan, afresh=True)
+    assert tick(plan, plan.tasks[1].id, lambda _: b"- [x] One\n") == {}
+    known_secrets.cache_clear()
+
+
+def test_a_late_item_in_a_new_file_of_a_tracked_plan_lands_ticked():
+    plan = sample("backlog")
+    late = next(task.id for task in plan.tasks if task.id not in plan.done)
+    path = plan.origins[late][0][0]
+    changed = tick(plan, late, lambda name: None if name == path else Path(name).read_bytes())
+    assert changed == land_tick(plan, late) != {}
+    assert tick(plan, late, lambda _: None) == {}

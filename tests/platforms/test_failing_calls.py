@@ -12,6 +12,7 @@ from conductor.daemon import apprise_sender
 from conductor.refusal import Refusal
 from conductor.store import backup, database, schema
 from conductor.store.database import Database
+from tests.harness import until_released
 
 
 def disk_error():
@@ -50,6 +51,38 @@ async def test_a_write_is_made_once_and_read_back(path, fail_once, monkeypatch, 
         fail_once(statement)
         await db.transact(lambda db: db.execute("INSERT INTO run VALUES (hex(randomblob(8)), '1')").rowcount)
         assert await db.read(lambda db: db.execute("SELECT count(*) FROM run").fetchone()[0]) == 1
+
+
+# The command, with a database whose statement fails so many times, and only while $OUT/fail is there.
+FAILING = """
+import os, sqlite3, sys
+from conductor.__main__ import run
+statement, left, connect = sys.argv.pop(1), [int(sys.argv.pop(1))], sqlite3.connect
+class Connection(sqlite3.Connection):
+    def execute(self, sql, *values):
+        if statement in sql and left[0] and os.path.exists(os.environ["OUT"] + "/fail"):
+            left[0] -= 1
+            raise sqlite3.OperationalError("disk I/O error")
+        return super().execute(sql, *values)
+sqlite3.connect = lambda *given, **options: connect(*given, **options, factory=Connection)
+run()
+"""
+
+
+@pytest.mark.parametrize(("failures", "status"), [(1, 0), (99, 3)])
+def test_a_failure_inside_a_turn_halts_the_run_only_if_it_lasts(repo, failures, status):
+    slow = {"id": "slow", "run": f'echo up >> "$OUT/launches"; {until_released()}; touch slow'}
+    quick = {"id": "quick", "run": 'until [ -s "$OUT/launches" ]; do sleep 0.02; done; touch quick "$OUT/fail"'}
+    repo.plan(slow, quick, workspace="worktree", jobs=2)
+    daemon = repo.spawn("python", "-c", FAILING, "INSERT INTO landings", str(failures), "start", "plan.yaml")
+    if status:
+        assert "disk I/O error" in repo.finish(daemon, status)
+        return
+    repo.wait_lines("launches")
+    repo.wait_state("quick", "complete")
+    repo.release()
+    assert "the run goes on" in repo.finish(daemon)
+    assert (repo.landings(), repo.lines("launches"), repo.failures("quick")) == (["quick", "slow"], ["up"], [])
 
 
 def test_a_failed_read_is_not_taken_for_damage(path, fail_once):
