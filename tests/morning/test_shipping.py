@@ -207,6 +207,7 @@ def test_it_ships_beside_a_daemon_at_work_and_outlives_its_death(morning):
     morning.commit("moved", "")
     withdrawn = morning.spawn("conductor", "ship", "--branch", "withdrawn")
     [check] = morning.wait_lines("held")
+    wait_for(lambda: "checking commit 1 of 1 from scratch: a" in withdrawn.log.read_text(), "word of the check")
     withdrawn.send_signal(signal.SIGTERM)
     morning.finish(withdrawn, expect=130)
     wait_for(lambda: not is_alive(check), "the daemon to end the check")

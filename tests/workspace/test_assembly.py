@@ -8,6 +8,7 @@ from conductor.plan.added import Added
 from conductor.plan.model import Plan, Settings
 from conductor.policy.shipping.selection import Layout, arrange, select
 from conductor.workspace.shipping.assembly import assemble
+from conductor.workspace.shipping.branch import ShipBranch
 from conductor.workspace.shipping.history import read_history
 from conductor.workspace.shipping.pieces import Clash
 from tests.workspace.scratch import LINES, sh
@@ -212,3 +213,46 @@ def test_what_someone_built_on_the_runs_branch_is_kept_though_a_sync_brought_it_
     sh(story.root, "git merge -q --no-commit theirs")
     story.land("sync-1", {}, "sync")
     assert [story.changed(draft) for draft in story.ship()] == [["x"], ["y"], ["theirs"]]
+
+
+def merge_shipment(story, *without):
+    """As a forge squashes a pull request."""
+    drafts = story.ship(*without)
+    ShipBranch(story.repository, "ship/run").make(sh(story.root, "git rev-parse main"), drafts, lambda _: "Shipped")
+    sh(story.root, "git switch -q main && git merge -q --squash ship/run && git commit -qm Squash && git switch -q -")
+
+
+def shipped(story):
+    return [(draft.entry.task_id, story.changed(draft)) for draft in story.ship()]
+
+
+@pytest.mark.parametrize("without", [[], ["x"]])
+@pytest.mark.parametrize(
+    ("task_id", "files", "keys"),
+    [
+        ("z", {"z": None, "spare": None}, {"note": "reverted"}),
+        ("z-2", {"z": "2\n"}, {"by": "revise", "for_task": "z"}),
+        ("z-2", {"spare": None}, {"by": "revise", "for_task": "z"}),
+    ],
+)
+def test_a_revert_or_a_revision_of_work_that_was_merged_is_shipped(story, without, task_id, files, keys):
+    story.land("x", {"x": "1\n"})
+    story.land("y", {"y": "1\n"})
+    story.land("z", {"z": "1\n", "spare": "unused\n"})
+    merge_shipment(story, *without)
+    story.on_main({"y": "changed since\n"})
+    story.land(task_id, files, **keys)
+    assert shipped(story) == [*((name, [name]) for name in without), (task_id, sorted(files))]
+
+
+@pytest.mark.parametrize("without", [[], ["x"]])
+@pytest.mark.parametrize("revised", [True, False])
+def test_what_a_sync_resolved_against_the_bases_copy_of_the_work_is_shipped(story, without, revised):
+    story.land("x", {"x": "1\n"})
+    story.land("y", {"y": "1\n"})
+    merge_shipment(story, *without)
+    story.on_main({"y": "theirs\n"})
+    if revised:
+        story.land("y-2", {"y": "2\n"}, "revise", "y")
+    story.sync({"y": "both\n"})
+    assert story.ship()[-1].tree == sh(story.root, "git rev-parse conductor/run^{tree}")

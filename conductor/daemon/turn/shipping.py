@@ -16,6 +16,7 @@ class Shipping:
     def __init__(self) -> None:
         self.asked: Request | None = None  # the oldest that is open
         self._shipment: Shipment | None = None
+        self._announced: Ship | None = None
 
     def serve(self, stepper: Stepper) -> bool:
         """Starts the errand that is needed. Returns whether something else was decided instead."""
@@ -36,7 +37,9 @@ class Shipping:
         if progress.must_wait(work, stepper.writer.queue):
             stepper.writer.call_off(CONDUCTOR, Ship.__name__)
         else:
-            stepper.apply(None, [Start(work)])
+            news = [] if work == self._announced else progress.announcement(work, self._shipment)
+            self._announced = work
+            stepper.apply(None, [*news, Start(work)])
         return False
 
     def tell(self, stepper: Stepper, work: Ship, event: ShipEvent) -> None:

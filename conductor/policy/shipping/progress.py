@@ -4,13 +4,13 @@ from dataclasses import replace
 from typing import assert_never
 
 from conductor.policy import errands, events
-from conductor.policy.actions import Action, RecordCheck, RecordShipment, Reply
+from conductor.policy.actions import Action, Note, RecordCheck, RecordShipment, Reply
 from conductor.policy.events import ShipEvent
 from conductor.policy.facts import RunFacts
 from conductor.policy.landing.queue import Queue
 from conductor.policy.shipping import judging, selection, words
 from conductor.policy.shipping.judging import Fault, Passed
-from conductor.policy.shipping.shipment import Shipment
+from conductor.policy.shipping.shipment import ACTION, Shipment
 from conductor.workspace.shipping.pieces import Clash
 from musician.states import CONDUCTOR
 
@@ -34,6 +34,11 @@ def next_work(shipment: Shipment, run: RunFacts) -> errands.Ship | Step:
             return _fold_otherwise(shipment, verdict) or _fail(shipment, words.of_fault(verdict, shipment))
         case _:
             assert_never(verdict)
+
+
+def announcement(work: errands.Ship, shipment: Shipment) -> list[Action]:
+    """A check may take minutes, so the person who waits is told of each."""
+    return [Note(ACTION, words.of_check(work.step, shipment))] if isinstance(work.step, errands.Check) else []
 
 
 def must_wait(work: errands.Ship, queue: Queue) -> bool:

@@ -45,6 +45,7 @@ def _reverted(history: History) -> Iterator[str]:
         if entry.note != "reverted":
             standing[entry.task_id].append(entry.commit)
             revisions[entry.added.revises or ""].add(entry.task_id)
+            in_base |= {entry.task_id} if entry.is_shipped else set()
             continue
         concerned = _reach([entry.task_id], revisions)
         undone = [commit for task_id in concerned for commit in standing.pop(task_id, ())]
@@ -72,9 +73,11 @@ def arrange(history: History, tasks: Mapping[str, Task], selection: Selection, l
     for position, entry in enumerate(history.entries):
         if entry.merged:
             recipe.append(Rebase(entry))
-        if not selection.keeps(entry):
+        if entry.shipped:
+            recipe.append(Piece(entry, entry.shipped, in_base=True))
+        if entry.is_shipped or not selection.keeps(entry):
             continue
-        earlier = history.entries[:position]
+        earlier = [each for each in history.entries[:position] if not each.is_shipped]
         if is_mend(entry):
             recipe += _mends(entry, earlier, selection, layout)
         else:
@@ -103,7 +106,7 @@ def _mends(entry: Entry, earlier: Sequence[Entry], selection: Selection, layout:
     needy = [commit for commit in hosts if commit in layout.needy]
 
     shares: defaultdict[tuple[str, ...], list[str]] = defaultdict(list)
-    for path in entry.paths:
+    for path in (path for path in entry.paths if path not in entry.shipped):
         owner = [owners[path]] if path in owners else []
         into = () if entry.commit in layout.apart else tuple(dict.fromkeys([*reversed(needy), *owner, *hosts[-1:]]))
         if path in absent:

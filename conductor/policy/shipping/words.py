@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Iterable, Iterator, Sequence
 
 from conductor.policy import messages
+from conductor.policy.errands import Check
 from conductor.policy.events import Traced
 from conductor.policy.shipping.judging import Fault, Passed
 from conductor.policy.shipping.shipment import Shipment
@@ -27,7 +28,7 @@ def bad_without(without: Sequence[str], traced: Traced) -> str | None:
     for task_id in without:
         if any(entry.merged and entry.task_id == task_id for entry in history.entries):
             return f"--without: {task_id} only merged the base; to ship onto an earlier commit, use --base"
-        if task_id in history.in_base:
+        if task_id in history.in_base or any(each.is_shipped and each.task_id == task_id for each in history.entries):
             return f"--without: {history.base} has the work of {task_id} already; to take it back, use conductor revert"
         if task_id in traced.tasks and task_id not in landed:
             return f"--without: {task_id} has landed no change, so there is nothing of it to leave out"
@@ -132,6 +133,18 @@ def _described(commit: str, draft: Draft) -> ShippedCommit:
     return ShippedCommit(commit=commit, subject=own.subject, task_id=own.task_id or None, folded=folded)
 
 
+def of_check(check: Check, shipment: Shipment) -> str:
+    """For the person who waits."""
+    drafts = shipment.drafts
+    if check.task:
+        return f"running the check of {check.task.id}"
+    for number, draft in enumerate(drafts, 1):
+        if draft.tree == check.tree:
+            how = " again" if check.purpose == "recheck" else " from scratch" if check.fresh else ""
+            return f"checking commit {number} of {len(drafts)}{how}: {draft.entry.subject}"
+    return f"checking {_history(shipment).base} itself"
+
+
 def headline(shipped: Shipped) -> str:
     return f"{shipped['branch']} has {counted(len(shipped['commits']), 'commit')} on {shipped['base']}"
 
@@ -141,6 +154,7 @@ def _notes(verdict: Passed, shipment: Shipment) -> Iterator[str]:
     history, selection = shipment.traced.history, shipment.selection
     shipped = {entry for draft in verdict.drafts for entry in draft.entries}
     names = {entry.name for entry in shipped}
+    names |= {entry.name for entry in history.entries if entry.is_shipped}
     missing = [entry for entry in history.entries if entry.name not in names and not entry.merged]
     reverted = _names(entry for entry in missing if entry.commit in selection.reverted)
     lists = {

@@ -51,7 +51,7 @@ class _Stack:
     def __init__(self, root: Path, start: str, plan_files: Collection[str]) -> None:
         self._root = root
         self._plan_files = plan_files
-        self._floor = _tree_of(root, start)  # what lies beneath the first layer
+        self._floor = _Layer([], _tree_of(root, start))  # what lies beneath the first layer, and is not shipped
         self._unmended: dict[str, str] = {}  # for each merge of the base
         self.layers: list[_Layer] = []
 
@@ -59,30 +59,32 @@ class _Stack:
         entry, root = piece.entry, self._root
         before = self._unmended.get(entry.commit) or _tree_of(root, entry.parent)
         after = _with_paths(root, before, entry.commit, set(piece.paths).difference(self._plan_files))
-        if any(self._fold(piece, before, after, target) for target in piece.into):
+        hosts = [[self._floor, *self.layers]] if piece.in_base else map(self._layers_from, piece.into)
+        if any(layers and self._fold(piece, before, after, layers) for layers in hosts):
             return
-        merge = trees.apply(root, before, after, self.layers[-1].tree if self.layers else self._floor)
+        merge = trees.apply(root, before, after, (self.layers or [self._floor])[-1].tree)
         if not merge.detail:
             self.layers.append(_Layer([piece], merge.tree))
         elif not piece.optional:
             raise _Clashed(Clash(entry, tuple(merge.sides)))
 
-    def _fold(self, piece: Piece, before: str, after: str, target: str) -> bool:
+    def _layers_from(self, target: str) -> list[_Layer]:
+        """The one that holds this entry's commit, and all above it."""
         holders = (n for n, layer in enumerate(self.layers) if target in (each.entry.commit for each in layer.pieces))
-        position = next(holders, None)
-        if position is None:
-            return False
+        return self.layers[next(holders, len(self.layers)) :]
+
+    def _fold(self, piece: Piece, before: str, after: str, layers: Sequence[_Layer]) -> bool:
         root, changed = self._root, []
-        for layer in self.layers[position:]:
+        for layer in layers:
             merge = trees.apply(root, before, after, layer.tree)
             if merge.detail:
                 return False
             changed.append(merge.tree)
         # To delete what a later commit adds is no conflict, and would take it out of that commit.
-        lowest, top = self.layers[position], self.layers[-1]
+        lowest, top = layers[0], layers[-1]
         if trees.distance(root, lowest.tree, changed[0]) != trees.distance(root, top.tree, changed[-1]):
             return False
-        for layer, tree in zip(self.layers[position:], changed, strict=True):
+        for layer, tree in zip(layers, changed, strict=True):
             layer.tree = tree
         lowest.pieces.append(piece)
         return True
@@ -91,13 +93,21 @@ class _Stack:
         entry = step.entry
         resolutions = Resolutions(self._root, entry)
         self._unmended[entry.commit] = resolutions.unmended
-        floor = _Layer([], self._floor)
-        if paths := self._carry([floor, *self.layers], resolutions.fork, entry.merged, resolutions):
+        layers = [self._floor, *self.layers]
+        if entry.returns_work:
+            # The base has its own version of the floor. Whatever a resolution adds to that is still to be shipped.
+            self.layers = self.layers or [_Layer([Piece(entry, ())], self._floor.tree)]
+            self._floor.tree = self._with_bases_side(resolutions.fork, entry.merged)
+            layers = self.layers
+        if paths := self._carry(layers, resolutions.fork, entry.merged, resolutions):
             raise _Clashed(Clash(entry, paths))
-        self._floor = floor.tree
+
+    def _with_bases_side(self, fork: str, merged: str) -> str:
+        merge = trees.apply(self._root, fork, self._floor.tree, merged)
+        return trees.edited(self._root, merge.tree, {path: sides[0] for path, sides in merge.sides.items()})
 
     def rebase(self, onto: str) -> None:
-        if paths := self._carry(self.layers, self._floor, _tree_of(self._root, onto), None):
+        if paths := self._carry(self.layers, self._floor.tree, _tree_of(self._root, onto), None):
             raise _Clashed(Clash(None, paths))
 
     def _carry(self, layers: Sequence[_Layer], fork: str, onto: str, known: Resolutions | None) -> tuple[str, ...]:

@@ -1,13 +1,16 @@
 """A branch that `ship` makes, and the messages of its commits.
 
 refs/conductor/<name>/shipped/<branch>   a note, whose parents are the commit last shipped and the one that it replaced
+refs/conductor/<name>/shipments/<tip>    a note on that commit: the paths that it has from each of the run's commits
 """
 
+import json
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 
 from conductor.refusal import Refusal
 from conductor.workspace import trees
-from conductor.workspace.git import git, list_refs
+from conductor.workspace.git import fields, git, list_refs
 from conductor.workspace.naming import ref_part, trailer, trailers
 from conductor.workspace.repository import Repository
 from conductor.workspace.shipping.pieces import Draft, Entry
@@ -58,7 +61,8 @@ class ShipBranch:
         tip, replaced = commits[-1], self.require_free()
         # The note comes first and names both, so that after a crash the branch is known for ours at either.
         note = trees.commit_tree(self._root, tip, f"Shipped as {self.name}", *filter(None, (tip, replaced)))
-        self._repository.update_refs({self._note_ref: note})
+        contents = trees.commit_tree(self._root, tip, json.dumps(_contents_of(drafts)), tip)
+        self._repository.update_refs({self._note_ref: note, f"{self._repository.namespace}/shipments/{tip}": contents})
         self._repository.update_refs({self.ref: tip}, expecting=replaced)
         return tuple(commits[1:])
 
@@ -66,6 +70,20 @@ class ShipBranch:
         said = git(self._root, "log", "-1", "--format=%an%x00%ae%x00@%ad", "--date=raw", entry.commit, "--")
         keys = ("GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_AUTHOR_DATE")
         return {key: value for key, value in zip(keys, said.split("\0"), strict=True) if value}
+
+
+def _contents_of(drafts: Sequence[Draft]) -> dict[str, list[str]]:
+    contents: defaultdict[str, list[str]] = defaultdict(list)
+    for piece in (piece for draft in drafts for piece in draft.pieces):
+        contents[piece.entry.commit] += piece.paths
+    return contents
+
+
+def earlier_shipments(repository: Repository) -> dict[str, dict[str, list[str]]]:
+    """By the tip of each: the paths that it has from each of the run's commits."""
+    shape = "--format=%(parent) %(contents)%00"
+    notes = fields(git(repository.root, "for-each-ref", shape, f"{repository.namespace}/shipments"))
+    return {tip: json.loads(contents) for tip, contents in (note.split(maxsplit=1) for note in notes)}
 
 
 def message_of(repository: Repository, draft: Draft) -> str:

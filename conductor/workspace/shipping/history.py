@@ -1,6 +1,6 @@
 """Reads what the run's branch has, and the base has not. The branch is the truth here, as people may change it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ from conductor.workspace import trees
 from conductor.workspace.change import Landing
 from conductor.workspace.git import fields, git, readable
 from conductor.workspace.repository import Repository
+from conductor.workspace.shipping.branch import earlier_shipments
 from conductor.workspace.shipping.pieces import Entry, History
 from conductor.workspace.shipping.resolutions import Resolutions
 
@@ -25,7 +26,15 @@ def read_history(repository: Repository, base: str, onto: str) -> History:
     landings = {landing.commit: landing for landing in repository.landings()}
     log = _log(repository, tip, f"^{cut}", f"^{onto}")
     entries = tuple(_entry(repository, logged, landings.get(logged.commit), onto, log[0].commit) for logged in log)
+    commits = {entry.commit for entry in entries}
+    merged_shipments = {
+        shipment: contents
+        for shipment, contents in earlier_shipments(repository).items()
+        if not commits.isdisjoint(contents) and repository.has_work_of(shipment, onto)
+    }
+    entries = tuple(_with_shipped(entry, merged_shipments.values()) for entry in entries)
     taken = _taken_by(repository, onto, entries)
+    copied = [*merged_shipments, *(entry.commit for entry in entries[:taken][-1:])]
     # This is asked last, and of the branch by name, since work may be landing meanwhile.
     new = set(git(repository.root, "rev-list", repository.branch_ref, f"^{cut}", f"^{onto}", "--").split())
     new -= {entry.commit for entry in entries[:taken]}
@@ -36,10 +45,21 @@ def read_history(repository: Repository, base: str, onto: str) -> History:
         repository.tree_of(onto),
         tip,
         repository.tree_of(tip),
-        entries[taken:],
+        tuple(_with_returned(repository, entry, copied) for entry in entries[taken:]),
         in_base=frozenset(task_id for task_id, note in last_notes.items() if note != "reverted"),
         beneath=_count_lacking(repository, onto, [cut, *(entry.merged for entry in entries if entry.merged)]),
     )
+
+
+def _with_shipped(entry: Entry, shipments: Iterable[Mapping[str, list[str]]]) -> Entry:
+    shipped = {path for contents in shipments for path in contents.get(entry.commit, ())}
+    return replace(entry, shipped=tuple(path for path in entry.paths if path in shipped))
+
+
+def _with_returned(repository: Repository, entry: Entry, copied: Sequence[str]) -> Entry:
+    """`copied` are commits whose work the base has by now."""
+    returns_work = bool(entry.merged) and any(repository.has_work_of(commit, entry.merged) for commit in copied)
+    return replace(entry, returns_work=returns_work)
 
 
 def _taken_by(repository: Repository, onto: str, entries: Sequence[Entry]) -> int:
@@ -49,9 +69,18 @@ def _taken_by(repository: Repository, onto: str, entries: Sequence[Entry]) -> in
     changed = trees.differences(repository.root, entries[0].parent, onto).keys()
     for count, entry in reversed(list(enumerate(entries, 1))):
         may_be_there = entry.merged or entry.note == "reverted" or not changed.isdisjoint(entry.paths)
-        if may_be_there and repository.has_work_of(entry.commit, onto):
+        is_there = may_be_there and repository.has_work_of(entry.commit, onto)
+        if is_there and not _takes_from(repository, onto, entry, entries[: count - 1]):
             return count
     return 0
+
+
+def _takes_from(repository: Repository, onto: str, entry: Entry, earlier: Sequence[Entry]) -> bool:
+    """Whether it undoes work that the base still has. A base that has all of the work also has what is left of it."""
+    if entry.merged or entry.is_shipped or all(set(entry.paths).isdisjoint(each.paths) for each in earlier):
+        return False
+    merge = trees.apply(repository.root, entry.parent, entry.commit, onto)
+    return entry.note == "reverted" if merge.detail else merge.tree != repository.tree_of(onto)
 
 
 def _count_lacking(repository: Repository, onto: str, commits: Sequence[str]) -> int:

@@ -6,7 +6,7 @@ from conductor.workspace.change import Trailer
 
 
 class Entry(Value):
-    """A commit of the run's branch that the base does not have."""
+    """A commit of the run's branch, from the first whose work the base lacks."""
 
     commit: str
     parent: str  # its first
@@ -16,6 +16,12 @@ class Entry(Value):
     note: str = ""
     added: Added = NOT_ADDED
     merged: str = ""  # the commit of the base that it merged, if it did
+    shipped: tuple[str, ...] = ()  # those of `paths` whose change the base has from an earlier shipment
+    returns_work: bool = False  # the commit that it merged had work of the run's own, as a copy
+
+    @property
+    def is_shipped(self) -> bool:
+        return bool(self.shipped) and self.shipped == self.paths
 
     @property
     def name(self) -> str:
@@ -41,6 +47,7 @@ class Piece(Value):
     into: tuple[str, ...] = ()  # entries' commits. It is folded into the first where it fits, or else stands alone
     may_edit: tuple[str, ...] = ()  # paths where a change to the plan's file is more than a tick
     optional: bool = False  # it may be a mend of work that is left out, and so is dropped if it does not apply
+    in_base: bool = False  # it goes beneath all commits, and makes none
 
 
 class Rebase(Value):
