@@ -11,6 +11,7 @@ from typing import Literal
 from musician.processes import Identity
 
 PROMPT, OUTPUT, ERRORS, RECORD = "prompt.md", "output.log", "errors.log", "record.json"
+REPORT = "report.md"  # an agent's last words, which the daemon writes down
 LOCKED_OUT = "locked-out"  # touched in place of a heartbeat that could not get the lock
 _RECORD_SIZE = 2048
 # Conductor asks a session to end with a signal of its own, since SIGTERM from anyone else is a crash.

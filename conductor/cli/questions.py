@@ -5,6 +5,7 @@ import sys
 import click
 
 from conductor.control.starting import go_on
+from conductor.policy import budgets
 from conductor.refusal import Refusal
 from conductor.run import Run, Steered
 from conductor.views.read.overview import Question, questions
@@ -39,7 +40,7 @@ def _put(run: Run, question: Question) -> bool:
         choice = click.prompt("Your answer", type=choices, default=_LATER, err=True)
         if choice == _LATER:
             return False
-        is_sum = choice == "approve" and question["subject"].startswith("budget_")
+        is_sum = budgets.needs_sum(question["subject"], choice)
         wanted = "The new sum" if is_sum else _WITH_NOTE.get(choice)
         note = click.prompt(wanted, default="", show_default=False, err=True) if wanted else ""
         try:

@@ -25,7 +25,7 @@ def answer(
         name = f"question {question.id}, about {whose(question.task_id)},"
         if choice not in question.choices:
             raise Refusal(f"The {name} takes one of: {', '.join(question.choices)}.")
-        is_sum = choice == "approve" and question.subject in budgets.SPENT
+        is_sum = budgets.needs_sum(question.subject, choice)
         if (is_sum or choice == "use_alternative") and not (note or "").strip():
             raise Refusal(f"The answer {choice} to {name} needs --note, with the new {'sum' if is_sum else 'work'}.")
         if not steering.answer(db, question.id, choice, note):

@@ -1,5 +1,7 @@
 """How a task came into a run, if it is not in the plan's file."""
 
+import itertools
+from collections.abc import Container
 from typing import Literal
 
 from conductor.value import Value
@@ -20,3 +22,8 @@ class Added(Value):
 
 
 NOT_ADDED = Added()
+
+
+def free_id(stem: str, taken: Container[str]) -> str:
+    """The first of stem-1, stem-2 and so on that no task has."""
+    return next(id for number in itertools.count(1) if (id := f"{stem}-{number}") not in taken)

@@ -1,10 +1,9 @@
 """The tasks that the operator adds to a run. Once they are there, they are tasks like any other."""
 
-import itertools
 import json
-from collections.abc import Container, Mapping
+from collections.abc import Mapping
 
-from conductor.plan.added import Added
+from conductor.plan.added import Added, free_id
 from conductor.plan.consistency import is_reserved
 from conductor.plan.keys import short_title
 from conductor.plan.model import Task
@@ -63,7 +62,7 @@ def _sync(asked: Request, known: Mapping[str, Known], run: RunFacts) -> list[Act
     for id in unfinished:
         if known[id].added == added and known[id].state is State.PENDING and not known[id].ran:
             return [Reply(asked, f"{id} is already there, to merge {name}", added=id)]
-    new = sync_task(_free_id("sync", known), name, tuple(unfinished), run)
+    new = sync_task(free_id("sync", known), name, tuple(unfinished), run)
     return _put(asked, new, added, f", to merge {name}")
 
 
@@ -78,7 +77,7 @@ def _addition(asked: Request, known: Mapping[str, Known], run: RunFacts) -> tupl
     _require_words(asked, "what the task is to do")
     _require_agent((), run)
     options = _options_of(asked, {"id", "needs", "check"})
-    [new] = read_tasks([{"id": _free_id("added", known), **options, "prompt": asked.argument}], "add")
+    [new] = read_tasks([{"id": free_id("added", known), **options, "prompt": asked.argument}], "add")
     if new.id in known:
         raise Refusal(f"there is a task {new.id!r} already; give another --id, or none")
     for needed in new.needs:
@@ -112,7 +111,7 @@ def _revision(asked: Request, task: TaskFacts, known: Mapping[str, Known], run: 
     earlier = [id for id, other in known.items() if other.added.revises == old.id and other.state is not State.REMOVED]
     stem = f"{old.id[:_LONGEST_STEM]}-revision"
     new = Task(
-        id=_free_id(f"revision-of-{old.id[:_LONGEST_STEM]}" if is_reserved(stem) else stem, known),
+        id=free_id(f"revision-of-{old.id[:_LONGEST_STEM]}" if is_reserved(stem) else stem, known),
         title=short_title(asked.argument) or f"Revise {old.id}",
         prompt=_revision_prompt(old, asked.argument),
         needs=(old.id, *earlier),
@@ -148,7 +147,3 @@ def _require_words(asked: Request, what: str) -> None:
 def _require_agent(own: tuple[str, ...], run: RunFacts) -> None:
     if not (own or run.settings.agent):
         raise Refusal("this run has no agent to do that; set `agent` in the plan, and run conductor amend")
-
-
-def _free_id(stem: str, taken: Container[str]) -> str:
-    return next(id for number in itertools.count(1) if (id := f"{stem}-{number}") not in taken)

@@ -5,7 +5,7 @@ from typing import assert_never
 
 from conductor.plan.model import Task
 from conductor.plan.revision import Revision
-from conductor.policy import acceptance, errands, examination, limits, messages, operator, remarks
+from conductor.policy import acceptance, errands, examination, limits, messages, operator, remarks, repairs
 from conductor.policy.acceptance import GoalFacts
 from conductor.policy.actions import (
     Action,
@@ -21,13 +21,15 @@ from conductor.policy.actions import (
     Reply,
     Revise,
     Start,
+    Tell,
     Wake,
 )
 from conductor.policy.admission import Admission
 from conductor.policy.events import Broke, Examined, Failed, Judged, Pooled, Prepared, Request, RunEvent
-from conductor.policy.facts import LANDING, RUN, CheckResult, Failure, Hold, Question, Response, RunFacts
+from conductor.policy.facts import LANDING, RUN, CheckResult, Failure, Hold, Question, Response, RunFacts, TaskFacts
 from conductor.policy.landing import verification
 from conductor.value import Value
+from musician.states import FINISHED
 
 RUN_ACTIONS = ("pause", "resume", "stop", "amend", "note")
 LONGEST_POOL_PAUSE = 60
@@ -165,6 +167,14 @@ def react(event: RunEvent, run: RunFacts) -> list[Action]:
             assert_never(event)
 
 
+def emergency(task: TaskFacts | None, words: str, run: RunFacts) -> list[Action]:
+    """A musician's alarm halts the run. It is also its task's failure, unless that is landing or finished."""
+    if task and task.state not in FINISHED and task.recorded is None:
+        alarm = Failure("Emergency", "critical", words, session_id=task.owner, reported=True)
+        return [Tell(task.spec.id, Failed(alarm))]
+    return operator.halt(run, f"emergency: {words}")
+
+
 def gated(check: CheckResult | None, run: RunFacts, at_end: bool, taken: Collection[str]) -> list[Action]:
     """The plan's check ran at the end of a phase, or of the run. `taken` holds the ids that tasks have."""
     memory = run.memory
@@ -175,25 +185,12 @@ def gated(check: CheckResult | None, run: RunFacts, at_end: bool, taken: Collect
         return [counted, Remember({"gated": True}), *verification.remember_check(check, run), Cover()]
     if memory.red and not at_end:
         return [counted, Remember({"gated": True})]
-    if run.settings.agent and memory.repairs < acceptance.REPAIRS:
-        repair = _repair(check.failure, None if at_end else memory.phase, memory.repairs + 1, taken)
-        revision = Revision("repair", f"the plan's check fails, so {repair.id} is added", (repair,))
-        return [counted, Remember({"repairs": memory.repairs + 1}), Revise(revision)]
+    if run.settings.agent and memory.repairs < repairs.LIMIT:
+        repair = repairs.for_check(check.failure, None if at_end else memory.phase, memory.repairs + 1, taken)
+        return [counted, Remember({"repairs": memory.repairs + 1}), repairs.adding(repair, "the plan's check fails")]
     why = f"the plan's check fails: {messages.account(check.failure)}"
     recorded = operator.failure_of_run("CheckFailed", "recoverable", why, Response.ASK)
     return [counted, recorded, Note("failed", why), AddHold(Hold(RUN, "red", why, run.now))]
-
-
-def _repair(failure: Failure, phase: float | None, number: int, taken: Collection[str]) -> Task:
-    task_id = f"repair-{number}"
-    while task_id in taken:
-        task_id += "+"
-    prompt = messages.paragraphs(
-        "The plan's check fails on the work that has landed. Find the cause and mend it, with the smallest change that "
-        "is right. Do not weaken, skip or delete a test.",
-        messages.account(failure),
-    )
-    return Task(id=task_id, title="Make the plan's check pass", prompt=prompt, phase=phase)
 
 
 def _pooled(tasks: tuple[Task, ...], run: RunFacts) -> list[Action]:

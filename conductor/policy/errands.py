@@ -6,7 +6,7 @@ from dataclasses import field
 
 from conductor.plan.model import Alternative, FixRule, Settings, Task
 from conductor.policy.events import Request
-from conductor.policy.facts import CheckResult, Purpose
+from conductor.policy.facts import CheckResult, Purpose, workdir_of
 from conductor.policy.findings import Finding
 from conductor.value import Value
 from conductor.workspace.change import Candidate, Change, Trailer
@@ -88,8 +88,7 @@ class Check(Value):
 def check_of(task: Task | None, settings: Settings, commit: str = "", tree: str = "") -> Check:
     """A task's own check, or the plan's."""
     commands = task.check if task else settings.check
-    workdir = task.workdir if task and task.workdir is not None else settings.workdir
-    terms = zlib.crc32(repr((commands, workdir, settings.setup, task is None)).encode())
+    terms = zlib.crc32(repr((commands, workdir_of(task, settings), settings.setup, task is None)).encode())
     return Check(commands, task, commit, tree, f"{terms:08x}")
 
 

@@ -182,6 +182,11 @@ class TaskFacts(Value):
         """The one that the present state is about."""
         return self.failures[-1] if self.failures and self.failures[-1].move_id == self.move_id else None
 
+    @property
+    def is_landing(self) -> bool:
+        """Its commit is recorded, so the branch may have moved already and nothing may interrupt it."""
+        return self.state is State.VERIFYING and self.recorded is not None
+
     def count(self, response: Response) -> int:
         return sum(failure.response is response for failure in self.failures)
 
@@ -258,3 +263,7 @@ def count_of(key: Literal["corrections", "retries", "relaunches"], task: Task, s
 
 def timeout_of(task: Task | None, settings: Settings) -> float:
     return task.timeout if task and task.timeout is not None else settings.timeout
+
+
+def workdir_of(task: Task | None, settings: Settings) -> str:
+    return task.workdir if task and task.workdir is not None else settings.workdir

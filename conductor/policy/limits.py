@@ -4,14 +4,14 @@ import math
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
-from conductor.policy import agents, operator
+from conductor.policy import agents, budgets, operator
 from conductor.policy.actions import Action, AddHold, Ask, Close, LiftHold, Note, Remember
 from conductor.policy.facts import RUN, Hold, Question, RunFacts
 
 WARNING_SHARE = 0.8
 LONGEST_OUTAGE = 3600  # after which the operator is asked about a faulty machine
 LONGEST_HOLD = 24 * 3600  # after which the operator is asked
-BUDGETS = ("budget_usd", "budget_tokens")
+BUDGETS = tuple(budgets.SPENT)
 _AMOUNT = {"budget_usd": "${:.2f}", "budget_tokens": "{:,.0f} tokens", "error_budget": "{:.0f} corrections in an hour"}
 
 
@@ -25,7 +25,8 @@ def enforce(run: RunFacts, corrections_this_hour: int, shortage: str | None) -> 
         ("budget_tokens", memory.tokens, settings.budget_tokens),
         ("error_budget", corrections_this_hour, settings.error_budget),
     ):
-        limit = math.inf if stated is None else max(stated, memory.extended.get(name, 0))
+        allowed = budgets.limit(name, stated, memory.extended)
+        limit = math.inf if allowed is None else allowed
         near, over = spent > 0 and spent >= WARNING_SHARE * limit, spent > 0 and spent >= limit
         words = f"{name}: {_AMOUNT[name].format(spent)} spent, of {_AMOUNT[name].format(limit)}" if near else ""
         if not near:
@@ -102,7 +103,7 @@ def _questions(run: RunFacts, starved: Collection[Sequence[str]]) -> Iterator[As
 
 def _act_on(question: Question, run: RunFacts) -> list[Action]:
     if question.answer == "abort":
-        return operator.halt(run, "the operator aborted the run")
+        return operator.abort(run)
     if question.subject == "error_budget":
         return [Remember({"corrections_since": run.now})]
     if question.subject in BUDGETS:

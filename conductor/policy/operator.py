@@ -125,6 +125,10 @@ def skip(task: TaskFacts, reason: str, why: str) -> list[Action]:
     ]
 
 
+def abort(run: RunFacts) -> list[Action]:
+    return halt(run, "the operator aborted the run")
+
+
 def halt(run: RunFacts, why: str) -> list[Action]:
     return [failure_of_run("Halted", "critical", why, Response.HALT), *hold_for_halt(run, why)]
 

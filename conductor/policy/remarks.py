@@ -1,10 +1,9 @@
 """What musicians and reviewers say beside their work: notes for later tasks, flags for the operator, and follow-ups."""
 
-import itertools
 import re
 from collections.abc import Container, Sequence
 
-from conductor.plan.added import Added
+from conductor.plan.added import Added, free_id
 from conductor.plan.keys import short_title
 from conductor.plan.model import Task
 from conductor.plan.revision import Revision
@@ -37,9 +36,8 @@ def followup(
         return []
     if obstacle := _obstacle(task, len(earlier), run):
         return [RecordFinding(Finding("flag", detail=f"{text} (No follow-up was added: {obstacle}.)"), name)]
-    ids = (f"followup-{number}" for number in itertools.count(1))
     new = Task(
-        id=next(id for id in ids if id not in taken),
+        id=free_id("followup", taken),
         title=short_title(text) or "Follow-up",
         prompt=text,
         needs=(name,),

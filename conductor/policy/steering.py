@@ -61,27 +61,36 @@ def _obstacle(task: TaskFacts, asked: Request, run: RunFacts) -> str | None:
     name, state, action = task.spec.id, task.state, asked.action
     if state is State.REMOVED:
         return f"{name} was taken out of the plan"
-    if state is State.VERIFYING and task.recorded is not None:
+    if task.is_landing:
         return f"{name} is landing at this moment; try again"
     if action == "revert":
-        if run.shared:
-            return "in the shared workspace nothing is committed, so there is nothing to revert"
-        if task.added.by == "sync":
-            return f"{name} merged the base, and its revert would undo the base's work there too; use conductor add"
-        return None if state is State.COMPLETE and task.landed else f"{name} has landed no commit ({state})"
+        return _obstacle_to_revert(task, run)
     if state is State.COMPLETE and action != "from":
         return f"{name} is complete; to run it again, use conductor start with --from"
     if action == "force" and not task.started:
         return f"{name} has not run yet, so it has no work to land"
     if action == "retry" and task.owner and state is State.WORKING:
         return f"{name} is at work; use conductor tell to steer it"
-    if action == "tell":
-        if not asked.argument.strip():
-            return "there are no words to tell it"
-        if state in FINISHED or state is State.AWAITING_OPERATOR:
-            return f"{name} is {state}; use conductor retry with --note"
-        if task.spec.once and task.started:
-            return f"{name} is marked `once`, so it cannot be interrupted and resumed"
+    return _obstacle_to_tell(task, asked) if action == "tell" else None
+
+
+def _obstacle_to_revert(task: TaskFacts, run: RunFacts) -> str | None:
+    name, state = task.spec.id, task.state
+    if run.shared:
+        return "in the shared workspace nothing is committed, so there is nothing to revert"
+    if task.added.by == "sync":
+        return f"{name} merged the base, and its revert would undo the base's work there too; use conductor add"
+    return None if state is State.COMPLETE and task.landed else f"{name} has landed no commit ({state})"
+
+
+def _obstacle_to_tell(task: TaskFacts, asked: Request) -> str | None:
+    name, state = task.spec.id, task.state
+    if not asked.argument.strip():
+        return "there are no words to tell it"
+    if state in FINISHED or state is State.AWAITING_OPERATOR:
+        return f"{name} is {state}; use conductor retry with --note"
+    if task.spec.once and task.started:
+        return f"{name} is marked `once`, so it cannot be interrupted and resumed"
     return None
 
 
@@ -119,7 +128,7 @@ def rewritten(task: TaskFacts, event: Rewritten, run: RunFacts) -> list[Action]:
     if not task.spec.once or still_to_run or answers_its_failure:
         fresh = operator.start_again(task, event.why, consultations=event.by_operator)
         return [*ladder.end_musician(task), *fresh, FreshConversation()]
-    if task.question or (task.state is State.VERIFYING and task.recorded is not None):
+    if task.question or task.is_landing:
         return [FreshConversation()]
     failure = Failure("NeedsOperator", "recoverable", f"it has already run, and {event.why}")
     return [FreshConversation(), *ladder.fail(task, failure, run)]

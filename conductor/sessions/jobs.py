@@ -13,8 +13,8 @@ from typing import Any
 from conductor.agents.adapter import Call, Reading, Usage
 from conductor.agents.events import end_of
 from conductor.agents.registry import adapter_for, adapter_of
-from conductor.plan.model import Plan, Task
-from conductor.policy.facts import Outcome, Session, timeout_of
+from conductor.plan.model import Plan, Settings, Task
+from conductor.policy.facts import Outcome, Session, timeout_of, workdir_of
 from conductor.sessions.confinement import Bounds, bounds_of
 from conductor.value import Value
 from conductor.workspace.git import no_push_env
@@ -100,7 +100,7 @@ def lay_out(job: Job, session: Session, folder: Path, plan: Plan, db: Path | Non
         str(folder),
         argv,
         str(job.workspace),
-        workdir=_workdir(job, settings.workdir),
+        workdir=_workdir(job, settings),
         env=env,
         claim=job.role == "musician" and not session.claims_itself,
         reports=job.role == "musician",
@@ -127,12 +127,9 @@ def run_marker(db: Path) -> str:
     return marker("run-" + hashlib.sha256(bytes(db)).hexdigest()[:16])
 
 
-def _workdir(job: Job, usual: str) -> str:
-    if job.task and job.task.workdir is not None:
-        return job.task.workdir
-    return (
-        usual if job.task or job.role in ("check", "setup", "critic") else "."
-    )  # the run's own hooks are in no workspace
+def _workdir(job: Job, settings: Settings) -> str:
+    is_in_a_workspace = job.task or job.role in ("check", "setup", "critic")  # the run's own hooks are not
+    return workdir_of(job.task, settings) if is_in_a_workspace else "."
 
 
 def outcome_of(session: Session, exit: Exit, folder: Path, plan: Plan) -> Outcome:

@@ -12,11 +12,11 @@ from conductor.agents import prompts
 from conductor.daemon.attendance import Sessions
 from conductor.daemon.errands.checks import set_up
 from conductor.daemon.turn.mail import Errand, Performance
-from conductor.daemon.turn.writer import REPORT
 from conductor.log import log
 from conductor.policy.events import Event, Failed, Merged, Offered
 from conductor.policy.facts import Failure, Outcome
 from conductor.policy.failures import classify
+from conductor.policy.musicians import may_mend_setup
 from conductor.refusal import Refusal
 from conductor.sessions.jobs import Job, shell
 from conductor.store import briefs, landings, tasks
@@ -26,6 +26,7 @@ from conductor.words import some
 from conductor.workspace import diffs
 from conductor.workspace.change import Change
 from conductor.workspace.interface import Opened, Workspaces
+from musician.spec import REPORT
 from musician.states import State
 
 _DIFF_ROOM = 60_000  # characters of a prompt
@@ -182,7 +183,7 @@ class Musicians:
         if opened.conflicts:
             news.append(f"These files hold conflicts that you must resolve: {some(opened.conflicts, 50)}")
         failure = await set_up(self.sessions, self.workspaces, errand, workspace, opened)
-        if failure and not task.run and (opened.holds_work or is_corrected):  # only the musician can mend its own work
+        if failure and may_mend_setup(task, has_worked=opened.holds_work or is_corrected):
             news.append(f"The workspace's set-up fails. {failure.summary}\n\n{prompts.fenced(failure.evidence)}")
             return news, None
         return news, failure

@@ -17,13 +17,13 @@ from conductor.daemon.turn.stepper import Stepper
 from conductor.daemon.turn.timers import Clocks
 from conductor.daemon.turn.writer import Writer
 from conductor.plan.model import Plan, Task
-from conductor.policy import additions, agents, course, limits, operator, remarks
+from conductor.policy import additions, agents, course, limits, remarks
 from conductor.policy.acceptance import GoalFacts
 from conductor.policy.actions import Action, Enqueue, Finish, Launch, Reply, Start, Wake
 from conductor.policy.admission import Admission, Floor, admit
 from conductor.policy.errands import Judge, QueueWork, Ship, Visit
-from conductor.policy.events import ClaimBlocked, Ended, Failed, QueueEvent, Reread, ShipEvent
-from conductor.policy.facts import Failure, Session
+from conductor.policy.events import ClaimBlocked, Ended, QueueEvent, Reread, ShipEvent
+from conductor.policy.facts import Session
 from conductor.policy.failures import classify
 from conductor.policy.forge import visits
 from conductor.policy.landing import right_of_way
@@ -35,7 +35,7 @@ from conductor.store import operator as desk
 from conductor.store.files import RunFiles
 from musician.processes import look_up
 from musician.spec import was_locked_out
-from musician.states import CONDUCTOR, FINISHED, State
+from musician.states import CONDUCTOR, State
 
 # Errors go first, then reviews, then completions.
 _URGENCY: dict[str, int] = {State.ERROR: 0, State.NEEDS_REVIEW: 1, State.VERIFYING: 2}
@@ -179,12 +179,7 @@ class Engine:
         )
 
     def _emergency(self, task_id: str, words: str) -> None:
-        task = self._stepper.observe(task_id)
-        if task and task.state not in FINISHED and task.recorded is None:
-            alarm = Failure("Emergency", "critical", words, session_id=task.owner, reported=True)
-            self._stepper.step(task_id, Failed(alarm))
-        else:
-            self._stepper.apply(None, operator.halt(self._stepper.run, f"emergency: {words}"))
+        self._stepper.apply(None, course.emergency(self._stepper.observe(task_id), words, self._stepper.run))
 
     def _claim_blocked(self, claimant: str) -> None:
         for session in sessions.live(self._db):

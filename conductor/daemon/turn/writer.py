@@ -7,25 +7,25 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import assert_never
 
-from conductor.daemon.turn.mail import Effects, Errand, Inputs, Performance
+from conductor.daemon.turn.launching import Launching
+from conductor.daemon.turn.mail import Effects, Errand, Inputs
 from conductor.daemon.turn.timers import Timers
 from conductor.plan.model import Plan
 from conductor.plan.problems import PlanError
 from conductor.plan.revision import Revision
 from conductor.plan.secrets import secrets_of
 from conductor.policy import actions as do
-from conductor.policy import limits, messages
+from conductor.policy import limits, revisions
 from conductor.policy.additions import merges_first
 from conductor.policy.course import ENDINGS
 from conductor.policy.errands import Merge, Offer
-from conductor.policy.events import Broke, Event, Outdated, Rewritten, Settled
-from conductor.policy.facts import Hold, Outcome, RunFacts, Session, TaskFacts
+from conductor.policy.events import Event
+from conductor.policy.facts import Hold, Outcome, RunFacts, TaskFacts
 from conductor.policy.landing.items import new_item
 from conductor.policy.landing.queue import Queue
 from conductor.refusal import Refusal
 from conductor.store import (
     additions,
-    briefs,
     checks,
     findings,
     journal,
@@ -45,10 +45,9 @@ from conductor.store.queries import steering
 from conductor.store.queries.findings import counts as finding_counts
 from conductor.store.schema import timestamp
 from conductor.words import counted
+from musician.spec import REPORT
 from musician.states import CONDUCTOR, State
 
-REPORT = "report.md"
-_KEPT_WORKTREES = 20  # of skipped tasks
 _WITH_WORDS = (
     do.Say,
     do.Record,
@@ -223,83 +222,34 @@ class Writer:
             self.effects.errands[errand.key] = errand
             self.effects.called_off.discard(errand.key)
 
-    def _launch(self, task_id: str, agent_name: str | None) -> None:
-        db, found = self._db, tasks.facts(self._db, task_id)
-        assert found
-        task = found[0]
-        inherited = self._inheritance(task, agent_name)
-        if self.run.shared:
-            workspace = str(self.plan.root)
-        elif inherited:
-            workspace = inherited[1]
-        else:
-            workspace = tasks.workspace_of(db, task_id) or schedule.free_worktree(
-                db, self._files.worktrees, _KEPT_WORKTREES
-            )
+    def _launch(self, task_id: str, agent: str | None) -> None:
+        launching = Launching(self._db, task_id, agent)
+        task, workspace = launching.task, launching.workspace(self.plan, self._files)
         if self.run.memory.gated:
             self.apply(None, [do.Remember({"gated": False})])
         if task.unheard:
-            tasks.mark(db, task_id, {"unheard": False})  # the brief is read after this
+            tasks.mark(self._db, task_id, {"unheard": False})  # the brief is read after this
         if task.spec.external or merges_first(task):
-            tasks.mark(db, task_id, {"workspace": workspace})
+            tasks.mark(self._db, task_id, {"workspace": workspace})
             self._start(Errand(Offer() if task.spec.external else Merge(), self.plan, self.run, task))
             return
         if task.state is State.PENDING:
-            self.apply(task, [do.Move(State.WATCHING, f"offered to {agent_name}" if agent_name else "")])
-        if task.agent and agent_name and task.agent != agent_name:
-            journal.note(db, task_id, "fallback", f"moved from {task.agent} to {agent_name}")
-            journal.say(db, task_id, CONDUCTOR, "handoff", messages.interruption())
-        agent = self.run.settings.agent_named(agent_name) if agent_name else None
-        conversation = sessions.conversation_for(db, task_id, agent_name) if agent else None
-        conversation = inherited[0] if inherited else conversation
-        draft = Session("", task_id, "musician", agent_name, move_id=tasks.move_id_of(db, task_id), workspace=workspace)
-        if agent:
-            draft = replace(draft, adapter=agent.type or "command", claims_itself=agent.claims)
-        if conversation:
-            draft = replace(draft, total_usd=conversation.spent.cost_usd, total_tokens=conversation.spent.tokens)
-        session = sessions.insert(db, draft, "", self._files.sessions, self._host)
-        prompt = str(self._files.sessions / session.id / "prompt.md")
-        tasks.mark(
-            db, task_id, {"workspace": workspace, "agent": agent_name, "instruction_path": prompt, "report_path": None}
-        )
-        catch_up = task.state in (State.PENDING, State.WATCHING)
-        brief = briefs.brief(db, task.spec, self.run.settings)
-        errand = Errand(Offer(), self.plan, self.run, replace(task, move_id=session.move_id))
-        knows_task = bool(conversation and not inherited)
-        self.effects.performances.append(
-            Performance(session, brief, conversation.id if conversation else None, catch_up, errand, knows_task)
-        )
+            self.apply(task, [do.Move(State.WATCHING, f"offered to {agent}" if agent else "")])
+        self.effects.performances.append(launching.performance(workspace, self.plan, self.run, self._files, self._host))
 
-    def _inheritance(self, task: TaskFacts, agent: str | None) -> tuple[sessions.Conversation, str] | None:
-        """A revision begins in its task's conversation. Agents file one under its folder, so that has to be free."""
-        db, revised = self._db, task.added.revises
-        if not revised or task.started or tasks.workspace_of(db, task.spec.id):
-            return None
-        found = sessions.conversation_about(db, [revised, *additions.revisions_of(db, revised)], agent)
-        return found if found and found[1] not in schedule.workspaces_in_use(db) else None
-
-    def _revise(self, task_id: str, revision: Revision) -> list[tuple[str, Event | None]]:
-        db = self._db
+    def _revise(self, task_id: str, revision: Revision) -> list[tuple[str, Event]]:
+        db, is_proposal = self._db, revision.origin == "repetiteur"
         try:
-            if revision.origin == "repetiteur":
-                touched = {*revision.remove, *(task.id for task in revision.put)} - {task_id}
-                if begun := touched & plans.started(db):
-                    raise PlanError(f"{', '.join(sorted(begun))} has started since")
+            if is_proposal:
+                revisions.require_unstarted(revision, task_id, plans.started(db))
             changed = plans.revise(db, revision, task_id, self.run.settings)
         except PlanError as error:
-            if revision.origin != "repetiteur":
-                return [(task_id, Broke(f"the revision is not valid: {error}"))]
-            if revision != plans.proposal(db, task_id):
-                plans.record(db, revision, task_id, applied=False)  # it spends its consultation, which bounds this
-            return [(task_id, Outdated(str(error)))]
+            if is_proposal and revision != plans.proposal(db, task_id):
+                # It still spends a consultation, or the Repetiteur could be asked for ever.
+                plans.record(db, revision, task_id, applied=False)
+            return [(task_id, revisions.rejected(revision, str(error)))]
         journal.note(db, task_id, "revision", f"{revision.origin}: {revision.summary}")
-        if revision.added:
-            return []
-        rewritten = [id for id in dict.fromkeys([*changed, task_id]) if id not in (CONDUCTOR, *revision.remove)]
-        return [
-            *((id, Settled("removed", revision.summary)) for id in revision.remove),
-            *((id, Rewritten(revision.summary or "the plan was revised")) for id in rewritten),
-        ]
+        return revisions.applied(revision, task_id, changed)
 
     def _ask(self, task_id: str, question: do.Ask) -> None:
         deadline = self.run.now + self.run.settings.operator_wait

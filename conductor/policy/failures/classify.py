@@ -69,41 +69,49 @@ def of_outcome(outcome: Outcome, command: str | None = None) -> Failure | None:
     """None if the session did its work. An agent's events outrank its exit status."""
     exit, reading, session = outcome.exit, outcome.reading, outcome.session
     subject = f"`{clip(command.strip(), 300)}`" if command else session.agent or "the command"
-
-    def failure(name: str, kind: FailureType, message: str) -> Failure:
-        told = reading.words if session.built_in and reading.words else outcome.output
-        if exit.confined and looks_denied(told):
-            message = f"{message}. {DENIED}"
-        return Failure(name, kind, message, excerpt(told), session.id, output=outcome.output)
-
     if exit.no_workdir and session.built_in:
-        return failure("ConfigurationError", "recoverable", "its `workdir` is not a folder of the workspace")
+        return _failure(outcome, "ConfigurationError", "recoverable", "its `workdir` is not a folder of the workspace")
     if trouble := trouble_of(outcome):
         return Failure("".join(map(str.title, trouble.kind.split("_"))), "agent", trouble.message, "", session.id)
     if reading.context_full:
-        return failure("ContextFull", "handoff", "the conversation outgrew the model's context")
+        return _failure(outcome, "ContextFull", "handoff", "the conversation outgrew the model's context")
     if reading.conversation_lost:
-        return failure("ConversationLost", "handoff", f"{subject} no longer knows the conversation")
+        return _failure(outcome, "ConversationLost", "handoff", f"{subject} no longer knows the conversation")
     if reading.request_refused:
-        return failure("RequestRefused", "handoff", f"the provider refused the conversation: {reading.request_refused}")
+        return _failure(
+            outcome, "RequestRefused", "handoff", f"the provider refused the conversation: {reading.request_refused}"
+        )
     if reading.error:
         error = named(reading.error, reading.words, session.id, reported=not session.built_in)
         return Failure(**{**vars(error), "delay": reading.retry_after or 0})
     if reading.finished and (not reading.may_go_on or (exit.how, exit.status) == ("exited", 0)):
         return None
+    return _of_exit(outcome, subject)
+
+
+def _of_exit(outcome: Outcome, subject: str) -> Failure | None:
+    exit, reading, session = outcome.exit, outcome.reading, outcome.session
     if cause := _cause_of_crash(outcome):
-        return failure("SessionCrashed", "crash", f"{subject} {cause}")
+        return _failure(outcome, "SessionCrashed", "crash", f"{subject} {cause}")
     if exit.how == "timeout":
-        return failure("Timeout", "recoverable", f"{subject} was still running after {exit.seconds:.0f} s")
+        return _failure(outcome, "Timeout", "recoverable", f"{subject} was still running after {exit.seconds:.0f} s")
     if exit.how == "flooded":
-        return failure("CommandFailed", "recoverable", f"{subject} wrote over 1 GB of output")
+        return _failure(outcome, "CommandFailed", "recoverable", f"{subject} wrote over 1 GB of output")
     if exit.status == _TEMPORARY_FAILURE:
-        return failure("TemporaryFailure", "transient", f"{subject} exited with status {exit.status}")
+        return _failure(outcome, "TemporaryFailure", "transient", f"{subject} exited with status {exit.status}")
     if exit.status or reading.finished is False:
-        return failure("CommandFailed", "recoverable", f"{subject} exited with status {exit.status or 0}")
+        return _failure(outcome, "CommandFailed", "recoverable", f"{subject} exited with status {exit.status or 0}")
     if session.built_in:
-        return failure("SessionCrashed", "crash", f"{subject} left in the middle of its turn")
+        return _failure(outcome, "SessionCrashed", "crash", f"{subject} left in the middle of its turn")
     return None
+
+
+def _failure(outcome: Outcome, name: str, kind: FailureType, message: str) -> Failure:
+    exit, reading, session = outcome.exit, outcome.reading, outcome.session
+    told = reading.words if session.built_in and reading.words else outcome.output
+    if exit.confined and looks_denied(told):
+        message = f"{message}. {DENIED}"
+    return Failure(name, kind, message, excerpt(told), session.id, output=outcome.output)
 
 
 def _cause_of_crash(outcome: Outcome) -> str | None:

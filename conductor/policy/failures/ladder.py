@@ -6,7 +6,7 @@ a little further, so a daemon may die at any point in between.
 
 from dataclasses import replace
 
-from conductor.plan.model import FixRule
+from conductor.plan.model import FixRule, Settings
 from conductor.policy import agents, errands, messages, operator
 from conductor.policy.actions import (
     Action,
@@ -69,11 +69,6 @@ def record(task: TaskFacts, failure: Failure, run: RunFacts) -> list[Action]:
 
 
 def _response(failure: Failure, task: TaskFacts, run: RunFacts) -> Response:
-    settings = run.settings
-
-    def within(response: Response, limit: int) -> bool:
-        return task.count(response) < limit
-
     if failure.type == "critical":
         return Response.HALT
     if failure.type == "context":
@@ -88,6 +83,15 @@ def _response(failure: Failure, task: TaskFacts, run: RunFacts) -> Response:
         return _BEYOND_CORRECTION[failure.name]
     if failure.name == "ClaimBlocked":
         return Response.ASK if any(f.name == failure.name for f in task.failures) else Response.HAND_OFF
+    return _within_counts(failure, task, run.settings)
+
+
+def _within_counts(failure: Failure, task: TaskFacts, settings: Settings) -> Response:
+    """The mildest response that fits, and that the task has not used up."""
+
+    def within(response: Response, limit: int) -> bool:
+        return task.count(response) < limit
+
     if failure.type == "review":
         return Response.REWORK if within(Response.REWORK, settings.review_cycles) else Response.ESCALATE
     if failure.type == "handoff" and within(Response.HAND_OFF, FREE_HANDOFFS):

@@ -102,7 +102,7 @@ def _await_answer(question: Question, ending: Finish, run: RunFacts) -> list[Act
 def _act_on(question: Question, run: RunFacts) -> list[Action]:
     dealings, hold = replace(dealings_of(run), visit_at=0), hold_of(run)
     if question.answer == "abort":
-        return operator.halt(run, "the operator aborted the run")
+        return operator.abort(run)
     if question.subject == REFUSED:
         lifted = [LiftHold(hold)] if hold else []
         return [*lifted, remember(replace(dealings, setbacks=0, waived=question.answer == "skip"))]

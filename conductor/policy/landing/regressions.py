@@ -11,7 +11,7 @@ from conductor.policy import messages
 from conductor.policy.actions import Action, RecordFinding
 from conductor.policy.errands import Check, check_of
 from conductor.policy.events import Surveyed
-from conductor.policy.facts import CheckResult, OwnCheck, RunFacts
+from conductor.policy.facts import CheckResult, OwnCheck, RunFacts, workdir_of
 from conductor.policy.findings import Finding
 from conductor.policy.landing import blame
 from conductor.policy.landing.items import Item
@@ -28,7 +28,7 @@ def _still_to_run(survey: Surveyed, run: RunFacts) -> Iterator[OwnCheck]:
     done = {(settings.workdir, command) for command in settings.check}
 
     def commands_of(task: Task) -> list[tuple[str, str]]:
-        return [(settings.workdir if task.workdir is None else task.workdir, command) for command in task.check]
+        return [(workdir_of(task, settings), command) for command in task.check]
 
     for own in survey.own_checks:
         if check_of(own.task, settings).terms in passed:
