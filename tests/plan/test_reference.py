@@ -29,20 +29,29 @@ def default(key, field):
     return f"`{str(value).lower() if isinstance(value, bool) else value}`"
 
 
-def table(model):
+def rows(model):
     fields = zip(typed_keys(model), model.model_fields.values(), strict=True)
-    rows = [f"| `{key}` | {default(key, field)} | {field.description} |" for key, field in fields]
-    return "\n".join(["| key | default | meaning |", "|---|---|---|", *rows])
+    assert all(field.description for field in model.model_fields.values())
+    return [f"| `{key}` | {default(key, field)} | {field.description} |" for key, field in fields]
 
 
 def example():
     return re.search(r"```yaml\n(.*?)```", (DOCS / "plan.md").read_text(), re.DOTALL)[1]
 
 
-@pytest.mark.parametrize("model", [Task, Alternative, Settings, Agent, FixRule, ForgeKeys])
-def test_the_reference_has_each_key_with_its_default_and_meaning(model):
-    assert all(field.description for field in model.model_fields.values())
-    assert f"\n\n{table(model)}\n\n" in (DOCS / "plan.md").read_text()
+@pytest.mark.parametrize(
+    ("start", "end", "models"),
+    [
+        ("## Tasks", "## Settings", [Task, Alternative]),
+        ("## Settings", "### Agents", [Settings]),
+        ("### Agents", "### Forge", [Agent]),
+        ("### Forge", "### Fixes", [ForgeKeys]),
+        ("### Fixes", "## Where settings come from", [FixRule]),
+    ],
+)
+def test_the_reference_has_each_key_with_its_default_and_meaning(start, end, models):
+    section = (DOCS / "plan.md").read_text().partition(start)[2].partition(end)[0]
+    assert sorted(re.findall(r"(?m)^\| `.*", section)) == sorted(row for model in models for row in rows(model))
 
 
 def test_the_table_of_formats_has_each_reader():
