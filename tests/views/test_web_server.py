@@ -245,16 +245,16 @@ def test_a_diff_is_read_as_git_wrote_it(repo):
     assert files.keys() == {*names, "there.txt", "picture"}
     assert (files["there.txt"].remarks, files["picture"].remarks) == (["moved from moved.txt"], ["added", "binary"])
     plain = files["plain.py"]
-    assert (plain.added, plain.deleted) == (4, 2) and plain.lines[1:4:2] == [
+    assert (plain.added, plain.deleted) == (4, 2) and plain.lines()[1:4:2] == [
         ("-", 1, None, "-- a"),
         ("+", None, 1, "++ b"),
     ]
-    assert "".join(line.text for line in plain.lines if line.text.startswith("w")) == "w" * 5000
+    assert "".join(line.text for line in plain.lines() if line.text.startswith("w")) == "w" * 5000
 
 
 def test_highlighting_keeps_each_line_and_shows_characters_that_hide_code():
     code = ['text = """', "<b>if</b>", '"""', "if x:  # \u202eok", ""]
     [file] = patch_of("diff --git a/a.py b/a.py\n@@ -0,0 +1,5 @@\n" + "".join(f"+{line}\n" for line in code)).files
-    marked = highlighted(file.path, file.lines)[1:]
+    marked = highlighted(file.path, file.lines())[1:]
     assert [text_of(line) for line in marked] == [line.replace("\u202e", "<U+202E>") for line in code]
     assert marked[1] == "<i class=s>&lt;b&gt;if&lt;/b&gt;</i>" and marked[3].startswith("<i class=k>if</i>")

@@ -152,9 +152,20 @@ def degradations(db: sqlite3.Connection) -> list[str]:
 
 
 def open_questions(db: sqlite3.Connection, only: int | None = None) -> list[QuestionRow]:
-    query = """SELECT asked.*, problem FROM open_questions asked JOIN interventions USING (id)
-                WHERE id = coalesce(?, id) ORDER BY id"""
-    found = rows(db, query, only)
+    return _questions(db, "ORDER BY id") if only is None else _questions(db, "WHERE id = ?", only)
+
+
+def open_questions_in(db: sqlite3.Connection, span: slice) -> list[QuestionRow]:
+    return _questions(db, "ORDER BY id LIMIT ? OFFSET ?", span.stop - span.start, span.start)
+
+
+def open_questions_about(db: sqlite3.Connection, task_id: str) -> list[QuestionRow]:
+    return _questions(db, "WHERE asked.task_id = ? ORDER BY id", task_id)
+
+
+def _questions(db: sqlite3.Connection, clauses: str, *values: object) -> list[QuestionRow]:
+    query = f"SELECT asked.*, problem FROM open_questions asked JOIN interventions USING (id) {clauses}"
+    found = rows(db, query, *values)
     for row in found:
         row["choices"] = json.loads(row["choices"])
     return found

@@ -23,6 +23,12 @@ def draw(template: str, **facts: object) -> str:
     return _environment().get_template(template).render(facts)
 
 
+def compile_templates() -> None:
+    """Or else each is compiled when it is first drawn."""
+    for name in _environment().list_templates():
+        _environment().get_template(name)
+
+
 def as_page(report: Report) -> str:
     return draw("report.html", run=report, address=None)
 

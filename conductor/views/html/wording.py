@@ -156,11 +156,12 @@ def note_for(task: TaskRow | None) -> tuple[str, str]:
     return choice, effects[choice]
 
 
-def verdict(run: Review) -> Verdict:
+def verdict(run: Review, asked: int) -> Verdict:
+    """`asked` counts the open questions, of which `run` may hold only a page."""
     landed, caveats = run["counts"].get(State.COMPLETE, 0), list(_caveats(run))
     progress = f"{landed:,} of {counted(run['total'], 'task')} landed"
     reasons = sentence("; ".join([progress + (", all verified" if landed and not run["unverified"] else ""), *caveats]))
-    if asked := len(run["questions"]):
+    if asked:
         return Verdict(f"{counted(asked, 'question')} {'needs' if asked == 1 else 'need'} you", reasons, "red")
     if run["state"] == "running":
         return Verdict("Paused" if held_as(run) == "paused" else "Still at work", reasons, "cyan")

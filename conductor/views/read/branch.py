@@ -36,7 +36,7 @@ def branch_facts(now: Moment) -> BranchFacts:
     repository = Repository(commands.root, commands.name)
     try:
         facts["diffstats"] = diffstats(repository, checks)
-        facts["next"] = commands.for_branch()
+        facts["next"] = commands.for_branch((fact(db, "memory") or {}).get("pull_request"))
         if facts["next"] and (onto := base.find(repository, commands.base_setting)):
             facts["merged"] = repository.has_work_of(repository.tip(), onto.commit)
     except Refusal as refusal:

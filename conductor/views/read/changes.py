@@ -1,7 +1,8 @@
 """What a run has changed, as git tells it."""
 
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache
+from pathlib import Path
 from typing import TypedDict
 
 from conductor.policy.landing import paths
@@ -21,9 +22,19 @@ class Diffstat(TypedDict):
 
 def diffstats(repository: Repository, checks: Iterable[str]) -> dict[str, Diffstat]:
     """Of each commit on the run's branch, oldest first. What runs the tests counts as a test: narrowing it does too."""
-    commits = "".join(f"{commit.id}\n" for commit in repository.own_commits())
-    scripts = paths.scripts_in(checks)
+    commits, scripts = [commit.id for commit in repository.own_commits()], paths.scripts_in(checks)
+    known = _known(repository.root, scripts)
+    known |= _read(repository, [commit for commit in commits if commit not in known], scripts)
+    return {commit: known[commit] for commit in commits}
 
+
+@lru_cache(maxsize=4)
+def _known(_root: Path, _scripts: frozenset[str]) -> dict[str, Diffstat]:
+    """A commit never changes, so the page and the MCP server read each one once."""
+    return {}
+
+
+def _read(repository: Repository, commits: list[str], scripts: frozenset[str]) -> dict[str, Diffstat]:
     @cache
     def tests_inside(blob: str) -> str:
         source = git(repository.root, "cat-file", "blob", blob) if blob.strip("0") else ""
@@ -39,7 +50,7 @@ def diffstats(repository: Repository, checks: Iterable[str]) -> dict[str, Diffst
         return paths.may_have_tests_inside(path) and bool(tests_inside(old)) and tests_inside(old) != tests_inside(new)
 
     shape = ("-z", "--no-walk=unsorted", "--stdin", "-M", "--raw", "--no-abbrev", "--numstat", "--format=@%H")
-    log = git(repository.root, "log", *shape, feed=commits) if commits else ""
+    log = git(repository.root, "log", *shape, feed="\n".join([*commits, ""])) if commits else ""
     words: Iterator[str] = iter(fields(readable(log)))
     found: dict[str, Diffstat] = {}
     for word in (word.lstrip("\n") for word in words):

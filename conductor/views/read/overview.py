@@ -62,8 +62,8 @@ class Overview(TypedDict):
     tasks: list[TaskRow]
 
 
-def overview(now: Moment, *, most: int | None) -> Overview:
-    """With `most`, only so many tasks are read: those that matter now."""
+def overview(now: Moment, *, most: int | None, asked: slice | None = None) -> Overview:
+    """With `most`, only so many tasks are read: those that matter now. With `asked`, only those of the questions."""
     db, commands = now.db, now.commands
     settings, memory = (fact(db, key) or {} for key in ("settings", "memory"))
     daemon, counts = present.daemon(db), present.counts(db)
@@ -93,7 +93,7 @@ def overview(now: Moment, *, most: int | None) -> Overview:
         cost_usd=round(memory.get("cost_usd", 0), 6),
         tokens=memory.get("tokens", 0),
         budget_usd=budgets.limit("budget_usd", settings.get("budget_usd"), memory.get("extended", {})),
-        questions=questions(now),
+        questions=with_commands(now, present.open_questions_in(db, asked)) if asked else questions(now),
         finding_counts=findings.counts(db),
         holds=present.holds(db),
         sessions=[_at_work(session) for session in present.live_sessions(db)],
@@ -132,7 +132,11 @@ def _foremost(db: sqlite3.Connection, counts: dict[str, int], most: int) -> list
 
 
 def questions(now: Moment, only: int | None = None) -> list[Question]:
-    return [{**asked, "command": now.commands.answer(now.db, asked)} for asked in present.open_questions(now.db, only)]
+    return with_commands(now, present.open_questions(now.db, only))
+
+
+def with_commands(now: Moment, found: list[QuestionRow]) -> list[Question]:
+    return [{**asked, "command": now.commands.answer(now.db, asked)} for asked in found]
 
 
 def _at_work(session: LiveSessionRow) -> LiveSession:

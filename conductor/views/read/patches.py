@@ -15,6 +15,7 @@ _HUNK = re.compile(r"@@ -(\d+)\S* \+(\d+)")
 _REMARKS = {"new file": "added", "deleted file": "deleted", "Binary files": "binary", "new mode": "mode changed"}
 
 Sign = Literal["+", "-", " ", "@"]  # the last begins a hunk, or is git's remark on a line
+_SIGNS: dict[str, Sign] = {"+": "+", "-": "-", " ": " "}
 
 
 class Line(NamedTuple):
@@ -30,7 +31,10 @@ class File(Value):
     remarks: list[str]  # such as "added"
     added: int
     deleted: int
-    lines: list[Line]
+    rows: list[str]  # as git has them; only those that are shown are made into lines
+
+    def lines(self, start: int = 0, stop: int | None = None) -> list[Line]:
+        return list(_lines(self.rows, start, len(self.rows) if stop is None else stop))
 
 
 class Part(NamedTuple):
@@ -42,7 +46,7 @@ class Part(NamedTuple):
 
     @property
     def lines(self) -> list[Line]:
-        return self.file.lines[self.start : self.stop]
+        return self.file.lines(self.start, self.stop)
 
 
 class Patch(Value):
@@ -58,7 +62,7 @@ def patch_of(diff: str) -> Patch:
     pages: list[list[Part]] = [[]]
     first_pages, room = [], _PAGE
     for file in files:
-        sizes = [_LINE + _CHARACTER * len(line.text) for line in file.lines]
+        sizes = [_LINE + _CHARACTER * len(row) for row in file.rows]
         whole = _HEADING + sum(sizes)
         # A file that fits on a page is not split, and no heading stands alone at the foot of one.
         if room < (whole if whole <= _PAGE else _PAGE // 4):
@@ -88,8 +92,8 @@ def _file(number: int, section: str) -> File:
             remarks.append(f"moved from {_unquoted(header.removeprefix('rename from '))}")
         if header.startswith("rename to "):
             path = _unquoted(header.removeprefix("rename to "))
-    lines = list(_lines(f"@@ {body}")) if found else []
-    return File(number, path, remarks, body.count("\n+"), body.count("\n-"), lines)
+    rows = _rows(f"@@ {body}") if found else []
+    return File(number, path, remarks, body.count("\n+"), body.count("\n-"), rows)
 
 
 def _unquoted(name: str) -> str:
@@ -99,27 +103,31 @@ def _unquoted(name: str) -> str:
     return codecs.decode(name[1:-1].encode(), "unicode_escape").encode("latin-1").decode(errors="replace")
 
 
-def _lines(hunks: str) -> Iterator[Line]:
+def _rows(hunks: str) -> list[str]:
+    rows = hunks.split("\n")
+    return rows if max(map(len, rows)) <= _WIDEST else [piece for row in rows for piece in _wrapped(row)]
+
+
+def _wrapped(row: str) -> list[str]:
+    """What goes on in another row has a line break for its first character, which no row of git's can have."""
+    starts = range(1 + _WIDEST, len(row.removesuffix("\r")), _WIDEST)
+    return [row[: 1 + _WIDEST], *(f"\n{row[0]}{row[start : start + _WIDEST]}" for start in starts)]
+
+
+def _lines(rows: list[str], start: int, stop: int) -> Iterator[Line]:
+    """The rows before `start` are only counted."""
     old = new = 0
-    for row in hunks.split("\n"):
-        text = row[1:].removesuffix("\r")
-        match row[:1]:
-            case "+":
-                line = Line("+", None, new, text)
-                new += 1
-            case "-":
-                line = Line("-", old, None, text)
-                old += 1
-            case " ":
-                line = Line(" ", old, new, text)
-                old, new = old + 1, new + 1
-            case _:
-                line = Line("@", None, None, row)
-                if hunk := _HUNK.match(row):
-                    old, new = int(hunk[1]), int(hunk[2])
-        if len(text) <= _WIDEST:
-            yield line
-        else:
-            yield line._replace(text=line.text[:_WIDEST])
-            for start in range(_WIDEST, len(line.text), _WIDEST):
-                yield Line(line.sign, None, None, line.text[start : start + _WIDEST])
+    for index, row in enumerate(rows[:stop]):
+        mark = row[:1]
+        is_old, is_new = mark in ("-", " "), mark in ("+", " ")
+        if index >= start:
+            yield _line(row, old if is_old else None, new if is_new else None)
+        old, new = old + is_old, new + is_new
+        if mark == "@" and (hunk := _HUNK.match(row)):
+            old, new = int(hunk[1]), int(hunk[2])
+
+
+def _line(row: str, old: int | None, new: int | None) -> Line:
+    row = row.removeprefix("\n")
+    sign = _SIGNS.get(row[:1], "@")
+    return Line(sign, old, new, row if sign == "@" else row[1:].removesuffix("\r"))

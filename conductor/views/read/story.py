@@ -10,7 +10,7 @@ from conductor.store.queries.history import SessionRow, Step
 from conductor.store.queries.present import TaskRow
 from conductor.store.schema import seconds_of
 from conductor.views.read.moment import Moment
-from conductor.views.read.overview import Question, questions
+from conductor.views.read.overview import Question, with_commands
 from conductor.views.read.transcript import how_it_ended, in_words, who
 from musician.states import CONDUCTOR, State
 
@@ -69,7 +69,7 @@ def story(now: Moment, task_id: str) -> Story:
         "workspace": present.workspace_of(db, task_id),
         "cost_usd": sum(session["cost_usd"] or 0 for session in sessions),
         "tokens": sum(session["tokens"] for session in sessions),
-        "questions": [asked for asked in questions(now) if asked["task_id"] == task_id],
+        "questions": with_commands(now, present.open_questions_about(db, task_id)),
         "recovery_hints": now.commands.recovery(db, task_id)[1] if failed else [],
         "sessions": sessions,
         "story": _steps(db, task_id, sessions),

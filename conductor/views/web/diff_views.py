@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+from markupsafe import Markup
+
 from conductor.refusal import Refusal
 from conductor.store.queries import present
 from conductor.views.read.branch import author_of
@@ -49,7 +51,7 @@ def _draw(visit: Visit, task: Story | None) -> str:
         task=task,
         about=diff["about"],
         patch=patch,
-        shown=[(part, zip(part.lines, highlighted(part.file.path, part.lines), strict=True)) for part in parts],
+        shown=[(part, _with_markup(part)) for part in parts],
         listed=patch.files[max(0, first - _LISTED_AROUND) : last + 1 + _LISTED_AROUND],
         sought=sought,
         note=_note(visit, parts, task),
@@ -57,12 +59,17 @@ def _draw(visit: Visit, task: Story | None) -> str:
     )
 
 
+def _with_markup(part: Part) -> list[tuple[Line, Markup]]:
+    lines = part.lines
+    return list(zip(lines, highlighted(part.file.path, lines), strict=True))
+
+
 def _note(visit: Visit, parts: list[Part], task: Story | None) -> Note | None:
     if not (key := _LINE_KEY.fullmatch(visit.address.query.get("line", "")[:30])):
         return None
     for part in parts:
         if part.file.number == int(key[1]) and part.start <= int(key[2]) < part.stop:
-            path, line = part.file.path, part.file.lines[int(key[2])]
+            path, line = part.file.path, part.lines[int(key[2]) - part.start]
             author = task["id"] if task else author_of(visit.now, path, line.new)
             return Note(key[0], _in_words(path, line), present.task(visit.now.db, author or ""))
     return None

@@ -51,6 +51,11 @@ def highlighted(path: str, lines: list[Line]) -> list[Markup]:
     return [escape(text) for text in texts] if is_mostly_markup else marked
 
 
+def load_lexers() -> None:
+    """Pygments compiles the file patterns of all its languages for the first name that it is asked about."""
+    _lexer("file")
+
+
 @lru_cache(maxsize=256)
 def _lexer(name: str) -> Lexer | None:
     try:

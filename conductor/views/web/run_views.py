@@ -2,10 +2,11 @@
 
 from typing import get_args
 
-from conductor.store.queries import browsing, history, said
+from conductor.store.queries import browsing, history, present, said
 from conductor.store.queries.reading import fact
 from conductor.views.html.wording import untold
 from conductor.views.read.findings import standing
+from conductor.views.read.overview import with_commands
 from conductor.views.read.review import review_of
 from conductor.views.read.runs import runs_of
 from conductor.views.web import charts
@@ -22,12 +23,14 @@ _SPANS = 12  # of a lane
 
 def overview(visit: Visit) -> str:
     db, branch = visit.now.db, branch_of(visit.now)
+    asked = visit.paging(visit.question_count, _QUESTIONS)
     review = review_of(visit.now, {**visit.overview, **status_of_base(visit.now)}, branch)
+    review["questions"] = with_commands(visit.now, present.open_questions_in(db, asked.span))
     tasks = visit.tasks(browsing.listed(db, "", None, slice(0, _FOREMOST)))
     return visit.draw(
         "overview.html",
         run=review,
-        asked=visit.paging(len(review["questions"]), _QUESTIONS),
+        asked=asked,
         criteria=visit.paging(len(review["accept"]), _CRITERIA, "criteria"),
         tasks=tasks,
         summaries={task["id"]: said.summary(db, task["id"]) for task in tasks if task["state"] == State.COMPLETE},

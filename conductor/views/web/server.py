@@ -23,10 +23,12 @@ from conductor.refusal import Refusal
 from conductor.run import Run
 from conductor.store.files import runs_in
 from conductor.store.queries import browsing, history
-from conductor.views.html.drawing import asset, draw
+from conductor.views.html.drawing import asset, compile_templates, draw
 from conductor.views.read.windows import logs_of
 from conductor.views.web import diff_views, run_views, task_views
 from conductor.views.web.actions import ACTIONS, Form
+from conductor.views.web.highlighting import load_lexers
+from conductor.views.web.recall import branch_of
 from conductor.views.web.steering import Steering
 from conductor.views.web.visit import Address, Visit
 
@@ -51,8 +53,10 @@ _TITLES = {400: "This address makes no sense", 404: "There is no such page", 405
 
 
 def serve(run: Run, port: int, announce: Callable[[str], None]) -> None:
-    with run.moment():  # refuses a database that the page could not show
-        pass
+    with run.moment() as now:  # refuses a database that the page could not show
+        branch_of(now)  # reads every commit, so that a view has only the new ones to read
+    compile_templates()
+    load_lexers()
     try:
         listener = socket.create_server((HOST, port))
     except OSError as error:
@@ -136,7 +140,7 @@ def _version(visit: Visit) -> str:
     """Changes whenever a view may have. Sessions and their logs make no events."""
     db, run = visit.now.db, visit.overview
     signs: list[object] = [{**run, "daemon": None}, time.time() // _REDRAW]  # a heartbeat changes no view
-    signs += [history.newest_event(db), history.session_count(db), browsing.is_shipping(db)]
+    signs += [history.newest_event(db), history.session_count(db), visit.question_count, browsing.is_shipping(db)]
     if visit.address.path == "/task/log":
         sessions = history.sessions_of(db, visit.address.query.get("id", ""))
         live = (session for session in sessions if not session["ended_at"])

@@ -62,7 +62,9 @@ def _facts(now: Moment, subject: Subject, target: str) -> object:
     db = now.db
     match subject:
         case "question":
-            return target.isdecimal() and len(target) < 19 and bool(present.open_questions(db, int(target)))
+            # With its time, since a run that begins afresh counts its questions from 1 again.
+            found = present.open_questions(db, int(target)) if target.isdecimal() and len(target) < 19 else []
+            return [question["asked_at"] for question in found]
         case "task":
             # Not its exact state, or a task that fails quickly again and again could never be skipped.
             return browsing.group_of(db, target), history.landed_commits(db, target)

@@ -52,7 +52,12 @@ class Visit(Value):
 
     @cached_property
     def overview(self) -> Overview:
-        return overview(self.now, most=0)
+        """Without tasks and questions, of which each view reads those that it shows."""
+        return overview(self.now, most=0, asked=slice(0, 0))
+
+    @cached_property
+    def question_count(self) -> int:
+        return present.open_question_count(self.now.db)
 
     @cached_property
     def groups(self) -> dict[browsing.Group, int]:
