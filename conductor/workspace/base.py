@@ -78,8 +78,8 @@ def _first_releases_base(repository: Repository, setting: str) -> str:
 
 
 def commits_between(repository: Repository, old: str, new: str) -> int:
-    """Those that `new` has and `old` lacks."""
-    return int(git(repository.root, "rev-list", "--count", f"{old}..{new}", "--"))
+    """Those that `new` has and `old` lacks. Both are ids."""
+    return int(git(repository.root, "rev-list", "--count", new, "--not", *repository.forks(old, new), "--"))
 
 
 def foundation(repository: Repository, setting: str) -> str:
@@ -90,10 +90,11 @@ def foundation(repository: Repository, setting: str) -> str:
     merged = [each.merged for each in own if each.merged and not repository.contains(own[0].id, each.merged)]
     candidates = [repository.spans()[-1][0], *merged]
     if base:
-        candidates.append(git(repository.root, "merge-base", base.commit, tip, ok=(0, 1)))
+        candidates.append(repository.fork(base.commit, tip))
     # Once the branch is merged, the base has its tip too.
     below = [commit for commit in candidates[1:] if commit not in ("", tip)]
-    return min([candidates[0], *below[-2:]], key=lambda commit: commits_between(repository, commit, tip))
+    first, *others = dict.fromkeys([candidates[0], *below[-2:]])
+    return min(first, *others, key=lambda commit: commits_between(repository, commit, tip)) if others else first
 
 
 def news(repository: Repository, base: BaseBranch, sync: str) -> list[str]:
@@ -108,7 +109,7 @@ def news(repository: Repository, base: BaseBranch, sync: str) -> list[str]:
 
 
 def _prospect(repository: Repository, tip: str, base: BaseBranch, sync: str) -> str:
-    fork = git(repository.root, "merge-base", tip, base.commit, ok=(0, 1))
+    fork = repository.fork(tip, base.commit)
     if not fork:
         return f", and has no history in common with {repository.branch}"
     if fork == tip:

@@ -13,7 +13,7 @@ import re
 import uuid
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import get_args
 
@@ -30,6 +30,9 @@ from conductor.workspace.trees import Rewrite
 # Seconds. The user's own git takes this lock too, and for longer than a single ref's.
 _PACKED_REFS_STALE_AFTER = 15.0
 _PATHS_ASKED_ABOUT, _COMMITS_TRIED = 500, 200  # in the search for a squashed branch
+
+# A run's own commits as they were last read, by its root, name and start: the end that they led to, and the commits.
+_last_read: dict[tuple[Path, str, str], tuple[str, list[OwnCommit]]] = {}
 
 
 class Repository:
@@ -158,6 +161,14 @@ class Repository:
         known = self._resolve(f"{commit}^{{commit}}")
         return bool(known) and git(self.root, "merge-base", known, tip or self.tip(), ok=(0, 1)) == known
 
+    def forks(self, one: str, other: str) -> tuple[str, ...]:
+        """The newest commits that both have, of which there is usually one. It takes ids, and no names."""
+        return _forks(self.root, *sorted((one, other)))
+
+    def fork(self, one: str, other: str) -> str:
+        """Empty if they have no history in common."""
+        return next(iter(self.forks(one, other)), "")
+
     def tree_of(self, commit: str) -> str:
         return git(self.root, "rev-parse", "--verify", "--end-of-options", f"{commit}^{{tree}}")
 
@@ -165,8 +176,8 @@ class Repository:
         """Whether `other` has all that led up to `commit`: merged, squashed or rebased, and perhaps changed since."""
         if not self._resolve(f"{commit}^{{commit}}"):
             return False
-        fork = git(self.root, "merge-base", commit, other, ok=(0, 1))
-        if fork in ("", commit):
+        fork = self.fork(commit, other)
+        if fork in ("", commit, other):
             return fork == commit
         paths = list(trees.differences(self.root, fork, commit))
         paths = paths if len(paths) <= _PATHS_ASKED_ABOUT else []
@@ -260,8 +271,21 @@ class Repository:
         return [commit for start, end in self.spans() for commit in reversed(self._own_commits(start, end))]
 
     def _own_commits(self, start: str, end: str) -> list[OwnCommit]:
+        """Newest first. Of a branch that has only grown, only what is new is read."""
+        key = self.root, self.name, start
+        old_end, old = _last_read.get(key, (start, []))
+        found, below = self._walk(end, start, old_end)
+        if old and below != {old_end}:
+            found, old = self._walk(end, start)[0], []
+        if found:
+            _last_read[key] = end, found + old
+        return found + old
+
+    def _walk(self, end: str, *stops: str) -> tuple[list[OwnCommit], set[str]]:
+        """Also returns the commits right below those that were found."""
         found, reached = [], {end}
-        for item in fields(git(self.root, "log", "-z", "--topo-order", "--format=%H %P%n%B", f"{start}..{end}", "--")):
+        shape = ("-z", "--topo-order", "--ignore-missing", "--format=%H %P%n%B")
+        for item in fields(git(self.root, "log", *shape, end, "--not", *stops, "--")):
             ids, _, message = item.partition("\n")
             commit, *parents = ids.split()
             if commit in reached:
@@ -270,7 +294,7 @@ class Repository:
                 merged = parents.pop() if said.get("Added") == "sync" and parents[1:] else ""
                 reached.update(parents)
                 found.append(OwnCommit(commit, said, merged))
-        return found
+        return found, reached - {commit.id for commit in found}
 
     def landings(self) -> list[Landing]:
         """The commits of the run's tasks, oldest first."""
@@ -394,6 +418,12 @@ class Repository:
 
 def _added_by(said: Mapping[str, str]) -> Added:
     return next((Added(by, said.get("For", "")) for by in get_args(AddedBy) if by == said.get("Added")), NOT_ADDED)
+
+
+@lru_cache(maxsize=16)
+def _forks(root: Path, one: str, other: str) -> tuple[str, ...]:
+    """Git walks the whole branch to find them, and one view asks several times."""
+    return tuple(git(root, "merge-base", "--all", one, other, ok=(0, 1)).split())
 
 
 @cache

@@ -258,3 +258,11 @@ def test_highlighting_keeps_each_line_and_shows_characters_that_hide_code():
     marked = highlighted(file.path, file.lines())[1:]
     assert [text_of(line) for line in marked] == [line.replace("\u202e", "<U+202E>") for line in code]
     assert marked[1] == "<i class=s>&lt;b&gt;if&lt;/b&gt;</i>" and marked[3].startswith("<i class=k>if</i>")
+
+
+def test_a_line_has_its_numbers_on_whatever_page_it_is():
+    hunks = "@@ -1,2000 +1,1000 @@\n" + " same\n-gone\n" * 1000 + "@@ -5000 +4000 @@\n+last\n"
+    patch = patch_of(f"diff --git a/a b/a\n{hunks}")
+    lines = [line for page in patch.pages for part in page for line in part.lines]
+    assert len(patch.pages) > 1 and lines == patch.files[0].lines()
+    assert (lines[-4], lines[-1]) == ((" ", 1999, 1000, "same"), ("+", None, 4000, "last"))
