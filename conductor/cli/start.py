@@ -22,7 +22,7 @@ from conductor.plan.options import Options
 from conductor.project import current_project
 from conductor.refusal import Refusal
 from conductor.store.files import RunFiles
-from conductor.store.flags import Flags, without_secrets
+from conductor.store.flags import Flags, secret_keys, without_secrets
 from conductor.store.queries.reading import reading
 from conductor.store.upgrade import OlderDaemon
 
@@ -80,6 +80,8 @@ def start(
     files = RunFiles(db.resolve()) if db else RunFiles.named(plan.root, plan.settings.name)
     require_operator(files)
     _refuse_early(plan, files, redo, fresh, ray)
+    if not (fresh or yes):
+        _require_secret_overrides(files, options)
     of_forge = [*(of_issue.notices if of_issue else ()), *_require_forge(plan, fresh)]
     copyist_cost = of_issue.cost if of_issue else _accept_copy(plan, yes)
 
@@ -115,7 +117,17 @@ def start(
 
         placed = None if files == RunFiles.named(plan.root, plan.settings.name) else str(files.db)
         overrides, keeps_json = without_secrets(options.overrides), as_json and not detach
-        flags = Flags(str(plan.path), overrides, options.format, options.tag, options.group, ray, placed, keeps_json)
+        flags = Flags(
+            str(plan.path),
+            overrides,
+            options.format,
+            options.tag,
+            options.group,
+            ray,
+            placed,
+            keeps_json,
+            secret_keys(options.overrides),
+        )
         opening = Opening(flags, yes, redo, force, notices, copyist_cost=copyist_cost)
         finish = lifetime.conduct(
             lifetime.Engagement(plan, files, lambda: reread(plan, options), opening, on_turn, ray)
@@ -134,7 +146,6 @@ def _refuse_early(plan: "Plan", files: RunFiles, redo: str | None, fresh: bool, 
     from conductor.sessions import confinement
     from conductor.store import backup, plans, schema, sessions
     from conductor.workspace.git import require_git
-    from conductor.workspace.installs import shared_install
     from conductor.workspace.repository import Repository
 
     settings = plan.settings
@@ -150,8 +161,6 @@ def _refuse_early(plan: "Plan", files: RunFiles, redo: str | None, fresh: bool, 
         raise Refusal(f"{plan.path.name}: {NO_BASH}")
     confinement.require(plan, files)
     if settings.workspace == "worktree":
-        if not settings.wrap and (problem := shared_install(settings.setup, os.environ)):
-            raise Refusal(problem)
         if not is_work_tree(plan.root):
             raise Refusal(
                 f"`workspace: worktree` needs a git repository. Run `git init` in {plan.root}, or use `shared`."
@@ -180,6 +189,23 @@ def _refuse_early(plan: "Plan", files: RunFiles, redo: str | None, fresh: bool, 
                     f"The run in {files.db} belongs to {earlier.path}. "
                     "Give this plan another `name`, or set that run aside with --fresh."
                 )
+
+
+def _require_secret_overrides(files: RunFiles, options: Options) -> None:
+    """Without its `env` an agent may call another provider, and without `notify` a question reaches nobody."""
+    from conductor.store.schema import Damaged
+
+    if not files.db.exists():
+        return
+    with suppress(Damaged, sqlite3.Error, OlderDaemon), reading(files) as connection:
+        last = Flags.stored(connection)
+        if last and (missing := [key for key in last.withheld if key not in secret_keys(options.overrides)]):
+            again = " ".join(f"--set {shlex.quote(key)}=..." for key in missing)
+            raise Refusal(
+                f"This run's last start set {', '.join(missing)}, which may be secret and was not stored. "
+                f"Give it again: {shlex.join(last.command)} {again}\n"
+                "Or add --yes once, to go on with what your settings and the plan say."
+            )
 
 
 def _require_forge(plan: "Plan", fresh: bool) -> list[str]:

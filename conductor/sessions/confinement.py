@@ -13,6 +13,7 @@ from conductor.refusal import Refusal
 from conductor.store.files import RunFiles
 from conductor.value import Value
 from conductor.words import some
+from conductor.workspace.installs import shared_install
 from musician import fence, places
 from musician.places import Place
 
@@ -60,7 +61,12 @@ def fenced(plan: Plan) -> list[str]:
 
 
 def require(plan: Plan, files: RunFiles) -> None:
-    """Before anything is created."""
+    """Before anything is created, and before an edit of the plan is taken in."""
+    settings = plan.settings
+    if settings.workspace == "worktree" and not settings.wrap:
+        problem = shared_install(settings.setup, os.environ, plan.root / settings.workdir)
+        if problem:
+            raise Refusal(problem)
     if not (names := fenced(plan)):
         return
     require_fence(names)

@@ -18,6 +18,7 @@ class Flags(Value):
     ray: str | None = None
     db: str | None = None
     json: bool = False
+    withheld: Sequence[str] = ()  # the keys of the overrides that may be secrets, and so are not stored
 
     @staticmethod
     def stored(db: sqlite3.Connection) -> "Flags | None":
@@ -41,6 +42,10 @@ class Flags(Value):
 
 def without_secrets(overrides: Iterable[str]) -> list[str]:
     return [override for override in overrides if not _may_be_secret(override)]
+
+
+def secret_keys(overrides: Iterable[str]) -> list[str]:
+    return [override.partition("=")[0].strip() for override in overrides if _may_be_secret(override)]
 
 
 def _may_be_secret(override: str) -> bool:

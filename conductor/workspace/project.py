@@ -120,6 +120,19 @@ def uncommitted_files(root: Path) -> list[str]:
 
 def editable_install(root: Path, environ: Mapping[str, str]) -> str | None:
     """Says so if the Python on that PATH would import the project from the user's checkout."""
+    if not (found := imported_from(root, root, environ)):
+        return None
+    python, place = found
+    return (
+        f"{python} imports this project from {place}, so a check in a worktree could test your checkout "
+        "instead of the task's work. Give each worktree its own environment (setup: python3 -m venv .venv && "
+        ".venv/bin/pip install -e .) and run the check with .venv/bin/python, "
+        f"or start the check with PYTHONPATH={_import_root(root.resolve(), place)}"
+    )
+
+
+def imported_from(folder: Path, root: Path, environ: Mapping[str, str]) -> tuple[str, Path] | None:
+    """The Python on that PATH, and a place under `folder` from which it imports. `root` is the project."""
     if not any((root / name).exists() for name in _PYTHON_PACKAGE):
         return None
     path = environ.get("PATH", os.defpath)
@@ -132,16 +145,11 @@ def editable_install(root: Path, environ: Mapping[str, str]) -> str | None:
         prefix, places = json.loads(said.stdout.splitlines()[-1])
     except (OSError, subprocess.SubprocessError, ValueError, IndexError):
         return None
-    root, prefix = root.resolve(), Path(prefix).resolve()
+    folder, prefix = folder.resolve(), Path(prefix).resolve()
     for place in (Path(place).resolve() for place in places if os.path.isabs(place)):
-        installed = place.is_relative_to(prefix) and not root.is_relative_to(prefix)
-        if place.is_relative_to(root) and not installed and "site-packages" not in place.parts[len(root.parts) :]:
-            return (
-                f"{python} imports this project from {place}, so a check in a worktree could test your checkout "
-                "instead of the task's work. Give each worktree its own environment (setup: python3 -m venv .venv && "
-                ".venv/bin/pip install -e .) and run the check with .venv/bin/python, "
-                f"or start the check with PYTHONPATH={_import_root(root, place)}"
-            )
+        installed = place.is_relative_to(prefix) and not folder.is_relative_to(prefix)
+        if place.is_relative_to(folder) and not installed and "site-packages" not in place.parts[len(folder.parts) :]:
+            return python, place
     return None
 
 

@@ -116,6 +116,11 @@ def test_the_command_that_goes_on_keeps_every_override_but_secrets(project):
     command = json.loads(project.conductor("status", "--json").stdout)["command"]
     assert shlex.split(command)[3:] == ["--set", kept[0], "--set", kept[1]]
 
+    refusal = project.conductor("retry", "a", "--start", expect=2).stderr
+    assert "--set agents.x.env.KEY=... --set agents.y=... --set notify=..." in refusal and "s3cret" not in refusal
+    project.start("--yes", expect=1)
+    project.start(expect=1)
+
 
 def test_status_shows_a_budget_that_was_raised_after_an_approval(project):
     tasks = [{"id": "a", "prompt": "Do it."}, {"id": "b", "prompt": "Do it.", "needs": "a"}]

@@ -190,6 +190,8 @@ def test_a_machine_with_no_fence_is_named_by_init_and_doctor_and_refused_by_star
     (outside.home / ".config/conductor").mkdir(parents=True)
     (outside.home / ".config/conductor/config.toml").write_text("confine = false\n")
     assert conductor("start", "plan.yaml") == (0, False) and outside.landings() == ["first"]
+    (outside.home / ".config/conductor/config.toml").unlink()
+    assert conductor("amend", "--run", "plan") == (2, True)
 
 
 @on_linux

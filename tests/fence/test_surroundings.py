@@ -79,6 +79,13 @@ def test_the_users_active_environment_stays_theirs_and_a_workspaces_own_works(ou
     assert "denied" in outside.landed("refused") or "not permitted" in outside.landed("refused")
     assert outside.landed("imported") == "A" and not list(active.rglob("tune*"))
 
+    outside.plan({"id": "a", "prompt": "Go."}, agent="claude", setup="pip install -e .")
+    assert ".venv/bin/pip install -e ." in outside.conductor("amend", expect=2).stderr
+
+    (packages,) = active.glob("lib/*/site-packages")
+    outside.plan({"id": "a", "prompt": "Go."}, agent="claude", setup=f"pwd > {packages}/tune.pth")
+    assert f"-m pip install -e {outside.root}" in outside.start("--fresh", expect=2).stderr
+
 
 @pytest.mark.parametrize(
     ("setup", "refused"),
@@ -97,7 +104,16 @@ def test_the_users_active_environment_stays_theirs_and_a_workspaces_own_works(ou
         ("pip install --target vendor .", False),
         ("echo 'pip install -e .'", False),
         ("uv sync", False),
+        ("./install", True),
+        ("npm ci; bash -e install", True),
+        ("make dev", True),
+        ("make docs", False),
+        ("sh own", False),
+        (". own; pip install -e .", False),
     ],
 )
-def test_only_a_setup_that_installs_the_project_outside_its_workspace_is_refused(setup, refused):
-    assert bool(shared_install([setup], {"VIRTUAL_ENV": "/opt/env"})) == refused
+def test_only_a_setup_that_installs_the_project_outside_its_workspace_is_refused(setup, refused, tmp_path):
+    (tmp_path / "install").write_text("#!/usr/bin/env bash\n./install\n# the project\npip install -e .\n")
+    (tmp_path / "own").write_text("python3 -m venv .venv\n. .venv/bin/activate\npip install -e .\n")
+    (tmp_path / "Makefile").write_text("dev: deps\n\techo ready\ndeps:\n\t@pip install -e .\ndocs:\n\tmkdocs build\n")
+    assert bool(shared_install([setup], {"VIRTUAL_ENV": "/opt/env"}, tmp_path)) == refused

@@ -26,6 +26,7 @@ from conductor.policy.events import Broke, Checked, Confirmed, Event, Request, R
 from conductor.policy.failures import retry
 from conductor.policy.failures.retry import Setback
 from conductor.refusal import Refusal
+from conductor.sessions import confinement
 from conductor.sessions.host import Host
 from conductor.sessions.retrying import persist
 from conductor.store.database import Database
@@ -142,7 +143,9 @@ class Dispatcher:
 
     async def _amend(self, request: Request) -> Reread:
         try:
-            return Reread(request, await to_thread.run_sync(self._reread))
+            plan = await to_thread.run_sync(self._reread)
+            await to_thread.run_sync(confinement.require, plan, self._files)
+            return Reread(request, plan)
         except Refusal as refusal:
             return Reread(request, None, str(refusal))
 

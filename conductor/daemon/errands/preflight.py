@@ -24,6 +24,7 @@ from conductor.sessions.host import Host
 from conductor.store.files import RunFiles
 from conductor.store.schema import companions
 from conductor.words import some
+from conductor.workspace.installs import install_made
 from conductor.workspace.interface import Base, Workspaces
 from conductor.workspace.project import suggest_commands
 from conductor.workspace.repository import Repository
@@ -43,6 +44,10 @@ class BaseTrial:
         if plan.settings.setup and (failure := await self._set_up(errand, base, sets_up_remotely)):
             cure = "Mend the command, or name the ignored files that it needs under `copy`."
             return Broke(_refusal("`setup`", failure, cure, warnings))
+        if plan.settings.setup and not errand.run.shared:
+            problem = await to_thread.run_sync(install_made, plan.root, self.files.worktrees, os.environ)
+            if problem:
+                return Broke(problem)
         result = None
         if check:
             on_base = replace(check, commit=base.commit, tree=base.tree)
