@@ -55,15 +55,18 @@ class Tools:
 
     def status(self, run: Name = None) -> Record:
         """Say how far a Conductor run is: its state, open questions, holds and tasks."""
-        return _unfinished_first(self._open(run).status())
+        opened = self._open(run)
+        return _masked(opened, _unfinished_first(opened.status()))
 
     def show(self, task: Task, run: Name = None) -> Record:
         """Tell one task's story: its definition, failures, corrections and summary."""
-        return self._open(run).show(task)
+        opened = self._open(run)
+        return _masked(opened, opened.show(task))
 
     def logs(self, task: Task, run: Name = None) -> Record:
         """Give the end of what a task's agents and commands wrote."""
-        return {"logs": list(deque(self._open(run).logs(task), _LAST_LOGS))}
+        opened = self._open(run)
+        return _masked(opened, {"logs": list(deque(opened.logs(task), _LAST_LOGS))})
 
     def report(self, run: Name = None) -> Record:
         """Give a run's report. Tell the user of its `questions`, `findings` and `accept` first, then what `landed`."""
@@ -71,7 +74,8 @@ class Tools:
 
     def diff(self, task: str | None = None, offset: Annotated[int, Field(ge=0)] = 0, run: Name = None) -> Record:
         """Give the patch of a run, or of one task. If `next_offset` is not null, pass it as `offset` for more."""
-        whole = self._open(run).diff(task)
+        opened = self._open(run)
+        whole = _masked(opened, opened.diff(task))
         length = LIMIT
         while True:
             end = offset + length
@@ -173,6 +177,12 @@ def _replying(method: Callable[..., Record]) -> Callable[..., str]:
             raise ToolError(shortened(plain(str(refusal)), LIMIT // 5)) from refusal
 
     return tool
+
+
+def _masked(run: Run, record: Record) -> Record:
+    """A reply goes to a model's provider, as a prompt does. This comes first, since a cut could split a secret."""
+    with run.moment() as now:
+        return now.secrets.masked(record)
 
 
 def _unfinished_first(record: Record) -> Record:

@@ -4,6 +4,7 @@ from contextlib import closing
 
 from conductor.control.requests import opened_to_steer
 from conductor.forge.connecting import connect
+from conductor.forge.interface import Forge
 from conductor.forge.publishing import proposal_of, publish
 from conductor.forge.records import PullRequest
 from conductor.forge.remote import Remote
@@ -13,7 +14,7 @@ from conductor.policy.shipping.shipped import Shipped
 from conductor.refusal import Refusal
 from conductor.store import plans, run
 from conductor.store.files import RunFiles
-from conductor.store.forge import note_pull_request
+from conductor.store.forge import note_pull_request, note_use
 from conductor.views.read.commands import Commands
 from conductor.views.read.report import gather
 from conductor.workspace.repository import Repository
@@ -26,7 +27,7 @@ def open_pull(files: RunFiles, *, draft: bool, shipped: Shipped | None = None) -
     branch = shipped["branch"] if shipped else repository.branch
     report = secrets_of(plan).masked(gather(files))
     proposal = proposal_of(report, plan.settings, branch, shipped=shipped, draft=draft)
-    with closing(connect(plan.root, plan.settings.forge)) as forge:
+    with closing(_connect(files, plan)) as forge:
         pull = publish(forge, repository, plan.settings.base, proposal)
     if not pull:
         raise Refusal(f"{branch} has nothing that its base lacks, so there is no pull request to open.")
@@ -42,7 +43,7 @@ def open_pull(files: RunFiles, *, draft: bool, shipped: Shipped | None = None) -
 def prepare_to_open(files: RunFiles) -> None:
     """For `ship --pr`, which should hear of a missing token before its checks, and build on the forge's base."""
     plan = _plan_of(files)
-    with closing(connect(plan.root, plan.settings.forge)) as forge:
+    with closing(_connect(files, plan)) as forge:
         forge.default_branch()
     Repository(plan.root, plan.settings.name).note_forge()
 
@@ -52,6 +53,14 @@ def refresh_base(files: RunFiles) -> None:
         known = Commands.of(db, files)
     if known.root and known.branch:
         Remote(Repository(known.root, known.name)).refresh_base(known.base_setting)
+
+
+def _connect(files: RunFiles, plan: Plan) -> Forge:
+    """From now on, no session of the run gets the token."""
+    forge = connect(plan.root, plan.settings.forge)
+    with opened_to_steer(files) as db:
+        note_use(db)
+    return forge
 
 
 def _plan_of(files: RunFiles) -> Plan:

@@ -22,7 +22,7 @@ from conductor.refusal import Refusal
 from conductor.sessions.host import Host, Leash
 from conductor.sessions.jobs import Job, lay_out, outcome_of
 from conductor.sessions.retrying import persist
-from conductor.store import sessions, tasks
+from conductor.store import forge, sessions, tasks
 from conductor.store.database import Database
 from conductor.store.files import RunFiles
 from musician.spec import Exit, Record, is_full
@@ -176,6 +176,7 @@ class Sessions:
     async def _launch(self, live: _Live, prepare: Prepare) -> Exit | Failure:
         session = live.session
         try:
+            used_forge = await self._db.read(forge.was_used)
             job: Job | Failure | None = None
             with live.preparing:
                 job = await prepare()
@@ -185,7 +186,7 @@ class Sessions:
                 return job
             secrets = secrets_of(self._plan())
             job = replace(job, prompt=secrets.masked(job.prompt), guidance=secrets.masked(job.guidance))
-            spec = lay_out(job, session, self.folder(session), self._plan(), self._files.db)
+            spec = lay_out(job, session, self.folder(session), self._plan(), self._files.db, used_forge=used_forge)
             log.debug(
                 "session started", session=session.id, task=session.task_id, role=session.role, agent=session.agent
             )

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from conductor.forge.errors import ForgeError
 from conductor.forge.records import Comment, Issue, Job, Labelling, Pull, Review
+from conductor.words import some
 
 if TYPE_CHECKING:
     from conductor.forge.http import Api
@@ -53,7 +54,8 @@ class Forge(ABC):
         """The open ones that have this label, oldest first."""
         labels = [row["name"] for row in self._rows("/labels")] + self._more_labels()
         if label not in labels:
-            raise ForgeError(f"{self.repo} has no label {label!r}. Make it, or use one of: {', '.join(labels[:20])}.")
+            others = f", or use one of: {some(labels, 20)}" if labels else ""
+            raise ForgeError(f"{self.repo} has no label {label!r}. Make it{others}.")
         rows = self._rows("/issues", state="open", labels=label)
         found = (issue_of(row) for row in rows if not row.get("pull_request"))
         return sorted((issue for issue in found if label in issue.labels), key=lambda issue: issue.number)

@@ -4,7 +4,7 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from conductor.copyist import Planner
+from conductor.copyist import Planner, digest_of
 from conductor.forge.connecting import connect
 from conductor.forge.errors import ForgeError
 from conductor.forge.interface import Forge
@@ -62,6 +62,11 @@ def plan_of(number: int, root: Path, options: Options, *, fresh: bool) -> IssueP
 
     title = " ".join(plain(issue.title).split())
     words = f"{title}\n\n{plain(issue.body)}".strip()
+    notice = f"issue {number}, by {issue.author}: {title}"
+    # `serve` repeats a start that was refused, as for a check that fails on the base. The Copyist is paid only once.
+    heading = f"# Made from the issue's words, whose digest is {digest_of(repr((words, keys)))[:16]}.\n"
+    if path.exists() and not fresh and path.read_text("utf-8", "replace").startswith(heading):
+        return IssuePlan(path, (notice,))
     # With `issue` set, the Copyist does not get the token either.
     planner = Planner(
         words, path, root, replace(options, overrides=(*options.overrides, f"issue={number}")), with_commands=False
@@ -70,8 +75,8 @@ def plan_of(number: int, root: Path, options: Options, *, fresh: bool) -> IssueP
     draft = planner.draft() if planner.copyist.chain else one_task
     # A title becomes a commit's subject, which could close other issues.
     tasks = [{**task, "title": harmless(task.get("title", ""))} for task in draft.keys["tasks"]]
-    _write(path, as_yaml({**keys, **draft.keys, "tasks": tasks}), RunFiles.named(root, name))
-    notices = (f"issue {number}, by {issue.author}: {title}", *(f"assumed: {each}" for each in draft.assumed))
+    _write(path, heading + as_yaml({**keys, **draft.keys, "tasks": tasks}), RunFiles.named(root, name))
+    notices = (notice, *(f"assumed: {each}" for each in draft.assumed))
     return IssuePlan(path, notices, (planner.copyist.cost_usd, planner.copyist.tokens))
 
 

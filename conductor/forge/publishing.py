@@ -19,6 +19,7 @@ from conductor.words import fenced
 from conductor.workspace.base import BaseBranch, branch_named
 from conductor.workspace.base import find as find_base
 from conductor.workspace.repository import Repository
+from musician.states import CONDUCTOR
 
 _PAUSES = (0.5, 1, 2, 4)  # seconds; Gitea knows of a branch only some time after it was pushed
 
@@ -37,7 +38,14 @@ def proposal_of(
 ) -> Proposal:
     """Only a whole run closes its issue. What only concerns the operator's machine is left out."""
     shown: Report = {**report, "branch": branch, "next": {}, "command": None, "holds": []}
+    # A warning about the whole run tells of the operator's checkout, such as the names of files that are not committed.
+    shown["timeline"] = [
+        each for each in report["timeline"] if (each["event"], each["task_id"]) != ("warning", CONDUCTOR)
+    ]
     left_out = shipped["left_out"] if shipped else []
+    if left_out:
+        unjudged = "Not judged on this branch, which leaves out some of the run's work."
+        shown["accept"] = [{**each, "verdict": "unknown", "evidence": unjudged} for each in report["accept"]]
     if shipped:
         commits = {
             task_id: each["commit"] for each in shipped["commits"] for task_id in (each["task_id"], *each["folded"])

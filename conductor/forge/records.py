@@ -95,6 +95,7 @@ class News(Value):
     remarks: tuple[Remark, ...] = ()  # oldest first
     last_word: float = 0  # when anyone last commented or reviewed
     is_current: bool = False  # the pull request's head is the branch's tip
+    is_behind: bool = False  # it is over, and the branch has commits that it never got
     took: str = ""  # a commit that someone pushed, which is now the branch's tip
     theirs: str = ""  # one that has to be merged, since the branch has moved too
     conflict: str = ""  # the base's commit, if the branch no longer merges with it

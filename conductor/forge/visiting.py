@@ -33,7 +33,8 @@ class Visitor:
         issue = forge.issue(settings.issue) if settings.issue else None
         news = News(forge.pull(order.pull) if order.pull else None, issue)
         if news.pull and news.pull.state != "open":
-            return news, False
+            is_behind = news.pull.head != self._repository.tip() and self._repository.contains(news.pull.head)
+            return replace(news, is_behind=is_behind), False
         if news.pull and (order.version or not self._repository.contains(news.pull.head)):
             news = self._with_their_commits(news)
         publishes = bool(order.version) and not news.theirs

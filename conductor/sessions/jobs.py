@@ -59,8 +59,8 @@ def shell(command: str) -> tuple[str, ...]:
     return ("sh", "-c", command)
 
 
-def lay_out(job: Job, session: Session, folder: Path, plan: Plan, db: Path | None) -> Spec:
-    """Makes the session's folder, with its prompt and its fix."""
+def lay_out(job: Job, session: Session, folder: Path, plan: Plan, db: Path | None, *, used_forge: bool = False) -> Spec:
+    """Makes the session's folder, with its prompt and its fix. `used_forge` is for a plan that names none."""
     settings, task = plan.settings, job.task
     folder.mkdir(parents=True, exist_ok=True)
     (folder / PROMPT).write_text(job.prompt, encoding="utf-8", errors="replace")
@@ -113,7 +113,7 @@ def lay_out(job: Job, session: Session, folder: Path, plan: Plan, db: Path | Non
         idle_line=adapter.idle_line if adapter else None,
         wrap=bounds.wrap,
         credentials=bounds.credentials,
-        withheld=[*FORGE_TOKENS] if settings.uses_forge and not is_users_hook else [],
+        withheld=[*FORGE_TOKENS] if (settings.uses_forge or used_forge) and not is_users_hook else [],
         confined=bounds.confined,
         only_reads=job.read_only and adapter is not None and adapter.reads_only,  # any other has a throwaway copy
         state=[*bounds.state],

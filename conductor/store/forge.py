@@ -5,7 +5,7 @@ import sqlite3
 
 from conductor.forge.records import PullRequest
 from conductor.policy.forge.facts import ID_PREFIX, AddedTask, Desk, OpenQuestion
-from conductor.store import schedule
+from conductor.store import run, schedule
 from musician.states import State
 
 
@@ -37,6 +37,15 @@ def last_landing(db: sqlite3.Connection) -> int:
     """It grows whenever the run moves its branch. 0 if it never has."""
     query = "SELECT id FROM landings WHERE state <> 'recorded' AND commit_id <> '' ORDER BY id DESC LIMIT 1"
     return next((int(number) for (number,) in db.execute(query).fetchall()), 0)
+
+
+def note_use(db: sqlite3.Connection) -> None:
+    """For a run whose plan may name no forge, and for which the operator has used one."""
+    run.put(db, "used_forge", True)
+
+
+def was_used(db: sqlite3.Connection) -> bool:
+    return bool(run.get(db, "used_forge"))
 
 
 def note_pull_request(db: sqlite3.Connection, opened: PullRequest) -> None:

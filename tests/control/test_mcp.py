@@ -14,7 +14,7 @@ AGENT = agent(f"""
     case $CONDUCTOR_TASK_ID in
         long) echo "$CONDUCTOR_SESSION_ID" > "$OUT/session"; {until_released()}; seq 9000 | sed 's/$/ "é"/' > numbers ;;
         stuck) test -e "$OUT/mended" && touch stuck || musician error 'NeedsOperator: Which colour?' ;;
-        *) touch "$CONDUCTOR_TASK_ID" ;;
+        *) echo "It is $SHOP_TOKEN."; touch "$CONDUCTOR_TASK_ID" ;;
     esac
 """)
 
@@ -26,6 +26,7 @@ def wait_for_the_end(project):
 
 async def test_an_agent_starts_a_plan_leaves_and_deals_with_it_in_the_morning(repo):
     tasks = [{"id": "long", "prompt": "Count."}, {"id": "stuck", "prompt": "Paint."}]
+    repo.env["SHOP_TOKEN"] = "an-invented-token-4711"
     async with served(repo) as call:
         tools = {tool.name: tool for tool in (await call.client.list_tools()).tools}
         assert [tools[name].annotations.read_only_hint for name in ("status", "start")] == [True, False]
@@ -63,6 +64,7 @@ async def test_an_agent_starts_a_plan_leaves_and_deals_with_it_in_the_morning(re
         await call("start")
         wait_for_the_end(repo)
         assert (await call("show", task="stuck"))["state"] == "complete"
+        assert "It is [secret SHOP_TOKEN]." in json.dumps(await call("logs", task=added[1]["task_id"]))
         assert await call("stop")
     assert set(repo.landings()) == {"long", "stuck", *(each["task_id"] for each in added)}
 

@@ -24,8 +24,16 @@ def commit_elsewhere(repo, site, branch, name):
 
 def test_pr_and_ship_open_one_pull_request_each_and_force_nothing_of_anothers(on_github, repo):
     site = on_github
-    repo.plan(*TASKS, workspace="worktree", forge=site.keys, goal="Fixes #7 for @owner", check="test -z $GITHUB_TOKEN")
-    repo.start()
+    repo.plan(
+        *TASKS,
+        workspace="worktree",
+        forge=site.keys,
+        goal="Fixes #7 for @owner",
+        check="test -z $GITHUB_TOKEN",
+        accept=[{"text": "It has a.", "check": "test -e a"}],
+    )
+    repo.write("private-notes", "")
+    assert "private-notes" in repo.start().stdout
     assert site.requests == 0
 
     del repo.env["GITHUB_TOKEN"]
@@ -42,6 +50,7 @@ def test_pr_and_ship_open_one_pull_request_each_and_force_nothing_of_anothers(on
     [pull] = site.pulls()
     assert (pull["title"], pull["draft"]) == ("Fixes (see #7) for @\u2060owner", True)
     assert pull["head"]["sha"] == repo.git("rev-parse", "conductor/plan") and "2 of 2 tasks" in pull["body"]
+    assert "| met |" in pull["body"] and "private-notes" not in pull["body"]
     theirs = commit_elsewhere(repo, site, "conductor/plan", "theirs")
     assert "conductor sync --base origin/conductor/plan" in repo.conductor("pr", expect=2).stderr
     assert site.head("conductor/plan") == theirs
@@ -53,9 +62,15 @@ def test_pr_and_ship_open_one_pull_request_each_and_force_nothing_of_anothers(on
     repo.conductor("ship", "--pr", "--without", "a")
     assert repo.git("rev-parse", f"{site.head('ship/plan')}~1") == newer
     assert len(site.pulls()) == 2 and "1 of 2 tasks" in site.pulls()[1]["body"]
+    assert "| met |" not in site.pulls()[1]["body"] and "Not judged on this branch" in site.pulls()[1]["body"]
     theirs = commit_elsewhere(repo, site, "ship/plan", "review")
     assert "not this run's" in repo.conductor("ship", "--pr", expect=2).stderr
     assert site.head("ship/plan") == theirs
+
+    repo.env["GITHUB_TOKEN"] = TOKEN
+    repo.plan(*TASKS, {"id": "c", "run": "env > $OUT/env; touch c"}, workspace="worktree")
+    repo.start("--yes")
+    assert "PATH=" in (repo.out / "env").read_text() and TOKEN not in (repo.out / "env").read_text()
 
     commit_elsewhere(repo, site, "main", "newest")
     assert "to merge origin/main" in repo.conductor("sync").stdout

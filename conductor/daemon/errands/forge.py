@@ -29,8 +29,9 @@ class Envoy:
 
     async def visit(self, plan: Plan, order: Visit) -> Visited | Unreached:
         """It is only cancelled when the run stops, which need not wait for a slow forge."""
-        event = await to_thread.run_sync(self._visit, plan, order, abandon_on_cancel=True)
-        return secrets_of(plan).masked(event)
+        secrets = secrets_of(plan)
+        event = await to_thread.run_sync(self._visit, plan, secrets.masked(order), abandon_on_cancel=True)
+        return secrets.masked(event)
 
     def _visit(self, plan: Plan, order: Visit) -> Visited | Unreached:
         try:

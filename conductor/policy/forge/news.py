@@ -72,7 +72,8 @@ def _pull_noted(pull: Pull | None, run: RunFacts) -> list[Action]:
 def _ending(news: News, run: RunFacts) -> AddHold | None:
     pull, issue, label = news.pull, news.issue, run.settings.issue_label
     if pull and pull.state != "open":
-        return AddHold(Hold(RUN, "over", f"pull request {pull.number} was {pull.state}", run.now))
+        lack = ", and lacks the work that landed last; `conductor pr` opens another" if news.is_behind else ""
+        return AddHold(Hold(RUN, "over", f"pull request {pull.number} was {pull.state}{lack}", run.now))
     if issue and not issue.is_open:
         return AddHold(Hold(RUN, "stop", f"issue {issue.number} was closed", run.now))
     if issue and label and label not in issue.labels:

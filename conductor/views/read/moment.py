@@ -4,13 +4,17 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from conductor.refusal import Refusal, as_refusals, require_storable
 from conductor.store.files import RunFiles
 from conductor.store.queries import present
-from conductor.store.queries.reading import reading
+from conductor.store.queries.reading import fact, reading
 from conductor.value import Value
 from conductor.views.read.commands import Commands
+
+if TYPE_CHECKING:
+    from conductor.plan.secrets import Secrets
 
 _MOST_COMPARED = 20_000  # ids, in search of the one that was meant
 
@@ -22,6 +26,13 @@ class Moment(Value):
     @cached_property
     def commands(self) -> Commands:
         return Commands.of(self.db, self.files)
+
+    @cached_property
+    def secrets(self) -> "Secrets":
+        from conductor.plan.secrets import Secrets, known_secrets
+
+        settings, root = fact(self.db, "settings") or {}, self.commands.root
+        return known_secrets(root, tuple(settings.get("copied", ()))) if root else Secrets({})
 
     def require_task(self, task_id: str) -> None:
         require_storable(task_id)

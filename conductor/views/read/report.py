@@ -1,11 +1,9 @@
 """The facts of the morning report, which `report --json` prints."""
 
-from conductor.plan.secrets import known_secrets
 from conductor.store.files import RunFiles
 from conductor.store.queries import history, present, said
 from conductor.store.queries.history import CostRow, EventRow, RevisionRow
 from conductor.store.queries.present import TaskRow
-from conductor.store.queries.reading import fact
 from conductor.views.read.branch import branch_facts
 from conductor.views.read.changes import Diffstat
 from conductor.views.read.moment import moment_of
@@ -30,7 +28,7 @@ class Report(Review):
 
 def gather(files: RunFiles) -> Report:
     with moment_of(files) as now:
-        db, root = now.db, now.commands.root
+        db = now.db
         branch, checks, timeline = branch_facts(now), present.own_checks(db), history.milestones(db)
         run = review_of(now, status_of(now, most=None), branch)
         report: Report = {
@@ -50,5 +48,4 @@ def gather(files: RunFiles) -> Report:
             "cost_by_task": history.cost_by_task(db),
             "timeline": timeline,
         }
-        copied = tuple((fact(db, "settings") or {}).get("copied", ()))
-    return known_secrets(root, copied).masked(report) if root else report
+        return now.secrets.masked(report)
