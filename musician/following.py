@@ -21,7 +21,10 @@ class Following:
             time.sleep(0.05)
 
     def connection(self) -> sqlite3.Connection:
-        """To the file that is there now. While there is none, to the last one."""
+        """A connection to the database's present file, which may have been replaced.
+
+        While there is none, to the last one.
+        """
         file = self._file_there()
         if not self._db or file not in (None, self._file):
             self.close()

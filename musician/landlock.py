@@ -35,7 +35,7 @@ def obstacle() -> str | None:
 
 
 def restrict_this_thread(writable: Iterable[str]) -> None:
-    """For good, and for all that the thread starts. Paths that do not exist are passed over."""
+    """Cannot be undone, and binds all that the thread starts. Paths that do not exist are passed over."""
     version = _version()
     on_files = _WRITE | (_TRUNCATE if version >= _TRUNCATE_SINCE else 0)
     on_folders = on_files | _REMOVE_AND_MAKE | _MOVE

@@ -41,7 +41,10 @@ class Ledger:
         return False
 
     def heartbeat(self) -> bool:
-        """Whether it got through. It never waits: SQLite counts only its own sleeps, which a crowd stretches."""
+        """Returns whether it was written.
+
+        It never waits for the lock, since SQLite's time-out runs long on a busy machine.
+        """
         if not self._database:
             return True
         try:
@@ -65,7 +68,10 @@ class Ledger:
         return False
 
     def leave(self, exit: Exit) -> None:
-        """For those who read the database while no daemon is up. The daemon itself goes by the record on disk."""
+        """Writes the exit for those who read the database while no daemon is up.
+
+        The daemon reads the record on disk.
+        """
         if self._database:
             with suppress(sqlite3.Error):
                 self._database.connection().execute(

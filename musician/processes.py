@@ -157,7 +157,7 @@ def _carries(pid: int, marker: str) -> bool:
 
 
 def _as_number(marker: str) -> int:
-    """One far above any real limit. The modulus is a prime, so that every letter counts."""
+    """The marker as a number far above any real limit. The modulus is a prime, so that every letter counts."""
     return 2**61 + int.from_bytes(marker.encode()) % (2**61 - 1)
 
 

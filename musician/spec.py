@@ -33,7 +33,7 @@ How = Literal[
 
 @dataclass(frozen=True)
 class Spec:
-    """Travels by pipe, never by file: the command and its environment may hold secrets."""
+    """All that a session's process needs. It is sent by pipe and never written to a file, since it may hold secrets."""
 
     session_id: str
     task_id: str

@@ -210,7 +210,10 @@ class _Log:
         return self.quota["resetsAt"].number if self.quota["status"].text == "rejected" else None
 
     def figures(self, before: Usage) -> Reading:
-        """Only the cost runs on over resumes. A turn that was cut short prints none, and leaves it to the next."""
+        """Claude adds up only the cost across resumes.
+
+        A turn that was cut short prints none, so the next one's includes it.
+        """
         cost = self.totals["total_cost_usd"].number
         total = Usage(cost) if cost else before
         window = self.totals["modelUsage"][self.init["model"].text]["contextWindow"].number
@@ -228,7 +231,7 @@ class _Log:
         )
 
     def refused_tools(self) -> set[str]:
-        """A helper role is offered none of the needed tools, by design."""
+        """Empty for a helper role, which is offered none of the needed tools on purpose."""
         offered = {tool.text for tool in self.init["tools"]}
         if offered and offered.isdisjoint(_NEEDED_TOOLS):
             return set()

@@ -92,7 +92,7 @@ def brief(text: str) -> str:
 
 
 def spent_since(before: Usage, total: Usage) -> Usage:
-    """One turn's share of counts that run on over resumes. A count that fell has started again from nothing."""
+    """One turn's share of a total that grows across resumes. A total that fell has started again from zero."""
     tokens = total.tokens - before.tokens if total.tokens >= before.tokens else total.tokens
     cost = total.cost_usd
     if cost is not None and before.cost_usd is not None and cost >= before.cost_usd:

@@ -23,13 +23,13 @@ def require_operator(files: RunFiles) -> None:
 
 
 def _is_copyist(files: RunFiles) -> bool:
-    """It works before there is a database, so it has no row."""
+    """The Copyist works before there is a database, so only its environment shows what it is."""
     root = os.environ.get("CONDUCTOR_ROOT")
     return os.environ.get("CONDUCTOR_ROLE") == "copyist" and bool(root and files.db.is_relative_to(root))
 
 
 def _is_agent(files: RunFiles) -> bool:
-    """By its session's id, or else by descent, since some agents hide variables from their commands."""
+    """Goes by the session's id, or else by the process's ancestors, since some agents hide their variables."""
     # Every version of the database has these columns. One that is missing or damaged can tell nothing.
     with suppress(sqlite3.Error), closing(connect(files.db, mode="ro")) as db:
         if steering.is_agents_session(db, os.environ.get("CONDUCTOR_SESSION_ID", "")):

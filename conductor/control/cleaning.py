@@ -107,7 +107,7 @@ def _worktrees(sweep: _Sweep, db: sqlite3.Connection, files: RunFiles, run: Comm
 
 
 def _saved_work(sweep: _Sweep, db: sqlite3.Connection, run: Commands, discard: bool) -> None:
-    """After the worktrees, since removing one saves its work."""
+    """Must come after the worktrees, since removing a worktree saves its work under a ref."""
     if not run.root or not run.branch:
         return
     repository = Repository(run.root, run.name)

@@ -53,7 +53,7 @@ def _copied(found: Plan | Prose, root: Path, options: Options, may_ask: bool) ->
 
 
 def _stored(files: RunFiles) -> Plan | None:
-    """With the tasks as the file last had them. A damaged database is left for the daemon to recover."""
+    """The run's plan, with the tasks as the file last had them. A damaged database is left for the daemon."""
     with suppress(schema.Damaged, sqlite3.Error):
         if files.db.exists():
             bring_up_to_date(files)
@@ -64,7 +64,7 @@ def _stored(files: RunFiles) -> Plan | None:
 
 
 def _as_begun(found: Plan | Prose, earlier: Plan, options: Options) -> Plan | Prose:
-    """Of the reading that was found and the one in the run's own format, the one that keeps more of the run."""
+    """Reads the file in the format that the run began with too, and takes the reading that keeps more tasks."""
     found = spelt_as_before(found, earlier) if isinstance(found, Plan) else found
     if options.format or earlier.format == "native":
         return found
@@ -84,7 +84,7 @@ def _as_begun(found: Plan | Prose, earlier: Plan, options: Options) -> Plan | Pr
 
 
 def _leaves_out_a_task(plan: Plan, earlier: Plan) -> bool:
-    """A run may have begun with a checklist's criteria as tasks, which only naming the format still gives."""
+    """Whether this reading leaves out one of the run's tasks, as when it takes a checkbox for a criterion."""
     return not {task.id for task in earlier.tasks}.isdisjoint(task.id for task, _ in plan.left_out)
 
 

@@ -60,7 +60,10 @@ class Sessions:
         self.spawned: set[str] = set()
 
     def attend(self, session: Session, prepare: Prepare | None, afterwards: Afterwards | None = None) -> _Live:
-        """With nothing to prepare, the session is adopted. `afterwards` gives the diff of a musician's workspace."""
+        """Without `prepare`, adopts a session that runs already.
+
+        `afterwards` saves a musician's work and gives its diff.
+        """
         leash = Leash(self._plan().settings.grace, on_spawn=lambda: self.spawned.add(session.id))
         live = self._live[session.id] = _Live(session, leash)
         self._group.start_soon(self._see_through, live, prepare, afterwards)
@@ -81,7 +84,7 @@ class Sessions:
                 await live.closed.wait()
 
     async def earlier(self, errand: Errand, purpose: str) -> Outcome | None:
-        """How the session that was started for this purpose went, be it by an earlier daemon. It may have to wait."""
+        """The outcome of a session that this or an earlier daemon started for this purpose. Waits if it still runs."""
         session = await self._db.read(sessions.earlier, errand.task_id, errand.move_id, purpose)
         if session and (live := self._live.get(session.id)):
             await live.closed.wait()
@@ -97,7 +100,7 @@ class Sessions:
         return await self.earlier(errand, purpose) or await self.run(errand, purpose, job)
 
     async def run(self, errand: Errand, purpose: str, job: Job) -> Outcome:
-        """For every role but the musician. If it keeps crashing, the last crash is the outcome."""
+        """Runs a session of any role but the musician's, again after a crash. The last crash becomes the outcome."""
         outcome: Outcome
 
         async def attempt() -> Outcome | Setback:
@@ -142,7 +145,7 @@ class Sessions:
         return live.outcome
 
     async def _end_others(self, errand: Errand, role: str) -> None:
-        """A task has one session at a time beside its musician, and the run one check."""
+        """Ends the task's other sessions, apart from its musician. The run as a whole has one check at a time."""
         for live in [each for each in self._live.values() if each.session.task_id == errand.task_id]:
             other = live.session.role
             if other != "musician" and (errand.facts or role == other == "check"):

@@ -1,4 +1,4 @@
-"""Holds a run's branch against its database at a start, since people change the branch between runs."""
+"""Compares a run's branch with its database at each start, since people change the branch in between."""
 
 import shlex
 from contextlib import closing
@@ -17,7 +17,7 @@ from conductor.workspace.repository import Repository
 
 
 def require_own(plan: Plan, files: RunFiles) -> None:
-    """The lock is the database's, so two databases must not share one branch, as from two linked checkouts."""
+    """Refuses a second database for one branch, as from two linked checkouts. The lock would not keep them apart."""
     if plan.settings.workspace != "worktree":
         return
     repository = Repository(plan.root, plan.settings.name)

@@ -32,7 +32,10 @@ async def _watch(path: Path, cursor: Callable[[], int], wake: Callable[[], None]
         news.never_wait(db)
 
         def look(busy: bool = False) -> None:
-            """A claim needs no answer, so in a busy run it can wait for the next turn."""
+            """Wakes the daemon if there is a new event.
+
+            In a busy run a claim does not count, since it needs no answer.
+            """
             with suppress(sqlite3.Error):
                 if news.has_events_after(db, cursor(), but_claims=busy):
                     wake()

@@ -44,7 +44,7 @@ async def keep_up(db: "Database", files: RunFiles, engine: "Engine") -> None:
 
 
 async def back_up(files: RunFiles) -> None:
-    """A backup that cannot be written is no reason to stop. One that shows damage is."""
+    """A backup that cannot be written does not stop the run. One that shows the database to be damaged raises."""
     try:
         await anyio.to_thread.run_sync(backup.back_up, files)
     except (OSError, sqlite3.OperationalError) as error:

@@ -14,7 +14,7 @@ _CALL = re.compile(r"\s*/conductor(?![\w/.-])[:,]?\s*")
 
 
 class Conversation:
-    """As it stood when it was read."""
+    """The comments and reviews of an issue and its pull request, as they were when read."""
 
     def __init__(self, forge: Forge, issue: int | None, pull: int | None) -> None:
         self._forge = forge

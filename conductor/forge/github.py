@@ -92,7 +92,7 @@ class GitHub(Forge):
         return self._rows("/pulls", state=state, head=f"{self.repo.partition('/')[0]}:{branch}")
 
     def _rows(self, path: str, inside: str | None = None, **query: str) -> list[Row]:
-        """It goes by a page's length: a full page stays unchanged when a next one appears, and so would its `Link`."""
+        """Reads on while pages are full. `Link` cannot be trusted, since a cached full page keeps its old one."""
         rows: list[Row] = []
         for page in itertools.count(1):
             reply = self._api.get(self._path + path, **query, per_page=_PAGE, page=page)

@@ -27,7 +27,7 @@ class Api:
         self._client.close()
 
     def get(self, path: str, **query: str | int) -> Any:
-        """Asks only for what has changed, since GitHub does not count the reply that nothing has."""
+        """A conditional request, since GitHub does not count "not modified" against the rate limit."""
         key = f"{path} {query}"
         known = self._cache.get(key)
         headers = {"If-None-Match": known.headers["ETag"]} if known else {}

@@ -36,7 +36,7 @@ def name_of(number: int) -> str:
 
 
 def settings_of(root: Path, options: Options) -> Settings:
-    """Those that hold where there is no plan yet."""
+    """The settings from config files and flags, which hold where there is no plan yet."""
     problems = Problems()
     layers = Layers(Document("the issue", {}, problems), root, options.overrides, problems)
     settings = layers.settings("issue", (), prose=True)
@@ -81,7 +81,7 @@ def plan_of(number: int, root: Path, options: Options, *, fresh: bool) -> IssueP
 
 
 def _issue_to_run(forge: Forge, number: int, label: str | None) -> Issue:
-    """With no label, it is the operator who vouches for it."""
+    """With a label, someone with write access must have set it. Without one, the operator has chosen the issue."""
     issue = forge.issue(number)
     if not issue.is_open:
         raise ForgeError(f"Issue {number} is closed. Open it again, or give another number.")

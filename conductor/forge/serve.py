@@ -139,7 +139,7 @@ def _overview_of(files: RunFiles) -> Overview:
 
 
 def _has_work(run: Overview) -> bool:
-    """One that only follows its pull request, or waits for an answer, has none."""
+    """Whether it has more to do than follow its pull request or wait for an answer."""
     if run["sessions"] or not (run["pull_request"] or run["questions"]):
         return True
     underway = run["counts"].keys() - _NOT_AT_WORK

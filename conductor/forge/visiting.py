@@ -60,7 +60,7 @@ class Visitor:
         return replace(news, theirs=head)
 
     def _conflict(self, pull: Pull) -> str:
-        """The forge's word is only a reason to ask git."""
+        """The base's commit if the pull request conflicts with it. The forge's hint can be stale, so git decides."""
         if not pull.may_conflict:
             return ""
         root, base = self._repository.root, self._remote.fetch(pull.base)

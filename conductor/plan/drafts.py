@@ -91,7 +91,7 @@ def _one_or_more(value: object) -> object:
 
 
 def _visible(value: Any) -> Any:
-    """The user's reading is all that stands between these commands and a shell, so nothing may hide in them."""
+    """Nothing in a command may be invisible, since the user's reading is the only check before a shell runs it."""
     if isinstance(value, dict):
         return {key: _visible(each) for key, each in value.items()}
     if isinstance(value, list):

@@ -61,7 +61,7 @@ class Secrets(Value):
 
 
 def secrets_of(plan: "Plan", *, afresh: bool = False) -> Secrets:
-    """Masking is too frequent to read the files each time, so it goes by the last reading."""
+    """The plan's secrets as last read, since masking is too frequent to read the files each time."""
     if afresh:
         known_secrets.cache_clear()
     variables = tuple(pair for agent in plan.settings.agents.values() for pair in agent.env.items())

@@ -46,7 +46,7 @@ class GoalFacts(Value):
 
 
 class _Case(Value):
-    """One criterion, as it stands."""
+    """One criterion, with its ruling so far."""
 
     number: int
     criterion: Criterion
@@ -130,7 +130,7 @@ def from_critic(
 
 
 def judged(event: Judged) -> list[Action]:
-    """A commit that someone made on the branch meanwhile needs the last proof, and rulings of its own."""
+    """Records the rulings. If someone has committed to the branch meanwhile, the last proof must run again."""
     return [*map(RecordRuling, event.rulings), *([Remember({"gated": False})] if event.tip_moved else [])]
 
 
@@ -159,7 +159,7 @@ def conclude(goal: GoalFacts, questions: Sequence[Question], run: RunFacts) -> l
 
 
 def review_questions(questions: Sequence[Question], unsettled: bool, run: RunFacts) -> list[Action]:
-    """What cannot wait for the run's end. New work may meet the goal, so it makes the question needless."""
+    """Acts on an abort at once. Withdraws the question if there is new work, since that may meet the goal."""
     for question in questions:
         if question.answer == "abort":
             return [Close(question.id), *operator.abort(run)]
@@ -212,7 +212,7 @@ def _repair(unmet: Sequence[_Case], goal: GoalFacts, note: str, run: RunFacts) -
 
 
 def after_edit(run: RunFacts) -> list[Action]:
-    """An unfinished repair would go on working towards a criterion that the operator has changed or taken out."""
+    """Removes each unfinished repair whose criterion the operator has changed or taken out."""
     present = set(map(digest, run.settings.accept))
     outdated = [task_id for task_id, criteria in run.memory.repairing.items() if not present.issuperset(criteria)]
     return [Tell(task_id, Abandoned("a criterion that it was to meet has changed")) for task_id in outdated]

@@ -86,7 +86,7 @@ class Announce(Value):
 
 
 class Answer(Value):
-    """In the operator's place."""
+    """Answer a question for the operator, who gave the answer on the forge."""
 
     question: int
     choice: str
@@ -126,7 +126,7 @@ class RecordCheck(Value):
 
 
 class RecordFinding(Value):
-    """The same finding twice is one."""
+    """A finding that is recorded twice is kept once."""
 
     finding: Finding
     task_id: str | None = None  # None for the task that was stepped
@@ -176,7 +176,7 @@ class SettleAccept(Value):
 
 
 class Cover(Value):
-    """A check has passed on all that has landed so far."""
+    """Mark all that has landed as verified, since the plan's check has passed on it."""
 
 
 class RecordShipment(Value):

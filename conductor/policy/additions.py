@@ -41,7 +41,7 @@ def request(asked: Request, task: TaskFacts | None, known: Mapping[str, Known], 
 
 
 def merges_first(task: TaskFacts) -> bool:
-    """Whether a task that is about to start is a sync that has nothing for a musician to mend or to hear."""
+    """Whether the task is a sync that git should try alone: it has not failed, and has no words to hear."""
     return task.added.by == "sync" and task.state is State.PENDING and not (task.failures or task.unheard)
 
 

@@ -80,7 +80,7 @@ def amend(
 
 
 def _another_plan(plan: Plan, known: Mapping[str, Known]) -> tuple[str, ...]:
-    """The next night's plan may have been saved under the last one's name."""
+    """Warns if the plan shares no task with its finished run: a new plan may have been saved under the old name."""
     is_finished = bool(known) and all(old.state in FINISHED for old in known.values())
     if not is_finished or not plan.tasks or any(task.id in known for task in plan.tasks):
         return ()
@@ -127,7 +127,7 @@ def _news_of_ticks(plan: Plan, known: Mapping[str, Known], redo: Collection[str]
 
 
 def _complete_but_unticked(plan: Plan, known: Mapping[str, Known], redo: Collection[str]) -> tuple[str, ...]:
-    """These do not run again by themselves: a box is also empty where the run's branch has not been merged."""
+    """Names the complete tasks whose box is empty. They do not run again, since the branch may only be unmerged."""
     unticked = [
         task_id
         for task_id in plan.origins

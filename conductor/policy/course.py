@@ -51,7 +51,10 @@ class Overview(Value):
 
 
 def begin(run: RunFacts, questions: Sequence[Question], after_crash: bool) -> list[Action]:
-    """To start a run that was ended is the operator's word to try again. After a crash, all stands as it was."""
+    """A start by the operator lifts the holds that ended the run.
+
+    A start after a crash leaves agents and questions as they were.
+    """
     over = [hold for hold in run.holds if hold.reason in ENDINGS or hold.scope == LANDING]
     if not after_crash:
         over += [hold for hold in run.holds if hold.scope not in (RUN, LANDING) and hold.until is None]
@@ -78,7 +81,7 @@ def advance_phase(run: RunFacts, lowest: float | None) -> list[Action]:
 
 
 def steer(run: RunFacts, overview: Overview, admission: Admission) -> list[Action]:
-    """What follows once the free slots are filled."""
+    """Decides what the whole run does next, once the free slots are filled: wait, ask, prove, judge or end."""
     if stopping := run.stopping:
         return [] if overview.live else [Finish(ENDINGS[stopping.reason], stopping.detail)]
     if not run.attending:
@@ -130,7 +133,7 @@ def _preparation(run: RunFacts) -> errands.Prepare:
 
 
 def _end(reason: str, why: str, run: RunFacts, overview: Overview) -> list[Action]:
-    """A musician may still be waiting for a helper role that cannot start. It has to be ended first."""
+    """Ends the run. If a musician still waits for a helper role that cannot start, a hold ends its session first."""
     if not overview.live:
         return [Finish(ENDINGS[reason], why)]
     return [AddHold(Hold(RUN, "stop" if reason == "drain" else "given_up", why, run.now))]

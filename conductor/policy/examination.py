@@ -19,7 +19,7 @@ def due(names: Sequence[str], run: RunFacts) -> list[str]:
 
 
 def look_again(run: RunFacts) -> list[Action]:
-    """Soon after an agent was passed over, and less often as time goes by."""
+    """Examines the agents that are out of use again: soon at first, and less often as time goes by."""
     times = [hold.since for hold in run.holds if hold.scope.startswith(agents.scope("")) and hold.until is None]
     if not times:
         return []
@@ -55,5 +55,5 @@ def examined(healths: Mapping[str, Health], run: RunFacts) -> list[Action]:
 
 
 def _was_only_missing(holds: Sequence[Hold], returns: int) -> bool:
-    """A program that updates itself may be gone and back between two looks."""
+    """Whether the program was only missing. One that updates itself is gone for a moment, and comes back unchanged."""
     return returns < RETURNS and all(hold.reason == "not_installed" for hold in holds)

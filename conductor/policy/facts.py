@@ -65,7 +65,10 @@ class Failure(Value):
 
     @property
     def is_about_findings(self) -> bool:
-        """The work was sent back once. A musician cannot earn a free turn by reporting that name itself."""
+        """Whether the inspection sent the work back.
+
+        It spends no count, so a musician's own report of that name is not believed.
+        """
         return self.name == SENT_BACK and not self.reported
 
     @property
@@ -97,7 +100,7 @@ class Outcome(Value):
 
     session: Session
     exit: Exit
-    output: str = ""  # its end
+    output: str = ""  # the end of what it printed
     reading: Reading = field(default_factory=Reading)
 
 
@@ -152,7 +155,7 @@ class TaskFacts(Value):
     added: Added = NOT_ADDED
     revisions: Mapping[str, State] = field(default_factory=dict)  # the tasks that revise it; read once it has landed
     previous: State | None = None
-    why: str = ""  # Conductor last moved it
+    why: str = ""  # the reason for Conductor's last move
     owner: str | None = None
     musician: Session | None = None  # Conductor's own, until all of its processes are gone
     agent: str | None = None
@@ -175,11 +178,11 @@ class TaskFacts(Value):
     consultations: int = 0  # spent; only read while it is with the Repetiteur
     age: float = 0  # in this state
     silence: float = 0  # since its heartbeat was seen to change
-    owner_died: bool = False  # by the pid that it gave
+    owner_died: bool = False  # the process whose pid the owner gave is gone
 
     @property
     def failure(self) -> Failure | None:
-        """The one that the present state is about."""
+        """The failure that put the task in its present state, if one did."""
         return self.failures[-1] if self.failures and self.failures[-1].move_id == self.move_id else None
 
     @property
@@ -202,17 +205,17 @@ class Memory(Value):
     returns: dict[str, int] = field(default_factory=dict)  # how often each was put back to work since it last ran
     phase: float | None = None  # the one that is open
     red: bool = False  # the plan's check is expected to fail
-    gated: bool = False  # the plan's check has had its say, and nothing has started since
+    gated: bool = False  # the plan's check has run on the tip, and no task has started since
     green: dict[str, str] | None = None  # the commit, tree and terms of the plan's check's newest pass on the branch
     tallied: dict[str, Any] | None = None  # the tree, terms and tallies of its newest result that stands
-    failures_running: int = 0  # of the plan's check, up to 2
-    probes: int = 0  # that began, prolonged or ended an outage
+    failures_running: int = 0  # how often in a row the plan's check has failed, counted up to 2
+    probes: int = 0  # how many probes began, prolonged or ended an outage
     probe_at: float = 0
     clashes: dict[str, str] = field(default_factory=dict)  # checks that passed only alone: each session's task
     serial_checks: bool = False
     right_of_way: dict[str, list[str]] = field(default_factory=dict)  # each holder's paths, the earliest first
     check_seconds: float | None = None  # what the plan's check usually takes
-    gated_commit: str = ""  # the branch's tip, when the plan's check last had its say
+    gated_commit: str = ""  # the branch's tip when the gate last ran
     gated_tree: str = ""
     repairs: int = 0
     repairing: dict[str, list[str]] = field(
@@ -220,7 +223,7 @@ class Memory(Value):
     )  # each repair of the goal, with its criteria's digests
     weighed: str = ""  # a digest of the rulings that the `accept` findings were last made from
     overlooked: Sequence[str] = ()  # skipped tasks, in spite of which the operator has asked for repairs
-    starts: int = 0  # by the operator, so not those after a crash
+    starts: int = 0  # how often the operator has started the run; restarts after a crash do not count
     rounds: int = 0  # of the run's own errands, so that none takes an earlier one's result for its own
     pool_round: int = 0
     pool_pause: float = 0

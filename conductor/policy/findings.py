@@ -21,7 +21,9 @@ class Effect(Value):
     tallies: tuple[Tally, ...] = ()  # of the plan's check, afterwards
 
     def includes(self, cure: "Effect") -> bool:
-        """One of the cure's paths is enough, and for a tally one that is no worse."""
+        """Whether this landing cures a finding: it adds or removes one of the cure's paths, or its tallies are no
+        worse.
+        """
         runners = {tally.runner for tally in self.tallies}
         if any(tally.runner in runners for tally in cure.tallies):
             return not any(tallies.declines(cure.tallies, self.tallies))

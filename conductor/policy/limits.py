@@ -50,7 +50,7 @@ def _hold_while(run: RunFacts, reason: str, detail: str | None) -> list[Action]:
 
 
 def helper_agent(chain: Sequence[str], live: dict[str, int], run: RunFacts) -> str | None:
-    """Helper roles spend from the budgets too."""
+    """The agent for a helper role, or None if it has to wait. A spent budget holds helper roles up too."""
     return None if run.hold(*BUDGETS) else agents.choose(chain, live, run)
 
 

@@ -45,7 +45,7 @@ def watch(task: TaskFacts, run: RunFacts) -> list[Action]:
 
 
 def see_out(task: TaskFacts, run: RunFacts) -> list[Action]:
-    """The musician has said its last, and has `grace` to exit. A built-in agent's starts at its final event."""
+    """Gives a musician that has reported `grace` seconds to exit. A built-in agent's session counts those by itself."""
     assert task.musician
     if task.musician.ending or task.musician.built_in:
         return []

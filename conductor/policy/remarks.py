@@ -61,14 +61,14 @@ def _obstacle(task: TaskFacts, added: int, run: RunFacts) -> str:
 
 
 def left_undone(task: TaskFacts) -> list[Action]:
-    """For a task that is skipped or removed. The fault that a follow-up was to mend is then the operator's to hear."""
+    """Turns a follow-up that is skipped or removed into a flag, so that the operator hears of the fault."""
     if task.added.by != "followup" or task.state is State.COMPLETE:
         return []
     return [RecordFinding(_undone(task), task.spec.id)]
 
 
 def made_good(task: TaskFacts) -> list[Action]:
-    """For a task that lands, which may have been skipped before."""
+    """Withdraws that flag if the follow-up lands after all."""
     return [WithdrawFindings("flag", task.spec.id, _undone(task).detail)] if task.added.by == "followup" else []
 
 
@@ -77,12 +77,12 @@ def _undone(task: TaskFacts) -> Finding:
 
 
 def of_reviewer(verdict: Approved | Failed) -> list[Action]:
-    """Its follow-ups go the way of a musician's, whatever the verdict."""
+    """Records a reviewer's follow-ups as a musician's are, whatever the verdict."""
     return [Say("followup", text, "reviewer") for text in verdict.followups]
 
 
 def outdated_by_review(task: TaskFacts) -> list[Action]:
-    """For reviewed work that lands. The reviewer was shown its earlier remarks, and repeats those that still hold."""
+    """Withdraws earlier `review` findings. The reviewer was shown them, and repeats those that still hold."""
     return [WithdrawFindings("review", id) for id in (task.spec.id, task.added.revises) if id]
 
 

@@ -53,7 +53,7 @@ def request(task: TaskFacts, asked: Request, run: RunFacts) -> list[Action]:
 
 
 def _revert_must_wait(task: TaskFacts) -> bool:
-    """For `post_accept`, or for a revision that would land first and so be missed. The request stays open."""
+    """A revert waits for `post_accept`, and for a revision that is about to land, which it would otherwise miss."""
     return task.accept_due or (State.VERIFYING in task.revisions.values() and task.recorded is None)
 
 
@@ -122,7 +122,10 @@ def see_heard(task: TaskFacts) -> list[Action]:
 
 
 def rewritten(task: TaskFacts, event: Rewritten, run: RunFacts) -> list[Action]:
-    """A `once` task that has run is asked about: an edit, or --from on another task, is no permission to repeat it."""
+    """Starts the task again.
+
+    For a `once` task that has run, the operator is asked, since an edit is no permission to repeat it.
+    """
     still_to_run = not task.started or task.state in (State.PENDING, State.WATCHING)
     answers_its_failure = not event.by_operator and task.state is not State.COMPLETE
     if not task.spec.once or still_to_run or answers_its_failure:
@@ -135,7 +138,7 @@ def rewritten(task: TaskFacts, event: Rewritten, run: RunFacts) -> list[Action]:
 
 
 def reverted(task: TaskFacts, result: Reverted, run: RunFacts) -> list[Action]:
-    """Its revisions are part of its work. They are taken back with it, and follow it when it has landed again."""
+    """Opens the task again. Its revisions were taken back with it, and run again once it has landed again."""
     name = task.spec.id
     if result.failure:
         return [Reply(result.request, f"{name} was not reverted. {messages.account(result.failure)}", refused=True)]
@@ -155,7 +158,10 @@ def reverted(task: TaskFacts, result: Reverted, run: RunFacts) -> list[Action]:
 
 
 def stranded(task: TaskFacts, news: Stranded) -> list[Action]:
-    """A revision has the finding only for another of its task's revisions. Otherwise its task has it."""
+    """Records that a landed task was built on reverted work.
+
+    For a revision, its task's finding usually says that already.
+    """
     is_covered = task.added.revises and task.added.revises != news.revises
     if task.state is not State.COMPLETE or not task.landed or is_covered:
         return []

@@ -89,7 +89,7 @@ def _tend(task: TaskFacts, run: RunFacts) -> list[Action]:
 
 
 def _was_answered(task: TaskFacts) -> bool:
-    """With words that were meant for the session that asked: a review, or advice on its context."""
+    """Whether the task holds an answer for the session that asked: a review, or advice on its context."""
     advised = task.previous is State.ERROR and bool(task.failures) and task.failures[-1].response is Response.ADVISE
     return task.state in REVIEWED or (task.state is State.FIX_PROPOSED and advised)
 

@@ -32,7 +32,7 @@ def every(db: sqlite3.Connection) -> dict[str, Added]:
 
 
 def revisions_of(db: sqlite3.Connection, task_id: str) -> dict[str, State]:
-    """With their own revisions, at any remove."""
+    """The tasks that revise this one, directly or through other revisions."""
     rows = db.execute(
         """WITH RECURSIVE revision (id) AS (
                SELECT task_id FROM definitions WHERE added_for = ? AND added_by = 'revise'

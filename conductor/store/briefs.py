@@ -67,7 +67,7 @@ def _told(db: sqlite3.Connection, task_id: str) -> tuple[str, ...]:
 
 
 def _handoff(db: sqlite3.Connection, task_id: str) -> str:
-    """What a musician last left for its successor. It stands until the work is handed in."""
+    """What a musician last left for its successor. Empty once the work has been handed in."""
     rows = db.execute(
         """SELECT CAST(message AS TEXT) FROM orchestration_messages
             WHERE task_id = :id AND message_type = 'handoff' AND from_session IS NOT :conductor AND message <> ''
@@ -148,7 +148,7 @@ def _open_followups(db: sqlite3.Connection, task_id: str) -> tuple[str, ...]:
 
 
 def last_words(db: sqlite3.Connection, task_id: str) -> str:
-    """What a musician of the task said last, as it finished or left. What it reported as an error is a failure."""
+    """What a musician of the task said last, as it finished or left. Errors are left out, since `failures` has them."""
     rows = db.execute(
         """SELECT CAST(message AS TEXT) FROM orchestration_messages
             WHERE task_id = ? AND from_session IS NOT ? AND message <> ''

@@ -86,7 +86,7 @@ class RunFiles(Value):
 
     @property
     def pointers(self) -> list[Path]:
-        """The one in the git folder outlasts `git clean`."""
+        """The files that lead to the state folder. One lies in the git folder, where `git clean` does not reach."""
         if not self.at_home:
             return [self.db.with_name(self.db.name + ".state")]
         git, label = git_folder(self.db.parents[2]), self.db.parent.name
@@ -184,7 +184,7 @@ class RunFiles(Value):
         return any(path.exists() for path in (self.db, self.old_folder, *self.pointers))
 
     def rename(self, new: "RunFiles") -> None:
-        """Under the lock. Its records and workspaces stay where they are."""
+        """Renames the database and the pointers, under the lock. Records and workspaces stay where they are."""
         if self.at_home:
             self.db.parent.rename(new.db.parent)
         for ending in () if self.at_home else ("-wal", "-shm", ""):

@@ -16,7 +16,7 @@ _COLUMNS = "kind, path, detail, words"
 def record(
     db: sqlite3.Connection, task_id: str, finding: Finding, state: Literal["sent_back", "landing", "stands"] = "stands"
 ) -> None:
-    """The same finding twice is one, and one that stands goes on standing."""
+    """A finding that is recorded twice is kept once. One that stands is not set back to `landing`."""
     texts = {column: storable(getattr(finding, column)) for column in _COLUMNS.split(", ")}
     db.execute(
         f"""INSERT INTO findings (task_id, {_COLUMNS}, state, cure)
@@ -55,7 +55,7 @@ def forget_landing(db: sqlite3.Connection, task_id: str) -> None:
 
 
 def confirm_landing(db: sqlite3.Connection, task_id: str) -> None:
-    """What the task was sent back for, and did not land with, has been mended."""
+    """The landing's findings now stand. Those that the task was sent back for, and has mended, are withdrawn."""
     db.execute("UPDATE findings SET state = 'cured' WHERE cured_by = ? AND state = 'stands'", (task_id,))
     db.execute(
         """UPDATE findings SET state = iif(state = 'landing', 'stands', 'withdrawn')
@@ -65,7 +65,10 @@ def confirm_landing(db: sqlite3.Connection, task_id: str) -> None:
 
 
 def take_back(db: sqlite3.Connection, task_id: str) -> None:
-    """For a revert. A check is flaky whoever met it, and a secret stays in the branch's history."""
+    """Withdraws a reverted task's findings.
+
+    Two kinds stay: the check is still flaky, and a secret is still in the history.
+    """
     db.execute(
         "UPDATE findings SET state = 'withdrawn' WHERE task_id = ? AND kind NOT IN ('flaky', 'secret')", (task_id,)
     )

@@ -62,7 +62,7 @@ def report_on(db: sqlite3.Connection, task_id: str, state: State) -> str | None:
 
 
 def record(db: sqlite3.Connection, task_id: str, failure: Failure, now: float, of_run: bool = False) -> None:
-    """One of the whole run is forgiven from the first, so that it never counts against the task."""
+    """A failure of the whole run is stored as forgiven, so that it never counts against a task."""
     values = [getattr(failure, column) for column in _FAILURE.split(", ")[:-1]]
     values = [timestamp(now), of_run, of_run, *(storable(each) if isinstance(each, str) else each for each in values)]
     db.execute(

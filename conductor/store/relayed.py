@@ -101,7 +101,10 @@ def take(
     beats: int,
     reports: Sequence[Report],
 ) -> None:
-    """Each report counts once, since the cursor moves with it, and only while the task is the session's."""
+    """Writes a node's reports.
+
+    The cursor moves in the same transaction, so each counts once. A task that has another owner is left alone.
+    """
     part = Part(db, task_id, session_id)
     with transaction(db):
         beat = db.execute(

@@ -1,4 +1,4 @@
-"""Makes a run at home where its database now lies: after a move, a copy, or an upgrade from 0.1.0's layout."""
+"""Fits a run's stored paths to where its database now lies: after a move, a copy, or an upgrade from 0.1.0."""
 
 import json
 import os
@@ -72,7 +72,7 @@ def _placed_at(db: sqlite3.Connection) -> str | None:
 
 
 def _copy_records(original: RunFiles, copy: RunFiles) -> None:
-    """Not its backups, which hold the original's paths, nor the sessions that are still the original's to end."""
+    """Leaves out the backups, which hold the original's paths, and the sessions that the original still has to end."""
 
     def left_out(folder: str, names: list[str]) -> list[str]:
         if Path(folder) == original.sessions:
@@ -157,7 +157,7 @@ def _repair_linked_worktrees(files: RunFiles, moves: Mapping[Path, Path]) -> Non
 
 
 def _disown_sessions(db: sqlite3.Connection, copy: RunFiles) -> None:
-    """Their processes are the original's. To the copy they were stopped, which spends no count."""
+    """Marks a copy's live sessions as stopped, which spends no count. Their processes belong to the original."""
     for session_id, task_id in db.execute("SELECT session_id, task_id FROM sessions WHERE ended_at IS NULL").fetchall():
         folder = copy.sessions / session_id
         shutil.rmtree(folder, ignore_errors=True)

@@ -76,7 +76,7 @@ def insert(db: sqlite3.Connection, draft: Session, purpose: str, folder: Path, h
 
 
 def void_unspawned(db: sqlite3.Connection) -> None:
-    """Should such a row's process turn up after all, it finds the row closed and exits."""
+    """Closes the rows that no process has entered. If one starts late, it finds its row closed and exits."""
     db.execute(
         "UPDATE sessions SET ended_at = datetime('now'), outcome = 'void' WHERE ended_at IS NULL AND pid IS NULL"
     )
@@ -90,7 +90,7 @@ def end(db: sqlite3.Connection, session_id: str, reason: Ending) -> None:
 
 
 def end_needless(db: sqlite3.Connection, *, stopping: bool) -> None:
-    """A check, a helper role or a hook serves one state of its task, and no other."""
+    """Ends each check, helper role and hook whose task has changed state since it began."""
     db.execute(
         """UPDATE sessions SET ending = 'stopped'
             WHERE ended_at IS NULL AND ending IS NULL AND role <> 'musician'

@@ -38,7 +38,7 @@ def _code(text: str, most: int = 200) -> str:
 
 
 def _cell(text: str) -> str:
-    """Code in a table, where even that must not hold a bare bar."""
+    """Code for a table's cell. Markdown takes a bar for the cell's end even inside code."""
     return _code(text).replace("|", r"\|")
 
 
@@ -51,7 +51,7 @@ def _whose(task_id: str | None) -> str:
 
 
 def _needs(facts: Report) -> str:
-    """Nothing, only when the run is over and has left no decision to its user."""
+    """What the run needs from its user. "Nothing" is said only if it has finished and left no decision open."""
     skipped = sum(task["state"] == State.SKIPPED and task["skip_reason"] != "operator" for task in facts["tasks"])
     needs = [
         counted(len(facts["questions"]), "question") if facts["questions"] else "",

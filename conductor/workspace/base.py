@@ -65,7 +65,10 @@ def upstream_of(repository: Repository, base: BaseBranch) -> BaseBranch | None:
 
 
 def _first_releases_base(repository: Repository, setting: str) -> str:
-    """0.1.0 did not write it down. HEAD's log tells which branch was checked out when the run's was cut."""
+    """The base of a run that 0.1.0 began, which did not record it.
+
+    HEAD's log tells which branch was checked out then.
+    """
     if setting != "HEAD":
         return branch_named(repository, setting)
     root = repository.root

@@ -40,7 +40,10 @@ class Strays(Protocol):
 
 
 class Workspaces(Protocol):
-    """Every method may block, and may be called again after a crash. None of the `open` ones may meet a session."""
+    """Every method may block, and may be called again after a crash.
+
+    No session may be at work in a path that is being opened.
+    """
 
     def try_base(self, base: str) -> Base:
         """Raises Refusal, with the cause, if the project cannot be given workspaces."""
@@ -64,7 +67,10 @@ class Workspaces(Protocol):
         """Makes the base's new commits a sync's work. `setting` is the plan's `base`, and `given` that of --base."""
 
     def path_for_check(self, taken: Collection[str], *, fresh: bool = False) -> Path:
-        """A fresh check gets another path than the rest, so that an earlier pass can be repeated as it was."""
+        """A free path.
+
+        Fresh checks use other paths than the rest, so that an earlier pass can be repeated in its own workspace.
+        """
 
     def open_for_check(self, path: Path, commit: str, *, is_base: bool = False) -> Opened:
         """Makes the path hold that commit, the copies, what `setup` made, and nothing else."""
@@ -76,16 +82,16 @@ class Workspaces(Protocol):
         """Makes a workspace where nothing is yet, in which a session may do as it likes."""
 
     def throw_away(self, path: Path) -> None:
-        """Deletes such a one, whatever state it is in."""
+        """Deletes a workspace from `open_throwaway`, whatever state it is in."""
 
     def work_of_run(self, tip: str, base: str) -> Change:
-        """All that the run has done, as one commit on the base: the landings' messages hold the musicians' words."""
+        """All of the run's work as one commit, so that the critic cannot read the musicians' summaries."""
 
     def has_moved_from(self, tip: str) -> bool:
-        """Whether the run's branch has."""
+        """Whether the run's branch is no longer at this commit."""
 
     def mark_set_up(self, path: Path, *, has_failed: bool = False) -> None:
-        """Takes all that has changed since the workspace was opened for the doing of `setup`."""
+        """Records all that has changed since the workspace was opened as made by `setup`."""
 
     def git_folders(self, path: Path) -> tuple[Path, ...]:
         """Those that a session there may write to, for an agent whose sandbox has to be told."""

@@ -40,7 +40,7 @@ class SharedWorkspace(Value):
         pass
 
     def open_throwaway(self, path: Path, commit: str) -> Opened:
-        """`setup` is written for the checkout here, and might point something outside the copy at it."""
+        """Copies the checkout. `setup` is not run there, since it might point something outside the copy at it."""
         path.mkdir(mode=0o700, parents=True)
         throwaway_copy(self.root, path)
         return Opened()

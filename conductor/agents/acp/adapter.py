@@ -46,7 +46,10 @@ class Acp(Program):
         return Invocation((*argv, "--", *self.command(agent)))
 
     def health(self, agent: Agent) -> Health:
-        """A command may need its workspace, its `setup` or its `wrap`, so a run leaves it to its sessions to try."""
+        """Does not start the command, which may need its workspace, `setup` or `wrap`.
+
+        The first session shows whether it works.
+        """
         return Health(None) if agent.command else super().health(agent)
 
     def greet(self, root: Path) -> Health:
@@ -88,7 +91,7 @@ class Acp(Program):
                 return replace(reading, finished=False, trouble=self._broken(log, end_of(errors)))
 
     def _stopped(self, reading: Reading, log: "_Log") -> Reading:
-        """No stop reason means success. Only a last reply shows that the model had finished."""
+        """No stop reason can be trusted to mean success. Only a last reply shows that the model had finished."""
         match reason := log.end["reason"].text:
             case "end_turn" if log.end["replied"]:
                 return replace(reading, finished=True)

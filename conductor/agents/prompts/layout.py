@@ -41,7 +41,7 @@ def again(prompt: str, problem: str) -> str:
 
 
 def newest_within(items: Sequence[str], room: int) -> list[str]:
-    """Of items that come newest first, those that fit into `room` characters. The newest always does, shortened."""
+    """The first items that fit into `room` characters. The very first is always kept, and shortened if need be."""
     kept = [shortened(item, room) for item in items[:1]]
     for item in items[1:]:
         if sum(map(len, kept)) + len(item) > room:

@@ -48,7 +48,7 @@ def _as_followup(brief: Brief) -> str:
 
 
 def for_helper(brief: Brief, settings: Settings) -> str:
-    """A helper role that missed the operator's words would advise or rule against them."""
+    """The task, for a helper role. It includes the operator's words, or the role might advise against them."""
     return document(
         the_work(brief, settings),
         section("From the operator, who outranks the task's own words", *brief.operator_words),
@@ -58,7 +58,7 @@ def for_helper(brief: Brief, settings: Settings) -> str:
 
 
 def notes(brief: Brief) -> str:
-    """Each kind has a room of its own, so that musicians cannot crowd the operator out."""
+    """The operator's notes and the musicians' have separate size limits, so that neither crowds the other out."""
     orders = newest_within([note.text for note in brief.operator_notes], _OPERATOR_NOTES_ROOM)
     facts = newest_within([_with_author(note) for note in brief.musician_notes], _MUSICIAN_NOTES_ROOM)
     return document(

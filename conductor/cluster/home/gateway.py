@@ -37,7 +37,7 @@ class Gateway:
         self._actors: dict[str, Any] = {}
 
     def place(self, name: str, amounts: Mapping[str, float], near: str, arguments: tuple[object, ...]) -> None:
-        """`near` is a node to wait for, as long as it lives and could ever do."""
+        """Starts an actor. It waits for the node `near`, as long as that lives and has the resources at all."""
         others = dict(amounts)
         soft = any(amounts.values())  # Ray puts an actor that asks for nothing anywhere, unless it has no choice
         self._actors[name] = self._actor_class.options(
@@ -92,7 +92,7 @@ class Gateway:
 
 
 def _look_around(agents: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
-    """Travels as code, and uses no name of this module, so that it also runs where Conductor is missing."""
+    """Is sent to a node as code. It uses no name of this module, so that it also runs where Conductor is missing."""
     import sys
     from importlib.metadata import version
 

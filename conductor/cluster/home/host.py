@@ -86,7 +86,7 @@ class ClusterHost:
             return await self._see_through(actor, folder, placement, leash)
 
     async def examine(self, agent: Agent) -> Health:
-        """On the nodes, for an agent that plays musician."""
+        """An agent that works as a musician is examined on the nodes, where it will run."""
         if agent not in preflight.musicians_of(self._plan).values():
             return await self._local.examine(agent)
         nodes = []
@@ -212,7 +212,7 @@ class ClusterHost:
         )
 
     async def _enter(self, spec: Spec, greeting: Greeting, order: Order) -> Placement | Exit:
-        """The files come first, so that every row which a later daemon adopts has them."""
+        """Writes the session's files before its row, so that every row which a later daemon adopts has them."""
         folder, layout = Path(spec.folder), order.layout
         identity = relayed.identity_on(greeting.node_id, greeting.pid)
         received = "" if not layout else layout.snapshot.commit if layout.snapshot else layout.base
@@ -240,7 +240,7 @@ class ClusterHost:
         return exit
 
     async def _dismiss(self, actor: Actor) -> None:
-        """If this fails, or overtakes the placing, the actor is a stray."""
+        """Ends the actor. If this fails, or comes before the actor exists, `_dismiss_strays` ends it later."""
         with anyio.move_on_after(_BRIEFLY), suppress(Gone, Fault):
             await insist(self._link, "dismiss", actor.name)
 

@@ -101,7 +101,7 @@ class Relay:
             failures, behind = 0, any(len(data) == CHUNK for _, data in news.logs.values())
 
     async def _take(self, news: News) -> None:
-        """Work comes before reports, so that what a musician calls done is at home by then."""
+        """Takes in the work before the reports, so that the files are at home when a musician is seen to be done."""
         for name, (offset, data) in news.logs.items():
             await to_thread.run_sync(bundles.write_at, self.folder / name, offset, data)
         if work := news.work:

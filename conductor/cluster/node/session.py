@@ -230,7 +230,7 @@ class NodeSession:
         return work
 
     def _next_save(self) -> float:
-        """An inquiry is answered by then, which also takes the heartbeat home in time."""
+        """When the work is next saved. An inquiry returns by then, so that the heartbeat also reaches home in time."""
         return self._saved_at + min(SAVE_EVERY, self._spec.heartbeat_every)
 
     def _end_with_lease(self, seconds: float) -> None:

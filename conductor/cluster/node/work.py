@@ -83,7 +83,10 @@ class NodeWork:
         return Work(snapshot, own_git.is_replaying(folder.git_dir), bundle.stat().st_size)
 
     def _update_root(self) -> None:
-        """It stands for the user's checkout: their HEAD, and the files that home copies into workspaces."""
+        """The node's repository stands in for the user's checkout.
+
+        It gets their HEAD, and the files that are copied in.
+        """
         layout, repository, root = self._layout, self.repository, self.repository.root
         if not commits_in(root):
             digest = "sha1" if len(layout.head) == 40 else "sha256"

@@ -78,7 +78,10 @@ class Asker:
     async def run_agent(
         self, errand: Errand, purpose: str, chain: Sequence[str], job: Job, prepare: Prepare | None = None
     ) -> Outcome:
-        """An agent's own trouble spends no try: the policy rests that agent, and names the next that can work."""
+        """Runs the job until an agent gets through it.
+
+        An agent's own trouble spends no try: the next in the chain runs.
+        """
         outcome = await self.sessions.earlier(errand, purpose)
         while not outcome or classify.trouble_of(outcome):
             assigned = replace(job, agent=await self._available(errand, chain))

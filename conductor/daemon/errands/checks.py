@@ -51,7 +51,7 @@ class Checker:
         self._running: set[anyio.Event] = set()  # each is set when its check has ended
 
     async def check(self, errand: Errand, workspaces: Workspaces, order: Check) -> CheckResult:
-        """A workspace is made ready only for a check that has no result yet."""
+        """Runs the check, unless a session has run it already. Only then is a workspace made ready for it."""
         owner = order.task.id if order.task else None
         result = CheckResult(owner, order.commands, order.terms, order.commit, order.tree)
         result = replace(result, purpose=order.purpose, fresh=order.fresh)
@@ -80,7 +80,7 @@ class Checker:
 
     @asynccontextmanager
     async def _admitted(self, *, alone: bool) -> AsyncIterator[None]:
-        """A check that must run alone keeps the door shut while the others finish, and while it runs."""
+        """Waits until the check may run. One that must run alone waits for the others, and keeps new ones out."""
         async with self._door:
             if alone:
                 for other in list(self._running):
@@ -100,7 +100,7 @@ class Checker:
     async def workspace(
         self, errand: Errand, workspaces: Workspaces, commit: str, *, is_base: bool = False, fresh: bool = False
     ) -> AsyncIterator[tuple[Path, bool, Failure | None]]:
-        """Lends one that holds the commit. Also says whether it is new, and how `setup` failed there."""
+        """Lends a workspace that holds the commit. Also yields whether it is new, and any failure of `setup` there."""
         # A check that was adopted, or is still being ended, keeps its workspace.
         taken = await self._db.read(schedule.workspaces_in_use) | self._leased
         path = workspaces.path_for_check(taken, fresh=fresh)

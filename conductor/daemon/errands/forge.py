@@ -28,7 +28,7 @@ class Envoy:
         self._visitor: tuple[Settings, Visitor] | None = None
 
     async def visit(self, plan: Plan, order: Visit) -> Visited | Unreached:
-        """It is only cancelled when the run stops, which need not wait for a slow forge."""
+        """A visit is abandoned when the run stops, so that a stop never waits for a slow forge."""
         secrets = secrets_of(plan)
         event = await to_thread.run_sync(self._visit, plan, secrets.masked(order), abandon_on_cancel=True)
         return secrets.masked(event)
@@ -60,7 +60,7 @@ class Envoy:
         return self._visitor[1]
 
     def _proposal(self, plan: Plan, order: Visit) -> "Proposal":
-        """The report is of the run as it would have ended."""
+        """The report shows the run as ended, although the daemon stays up to publish it."""
         from conductor.forge.publishing import proposal_of
         from conductor.views.read.report import gather
 

@@ -89,7 +89,7 @@ class Judging:
         return critic.critic(errand.run.settings, order.terms, order.earlier_faults, shown, noticed)
 
     async def _open(self, errand: Errand, change: Change, job: Job) -> Job:
-        """Anew for each session, so that none judges what an earlier one has changed."""
+        """Makes a new workspace for each of the critic's sessions, since an earlier one may have changed the files."""
         settings = errand.run.settings
         for role in ("critic", "setup"):  # one that was called off may still be ending there
             await self.sessions.quiet(role)
@@ -104,7 +104,7 @@ class Judging:
 
 
 def _opinions_in(answer: Critique, total: int) -> Mapping[int, tuple[Verdict, str]]:
-    """With one number wrong, the others may be off too, so nothing of such an answer is taken."""
+    """Refuses the whole answer if one number is wrong, since the others may be off too."""
     numbers = [opinion.number for opinion in answer.criteria]
     if len(set(numbers)) < len(numbers) or not all(1 <= number <= total for number in numbers):
         raise WrongAnswer(f"Give each criterion one verdict, under its number in the list, from 1 to {total}.")

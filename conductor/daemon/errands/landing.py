@@ -128,7 +128,7 @@ class Lander:
         return Built(built, order.onto is None, await self.db.read(checks.passes_on, built.tree), clashes)
 
     async def catch_up(self) -> None:
-        """The musician must find what it is told about: the tip that its work failed on, or the conflict laid out."""
+        """Brings the workspace to the tip, where its musician can see the failure or the conflict."""
         workspace = await self._workspace()
         await to_thread.run_sync(partial(self.workspaces.open_for_task, self.task.id, workspace, catch_up=True))
 
@@ -172,7 +172,7 @@ class Lander:
         return self.repository.message(secrets_of(self.plan).masked(text), task.id, work=work, note=note, added=added)
 
     async def _keep_followups(self) -> None:
-        """Once the task has landed, nobody will report them again if the database is lost."""
+        """Copies the task's follow-ups into git. If the database were lost, nobody would report them again."""
         for followup in await self.db.read(additions.followups, self.task.id):
             keys, added = followup.model_dump(mode="json", exclude_defaults=True), Added("followup", self.task.id)
             await to_thread.run_sync(added_tasks.keep, self.repository, keys, added)

@@ -95,7 +95,7 @@ class Musicians:
         return Offered(str(path))
 
     async def merge(self, errand: Errand) -> Merged:
-        """A sync's first go needs no musician: git does the work, and leaves any conflict in the workspace."""
+        """A sync starts with no musician: git merges, and leaves any conflict in the workspace."""
         workspace = await self.db.read(tasks.workspace_of, errand.task_id)
         assert workspace
         await to_thread.run_sync(self._fill, errand, Path(workspace), True)
@@ -154,7 +154,7 @@ class Musicians:
         return (self.files.db.parent, *self.workspaces.git_folders(workspace))
 
     async def _work_to_revise(self, task_id: str | None) -> list[str]:
-        """The first of its commits and the newest, where it has many."""
+        """The diffs of the task that is revised, for the prompt. Of many commits, only the first and the last two."""
         commits = [commit for commit, _ in await self.db.read(landings.commits_of, task_id)] if task_id else []
         shown = []
         for commit in dict.fromkeys([*commits[:1], *commits[-2:]]):

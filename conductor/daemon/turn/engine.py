@@ -78,7 +78,7 @@ class Engine:
         written = db.total_changes
         if inputs.opening:
             self._open(inputs.opening)
-        self._read_events()  # an alarm goes before the news that its musician has finished
+        self._read_events()  # first, so that a musician's alarm is seen before the news that it has finished
         for mail in inputs.mail:
             self._deliver(mail)
         if inputs.pulse:
@@ -98,7 +98,7 @@ class Engine:
             intake.take_start(self._stepper, opening)
 
     def _tend_tasks(self) -> None:
-        """Until nothing more changes."""
+        """Steps each task that has news, until nothing more changes."""
         before = None
         while before != self._db.total_changes:
             before = self._db.total_changes
@@ -123,7 +123,7 @@ class Engine:
         elif errand and errand.facts and errand.move_id != tasks.move_id_of(self._db, mail.task_id):
             self._stepper.step(mail.task_id, None)  # the task has moved on, and may be waiting for another errand
         elif errand and isinstance(errand.work, QueueWork) and isinstance(event, QueueEvent):
-            self._read_events()  # a move voids the gate
+            self._read_events()  # first, since a task that has moved makes the gate's result useless
             self._stepper.tell_queue(mail.task_id, errand.work, event)
         else:
             self._stepper.tell(mail.task_id, event)
@@ -218,7 +218,10 @@ class Engine:
     # The whole run
 
     def _oversee(self) -> bool:
-        """Returns whether that was the turn's last decision."""
+        """Takes the decisions about the whole run.
+
+        Returns False if they changed something, so that another round is needed.
+        """
         db, stepper = self._db, self._stepper
         decided: list[Action] = []
 

@@ -62,10 +62,13 @@ class Errand(Value):
 
     @property
     def move_id(self) -> int:
-        """Its sessions are filed under this and the task. The run has no moves, so it counts rounds instead."""
+        """With the task's id, this lets a later daemon find the errand's sessions.
+
+        The run has no moves, so it counts rounds.
+        """
         if self.facts:
             return self.facts.move_id
-        if isinstance(self.work, Judge):  # after a crash the last proof counts another round, and it must not
+        if isinstance(self.work, Judge):  # `rounds` grows after a crash, and the critic would not be adopted
             return self.run.memory.starts
         return self.run.memory.pool_round if isinstance(self.work, Pool) else self.run.memory.rounds
 
@@ -101,7 +104,7 @@ class Inputs(Value):
 
 
 class Performance(Value):
-    """A musician whose row is committed, and whose process has yet to be spawned."""
+    """A musician that is ready to start: its row is committed, and its process has yet to be spawned."""
 
     session: Session
     brief: Brief
@@ -113,7 +116,7 @@ class Performance(Value):
 
 @dataclass
 class Effects:
-    """All of this follows from what is already committed."""
+    """What a turn asks of the outside world. The reason for each item is already committed."""
 
     adopted: list[Session] = field(default_factory=list)
     performances: list[Performance] = field(default_factory=list)

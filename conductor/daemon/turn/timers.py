@@ -10,7 +10,7 @@ class Timers:
         self._due: dict[str, float] = {}
 
     def set(self, key: str, when: float) -> None:
-        """The earliest time stands. Whoever is woken early asks again."""
+        """Keeps the earlier of two times. A task that is woken too early sets its timer again."""
         if when < self._due.get(key, math.inf):
             self._due[key] = when
             heapq.heappush(self._heap, (when, key))

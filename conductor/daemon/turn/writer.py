@@ -217,7 +217,7 @@ class Writer:
         self.effects.called_off.add((task_id, kind))
 
     def _start(self, errand: Errand) -> None:
-        """It replaces one that was asked for earlier in this turn, for a state that the task has left."""
+        """It replaces an errand from earlier in this turn, which was for a state that the task has left."""
         if not self.run.stopping:
             self.effects.errands[errand.key] = errand
             self.effects.called_off.discard(errand.key)

@@ -16,7 +16,7 @@ _COMPLAINT = re.compile(r"line (\d+): (.*(?:syntax error|unexpected|expected).*)
 
 
 def faults_of(scripts: Iterable[str]) -> dict[str, str]:
-    """What is wrong with those that cannot be run. Sound ones cost one process together."""
+    """What is wrong with each script that cannot be run. If all are sound, bash is started only once."""
     faults, clear = {}, {}
     for script in dict.fromkeys(scripts):
         try:

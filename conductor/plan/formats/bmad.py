@@ -45,7 +45,7 @@ def read(source: Source) -> Reading:
 
 
 def tick(text: str, mark: Mark) -> str:
-    """The status stays, since it is a review that sets a story done."""
+    """Leaves the story's status alone, since in BMAD only a review sets it to done."""
     outline = outline_of(text)
     return tick_boxes(text, outline, _read(outline), mark)
 

@@ -253,7 +253,10 @@ def _parser() -> MarkdownIt:
 
 
 def _list(state: StateBlock, line: int, end: int, silent: bool) -> bool:
-    """Markdown takes the second item of a deeply indented list for more text of the first. People do not."""
+    """Reads a deeply indented list as people mean it.
+
+    Markdown would take its second item for more text of the first.
+    """
     indent, state.listIndent = state.listIndent, -1
     found = list_block(state, line, end, silent)
     state.listIndent = indent

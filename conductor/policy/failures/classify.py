@@ -45,7 +45,7 @@ def reported(task: TaskFacts) -> Failure:
 
 
 def was_interrupted(outcome: Outcome) -> bool:
-    """A stop, a reboot and a full disk are nobody's failure."""
+    """Whether a stop, a reboot or a full disk ended the session. None of these counts as a failure."""
     exit, ending = outcome.exit, outcome.session.ending
     if exit.how == "exited" and exit.status == 0 and not exit.disk_full:
         return False
@@ -128,7 +128,7 @@ def _cause_of_crash(outcome: Outcome) -> str | None:
 
 
 def of_leaving(task: TaskFacts) -> Failure:
-    """A musician set `exited`, or left before it had acted on a review."""
+    """The failure of a musician that set `exited`, or left before it had acted on a review."""
     last = task.failures[-1] if task.failures else None
     error = reported(task)
     after_error = task.previous is State.ERROR or (last is not None and last.reported and last.session_id == task.owner)

@@ -157,7 +157,7 @@ def rule_for(failure: Failure, run: RunFacts) -> FixRule | None:
 
 
 def advisors(task: TaskFacts, failure: Failure, run: RunFacts) -> tuple[str, ...]:
-    """An agent can usually read its own first failure, so the advisor's time is kept for the rest."""
+    """The advisors to ask. None for a first failure, which an agent can usually mend from the evidence alone."""
     first = all(earlier.type in ("agent", "context") or earlier.is_about_findings for earlier in task.failures[:-1])
     if rule_for(failure, run) or (first and not failure.reported):
         return ()
@@ -165,7 +165,10 @@ def advisors(task: TaskFacts, failure: Failure, run: RunFacts) -> tuple[str, ...
 
 
 def menders(task: TaskFacts, failure: Failure, run: RunFacts) -> tuple[str, ...]:
-    """A command cannot act on a fix, so an agent that the plan itself names does it."""
+    """The agents that may apply a fix for a `run` task, since a command cannot act on advice.
+
+    The plan must name them.
+    """
     if not task.spec.run or rule_for(failure, run) or not (run.names_agent or task.spec.agent):
         return ()
     return agents.built_in(task.spec.agent or run.settings.agent, run.settings)

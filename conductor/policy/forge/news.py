@@ -82,7 +82,7 @@ def _ending(news: News, run: RunFacts) -> AddHold | None:
 
 
 def _merges(news: News, desk: Desk, run: RunFacts) -> list[Action]:
-    """A sync is named after its commit, so there is one for each."""
+    """Adds a sync for commits that the branch lacks. Its id names the commit, so that none is merged twice."""
     if news.took:
         return [Remember({"gated": False}), Note("notice", f"someone pushed {news.took[:10]}, which is now the tip")]
     commit = news.theirs or (news.conflict if desk.at_rest else "")

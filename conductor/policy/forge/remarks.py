@@ -23,7 +23,7 @@ _LONGEST_PROBLEM = 8000  # characters
 
 
 def hear(news: News, dealings: Dealings, desk: Desk, run: RunFacts) -> tuple[list[Action], dict[str, str]]:
-    """Also returns the comments to post, by key. A remark is dealt with once its reply, which has its key, is out."""
+    """Returns the actions, and the comments to post by key. A remark counts as dealt with once its reply is posted."""
     thread = news.pull.number if news.pull else run.settings.issue
     waiting = [question for question in desk.questions if question.subject != REFUSED]
     actions: list[Action] = []
@@ -51,7 +51,7 @@ def hear(news: News, dealings: Dealings, desk: Desk, run: RunFacts) -> tuple[lis
 
 
 def _key_of(question: OpenQuestion) -> str:
-    """A fresh run counts its questions from 1 again. The thread's number follows."""
+    """The start of the key of the question's comment. It holds a digest, since a fresh run counts from 1 again."""
     return f"question-{question.id}-{zlib.crc32(question.problem.encode(errors='replace')):08x}-"
 
 
@@ -76,7 +76,10 @@ def _asking(question: OpenQuestion) -> str:
 
 
 def _as_answer(remark: Remark, questions: list[OpenQuestion]) -> tuple[Answer | None, str] | None:
-    """With the reply to it. None if it is no answer: with no question open, "skip the cache" asks for a change."""
+    """The answer in a remark, and the reply to post.
+
+    None if it is no answer, as "skip the cache" with no question open.
+    """
     said = None if remark.is_review or remark.lines else _ANSWER.fullmatch(remark.text)
     if not said or said[2].lower() not in _CHOICES:
         return None

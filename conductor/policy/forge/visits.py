@@ -28,7 +28,7 @@ def is_on(run: RunFacts) -> bool:
 
 
 def begin(run: RunFacts, questions: Sequence[Question], after_crash: bool) -> list[Action]:
-    """Each start may bring a new token, and looks whether the pull request is as it should be."""
+    """Has the forge visited at once after a start, since there may be a new token or a changed pull request."""
     if not run.memory.forge:
         return []
     before, hold = dealings_of(run), hold_of(run)
@@ -78,7 +78,10 @@ def _at_rest(ending: Finish, run: RunFacts, overview: course.Overview) -> list[A
 
 
 def _visit(run: RunFacts, order: Visit) -> list[Action]:
-    """Starts it if it is due. A branch that is ready waits for no poll, unless the forge is in trouble."""
+    """Starts the visit if it is due.
+
+    A branch that is ready to publish does not wait for the next poll, unless the last visit failed.
+    """
     dealings, settings = dealings_of(run), run.settings
     follows = settings.pull_request == "follow" and (pull_of(run) or settings.issue)
     if not (order.version or follows):
@@ -112,7 +115,7 @@ def _act_on(question: Question, run: RunFacts) -> list[Action]:
 
 
 def unreached(event: Unreached, run: RunFacts) -> list[Action]:
-    """Tasks go on meanwhile: the hold is on the forge alone."""
+    """Holds the forge alone after a failed visit, so that tasks go on."""
     dealings, hold = dealings_of(run), hold_of(run)
     is_too_long = hold is not None and run.now - hold.since >= LONGEST_HOLD
     reason = "refused" if is_too_long else event.trouble

@@ -25,7 +25,7 @@ LONGEST_PROBE_PAUSE = 300
 
 
 def repeated(check: Check, results: Sequence[CheckResult], run: RunFacts, rechecks: int) -> Check | CheckResult:
-    """The result that counts, or the run of the check that is still missing for it."""
+    """The check's first pass or, once `rechecks` are spent, its last failure. Until then, the next run to make."""
     runs = [result for result in results if check.is_answered_by(result)]
     if passed := next((result for result in runs if not result.failure), None):
         return passed
@@ -39,7 +39,7 @@ def repeated(check: Check, results: Sequence[CheckResult], run: RunFacts, rechec
 
 
 def outcome_of(check: Check, item: Item, run: RunFacts, *, may_fail: bool) -> Check | CheckResult:
-    """The result that the item answers for, or the next experiment. A failure that is expected needs none."""
+    """The result that counts for the item, or the next experiment to run. An expected failure needs no experiment."""
     outcome = repeated(check, item.results, run, 0 if may_fail else run.settings.rechecks)
     if isinstance(outcome, CheckResult) and (may_fail or not outcome.failure):
         return outcome
@@ -65,7 +65,7 @@ def can_probe(run: RunFacts) -> bool:
 
 
 def until_probe(run: RunFacts) -> float:
-    """Seconds. A longer wait than any that is ever set means that the clock was set back."""
+    """Seconds until the next probe. 0 if that is too far ahead to be true, as after the clock was set back."""
     wait = run.memory.probe_at - run.now
     return wait if outage(run) and 0 < wait <= LONGEST_PROBE_PAUSE else 0
 

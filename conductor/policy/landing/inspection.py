@@ -57,7 +57,7 @@ class Assessment(Value):
         return replace(self, remarks=(*self.remarks, *remarks))
 
     def explaining(self, failure: Failure) -> Failure:
-        """What was left out may be why the work failed, and its musician cannot see that."""
+        """Adds the files that were left out to a failure. They may be its cause, and the musician cannot see that."""
         junk = [remark.finding for remark in self.remarks if remark.finding.kind == "junk"]
         note = messages.labelled("These files of yours are not part of the change", _listed(junk))
         return replace(failure, evidence=messages.paragraphs(failure.evidence, note))
@@ -124,7 +124,8 @@ def objection(assessment: Assessment, task: TaskFacts) -> Objection | None:
     if refused:
         name = "SecretInChange" if any(finding.kind == "secret" for finding in refused) else "FileTooLarge"
         return Objection(_failure(name, refused), ())
-    if task.spec.run or task.spec.once or task.forced or task.on_trial:  # nobody could answer, or nobody is to
+    # It cannot run again, or the operator has approved it.
+    if task.spec.run or task.spec.once or task.forced or task.on_trial:
         return None
     heard = {finding.kind for finding in assessment.sent_back}
     doubts = (remark.finding for remark in assessment.remarks if remark.outcome is Outcome.SENT_BACK)
@@ -145,7 +146,7 @@ def _failure(name: str, findings: Sequence[Finding]) -> Failure:
 
 
 def _secrets(seen: Inspection, allowed: Sequence[str]) -> Iterator[Remark]:
-    """A plan that names a source file has not asked for the user's own password in it."""
+    """`files` can allow what only looks like a key. It never allows one of the user's own secrets."""
     for leak in seen.leaks:
         finding = Finding("secret", leak.path, f"line {leak.line} holds {leak.what}")  # it stays in the history
         is_allowed = not leak.is_known and paths.is_named(leak.path, allowed)

@@ -84,12 +84,12 @@ def _is_allowed(path: str, part: LeftOut, allowed: Sequence[str]) -> bool:
 
 
 def may_hold_sources(name: str) -> bool:
-    """Of a folder that git tracks nothing in."""
+    """Whether an untracked folder of this name is worth searching for source files."""
     return not (_OUTPUT.fullmatch(name) or _DEPENDENCIES.fullmatch(name) or _CACHE.fullmatch(name))
 
 
 def lost_sources(untracked: Iterable[str], tracked: Collection[str]) -> list[str]:
-    """Those that someone wrote by hand, as far as their names tell."""
+    """The untracked source files that look written by hand, and not generated."""
     sources = [
         path for path in untracked if is_source(path) and not _GENERATED_OR_LOCAL.search(posixpath.basename(path))
     ]
@@ -103,6 +103,6 @@ def lost_sources(untracked: Iterable[str], tracked: Collection[str]) -> list[str
 
 
 def _in_any_folder(stem: str) -> list[str]:
-    """The path with each of its folders in turn left open."""
+    """The path once for each of its folders, with that folder replaced by `*`."""
     parts = stem.split("/")
     return ["/".join([*parts[:index], "*", *parts[index + 1 :]]) for index in range(len(parts) - 1)]

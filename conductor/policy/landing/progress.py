@@ -31,7 +31,7 @@ Step = tuple[Queue, list[Action]]
 
 
 def react(queue: Queue, task_id: str, work: errands.QueueWork, event: QueueEvent, run: RunFacts) -> Step:
-    """A report on work that is no longer wanted is dropped, since the queue has moved on without it."""
+    """Takes in an errand's report. One that the item no longer needs is dropped."""
     order = next((order for order in orders(queue, run) if order.item.task_id == task_id), None)
     if not order or (order.work != work and not isinstance(event, events.Checked)):
         return queue, []
@@ -79,7 +79,7 @@ def react(queue: Queue, task_id: str, work: errands.QueueWork, event: QueueEvent
 
 
 def conclude(queue: Queue, order: Order, run: RunFacts) -> Step:
-    """For a verdict that stands and needs no commit: a failure, the gate's, or any in the shared workspace."""
+    """Takes an item off the queue without a commit: it has failed, it is the gate, or the workspace is shared."""
     item, verdict = order.item, order.verdict
     assert verdict
     if not item.task:
@@ -95,7 +95,7 @@ def conclude(queue: Queue, order: Order, run: RunFacts) -> Step:
 
 
 def tend_holds(queue: Queue, run: RunFacts) -> list[Action]:
-    """A branch that is checked out, or a faulty machine, holds nothing up once nothing waits to land."""
+    """Lifts the holds for a checked-out branch and a faulty machine once nothing waits to land."""
     over = [] if queue.items else [hold for hold in run.holds if hold.scope == LANDING]
     outage = blame.outage(run)
     if outage and not (queue.items and blame.can_probe(run)):
@@ -150,7 +150,7 @@ def _checked_out(queue: Queue, item: Item, where: str | None, run: RunFacts) -> 
 
 
 def _record(item: Item, commit: str, verdict: Verdict, run: RunFacts) -> list[Action]:
-    """This is committed before the branch moves."""
+    """Records the landing before the branch moves, so that a daemon which dies in between cannot land it twice."""
     assert isinstance(item.built, Candidate)
     landing = RecordLanding(
         commit, item.built.tree, verdict.note, verdict.covers, verdict.findings, item.assessment.effect

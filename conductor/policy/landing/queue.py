@@ -29,7 +29,7 @@ class Queue(Value):
         return next((item for item in self.items if item.task_id == task_id), None)
 
     def joined(self, new: Item) -> "Queue":
-        """The policy asks at every step, so an item that is there already keeps its place and its progress."""
+        """Adds an item at the end. The policy asks at every step, so one that is there already is left as it is."""
         queue = self.after_move(new.task_id, new.move_id)
         return queue if queue.item_of(new.task_id) else replace(queue, items=(*queue.items, new))
 
@@ -40,7 +40,10 @@ class Queue(Value):
         return replace(self, items=tuple(item for item in self.items if item.task_id != gone.task_id))
 
     def after_move(self, task_id: str, move_id: int) -> "Queue":
-        """An item serves one state of its task. The gate judges all tasks, so it goes when any of them moves."""
+        """Drops the item of a task that has changed state.
+
+        The gate is dropped when any task does, since it covers all.
+        """
 
         def is_void(item: Item) -> bool:
             concerned = task_id == item.task_id if item.task else task_id != item.task_id
@@ -60,7 +63,7 @@ class Order(Value):
 
 
 class _Beneath(Value):
-    """What the branch will be when an item's turn comes, if the bets on those ahead hold."""
+    """What the branch will be when an item gets to land, if all items ahead of it land."""
 
     tree: str | None
     commit: str | None  # None for the branch's tip
@@ -112,7 +115,7 @@ def _order_for(item: Item, beneath: _Beneath | None, first: bool, run: RunFacts)
 
 
 def _can_wait(check: errands.Check, first: bool, run: RunFacts) -> bool:
-    """An experiment stops all other checks. Until the items ahead have landed, the failure may be theirs."""
+    """Whether to put off an experiment. It would stop all other checks, and the fault may be that of an item ahead."""
     if check.purpose in ("recheck", "probe", "parent") and not first:
         return True
     return check.purpose == "probe" and blame.until_probe(run) > 0

@@ -29,7 +29,10 @@ def release(task: TaskFacts, run: RunFacts) -> list[Action]:
 
 
 def must_yield(item: Item, run: RunFacts) -> bool:
-    """Of two holders the earlier goes first, so they never wait for each other."""
+    """Whether an item waits for a task with the right of way.
+
+    Of two holders the earlier goes first, which avoids a deadlock.
+    """
     if not item.change or item.recorded or not run.attending:
         return False
     for holder, paths in run.memory.right_of_way.items():
@@ -41,7 +44,10 @@ def must_yield(item: Item, run: RunFacts) -> bool:
 
 
 def without_yielders(underway: Sequence[Task], items: Sequence[Item], run: RunFacts) -> Sequence[Task]:
-    """While a holder waits to be launched, those that wait for it must not take up its room or its `files`."""
+    """The tasks underway, less those that wait for a holder.
+
+    They would otherwise take the slot or the `files` that it needs to start.
+    """
     if not run.memory.right_of_way.keys() - {task.id for task in underway}:
         return underway
     yielding = {item.task_id for item in items if must_yield(item, run)}

@@ -101,7 +101,10 @@ def _objection(assessment: Assessment, item: Item) -> Verdict | None:
 
 
 def _lost_tests(result: CheckResult | None, item: Item, run: RunFacts) -> Iterable[inspection.Remark]:
-    """The parent's count is known once all ahead have landed. A revert or a sync loses tests at the user's wish."""
+    """Compares the tests that passed with those on the parent, once all items ahead have landed.
+
+    A revert or a sync is exempt, since the user asked for it.
+    """
     assert item.task and item.built
     if not result or result.failure or item.request or item.task.added.by == "sync":
         return ()
@@ -158,7 +161,7 @@ def _proof(item: Item, red: bool, run: RunFacts) -> Check | Overlay | Finding | 
 
 
 def _note(item: Item, plan_result: CheckResult | None, settings: Settings) -> Trailer:
-    """The one place that says whether work lands as verified. Its own check, if it has one, has passed by now."""
+    """The only code that says whether work lands as verified. The task's own check, if any, has passed by now."""
     assert item.task
     if item.request:
         return "reverted"

@@ -60,13 +60,16 @@ def fault_in(change: Change, task: TaskFacts, last_words: str, settings: Setting
 
 
 def _was_asked_about_dropping(task: TaskFacts) -> bool:
-    """Since its newest conflict."""
+    """Whether the task was sent back, since its newest conflict, for keeping only one side."""
     conflicts = [failure for failure in task.failures if failure.name == "MergeConflict"]
     return bool(conflicts) and conflicts[-1].cause == "one_side"
 
 
 def is_unexplained(change: Change, task: TaskFacts, last_words: str) -> bool:
-    """A prompt changed nothing, and only its own check can show that nothing was needed."""
+    """Whether a prompt task changed nothing and gave no reason.
+
+    Only its own check can then show that nothing was needed.
+    """
     excused = task.added.by in ("sync", "followup") or task.rerun or task.forced or last_words.startswith(NO_CHANGE)
     return bool(task.spec.prompt) and not change.paths and not excused
 
@@ -117,7 +120,7 @@ def landed(task: TaskFacts, run: RunFacts) -> list[Action]:
 
 
 def remember_check(check: CheckResult | None, run: RunFacts) -> list[Action]:
-    """For a result that stands: a pass, or a failure that was expected."""
+    """Remembers a pass of the plan's check, or an expected failure: its tree, its tallies and how long it took."""
     if check is None:
         return []
     tallies = [list(astuple(tally)) for tally in check.tallies]

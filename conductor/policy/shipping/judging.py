@@ -100,7 +100,10 @@ class _Trial:
         return replace(check, commands=check.commands or (":",), fresh=True, occasion="fresh")
 
     def _own_checks(self, drafts: tuple[Draft, ...]) -> Passed | Fault:
-        """One that fails on the run's branch too is that run's finding. Any other has been broken by shipping."""
+        """Runs the tasks' own checks on the new tip.
+
+        One that also fails on the run's branch was not broken by shipping.
+        """
         tip, history, regressed = drafts[-1], self._history, []
         if tip.tree == history.tip_tree:
             return Passed(drafts)
@@ -134,7 +137,7 @@ def _note(draft: Draft, *, passed: bool) -> Trailer:
 
 
 def other_layouts(failed: Draft, shipment: Shipment) -> tuple[Layout, ...]:
-    """A commit may fail for want of a mend that came later, or through a change that was folded in too early."""
+    """Other ways to fold the commits after one has failed. It may need a later mend, or hold a change too early."""
     assert shipment.traced
     entries, layout = shipment.traced.history.entries, shipment.layout
     later = entries[entries.index(failed.entry) + 1 :]

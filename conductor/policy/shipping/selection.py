@@ -64,7 +64,7 @@ def _reach(start: Iterable[str], edges: Mapping[str, Collection[str]]) -> set[st
 
 
 def is_mend(entry: Entry) -> bool:
-    """It makes earlier work pass, and does not say whose."""
+    """Whether it is a repair or a sync, which makes earlier work pass without saying whose."""
     return bool(entry.merged) or entry.added.by == "repair"
 
 
@@ -97,7 +97,10 @@ def _first_of_its_task(entry: Entry, earlier: Sequence[Entry], selection: Select
 
 
 def _mends(entry: Entry, earlier: Sequence[Entry], selection: Selection, layout: Layout) -> Iterator[Piece]:
-    """Each path goes to the newest task that changed it. One that only absent work has changed may need no mending."""
+    """Splits a mend by path, and folds each part into the newest task that changed that path.
+
+    A part is optional if only work that is left out changed its path.
+    """
     kept = [each for each in earlier if selection.keeps(each) and not each.merged]
     owners = {path: each.commit for each in kept if each.task_id for path in each.paths}
     absent = {path for each in earlier if not selection.keeps(each) for path in each.paths}

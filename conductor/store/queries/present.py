@@ -62,7 +62,7 @@ class LiveSessionRow(TypedDict):
 
 
 class DaemonRow(NamedTuple):
-    """The newest daemon. It still counts as at work if it was killed."""
+    """The newest daemon. `at_work` stays true if it was killed."""
 
     at_work: bool
     pid: int | None

@@ -13,7 +13,7 @@ _REFRESH = 0.3  # seconds
 
 
 class Feed:
-    """It begins when it is made, however much later it is first read."""
+    """Its events are those after it was made, however much later it is first read."""
 
     def __init__(self, files: RunFiles) -> None:
         self._files = files

@@ -114,7 +114,7 @@ def state_of(
 
 
 def _has_died(files: RunFiles) -> bool:
-    """A daemon that has ended in good order since the moment that is being read has not."""
+    """Looks again, since the daemon may have ended in good order after the moment that is being read."""
     if files.is_owned():
         return False
     with reading(files) as db:

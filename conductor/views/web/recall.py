@@ -28,7 +28,10 @@ def _until_a_branch_moves(read: Callable[[Moment], T]) -> Callable[[Moment], T]:
 
 
 def _signs(now: Moment) -> object:
-    """None if git cannot tell. A landing is confirmed in the database a moment after its branch has moved."""
+    """Changes whenever git's answers may have.
+
+    It counts landings too, since the database confirms one just after the branch moves.
+    """
     commands = now.commands
     if not commands.root or not commands.branch:
         return None

@@ -9,7 +9,7 @@ from conductor.workspace.snapshots import Snapshot
 
 
 def renewed(repository: Repository, task_id: str, snapshot: Snapshot, tip: str | None, for_command: bool) -> Snapshot:
-    """As the next session is to find it. Without a `tip`, it stays on its base."""
+    """The work as the next session is to find it: on `tip` if one is given, and without a command's last output."""
     if for_command:
         snapshot = _take_back_output(repository, task_id, snapshot)
     if tip and snapshot.base != tip:

@@ -39,7 +39,7 @@ class Copies:
         self._known: tuple[list[str], set[str]] = ([], set())
 
     def papers(self, tracked: Collection[str]) -> set[str]:
-        """Those that the user has not committed."""
+        """The plan's files and documents that the user has not committed."""
         names = self._uncommitted() | {name for name in self.sources if name not in tracked}
         return {name for name in names if (self._root / name).is_file()}
 
@@ -70,7 +70,7 @@ class Copies:
         return stamps
 
     def digest(self, name: str, content: bytes) -> str:
-        """Of a paper. In the plan's own files, ticks do not count."""
+        """A digest of a plan's file or document. Ticks do not change it."""
         return hashlib.sha256(_TICK.sub(b"", content) if name in self.sources else content).hexdigest()
 
     def _is_linked_file(self, name: str) -> bool:

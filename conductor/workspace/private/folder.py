@@ -87,7 +87,10 @@ class Folder:
         return Outside(self.lender.git_dir, self.path, self.records / "index")
 
     def holds(self, task_id: str, refs: Refs) -> bool:
-        """False also once the task's work was forgotten, or has gone on elsewhere."""
+        """Whether the task's newest work is here.
+
+        It is not once that was forgotten, or went on in another workspace.
+        """
         record = self.record
         if record.task != task_id or record.run != refs.run:
             return False

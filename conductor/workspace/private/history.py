@@ -90,7 +90,7 @@ def is_usable(git_dir: Path, lender: Lender) -> bool:
 
 
 def may_have_moved(git_dir: Path) -> bool:
-    """A new .git has no log and no objects, which spares asking git about the many sessions that never commit."""
+    """Whether a session may have committed. Most never do, and a look at the .git's files spares starting git."""
     return (git_dir / "logs").exists() or bool(matching(git_dir, "objects/??") or matching(git_dir, "objects/pack/*"))
 
 

@@ -40,7 +40,7 @@ class Lender:
 
 
 def _settings_in_effect(root: Path) -> list[tuple[str, str]]:
-    """Global ones are among them, since `includeIf gitdir:` would not find those from a workspace."""
+    """The user's git settings, global ones too, since `includeIf gitdir:` would not find those from a workspace."""
     items = fields(git(root, "config", "--list", "-z", "--show-scope"))
     settings = []
     for scope, item in zip(items[::2], items[1::2], strict=True):

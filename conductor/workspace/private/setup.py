@@ -16,7 +16,7 @@ class Recipe(Value):
     inputs: Sequence[str]  # globs; with none, every file is an input
 
     def digest(self, folder: Folder) -> str:
-        """Of the commands, and of the files that were last laid out in the workspace."""
+        """A digest of the commands, and of the files that were last laid out in the workspace."""
         entries = trees.entries_of(folder.lender.root, folder.record.tree)
         read = sorted(entry for entry in entries.items() if not self.inputs or matches(self.inputs, entry[0]))
         return hashlib.sha256(ascii((list(self.commands), read)).encode()).hexdigest()
@@ -27,7 +27,10 @@ def is_needed(folder: Folder, recipe: Recipe) -> bool:
 
 
 def note_before(folder: Folder, *, swept: bool) -> None:
-    """Notes how things stand, to tell afterwards what it made. `swept` says that no musician's files are there."""
+    """Records the files before `setup`, to tell afterwards what it made.
+
+    `swept` says that no musician's files are there.
+    """
     record = folder.record
     record.recipe = None
     if not record.tree_before_setup:
@@ -37,7 +40,7 @@ def note_before(folder: Folder, *, swept: bool) -> None:
 
 
 def note_after(folder: Folder, recipe: Recipe | None, worked_on_submodules: Collection[str]) -> None:
-    """Takes all that has changed since `note_before` for its doing. `recipe` is None if it failed."""
+    """Records all that has changed since `note_before` as made by `setup`. `recipe` is None if it failed."""
     record, root = folder.record, folder.lender.root
     if not record.tree_before_setup:
         return
@@ -57,7 +60,7 @@ def note_after(folder: Folder, recipe: Recipe | None, worked_on_submodules: Coll
 
 
 def restore(folder: Folder, entries: Mapping[str, str], present: set[str]) -> None:
-    """Undoes edits to what it made, as far as git can see them. If more is missing, it must run again."""
+    """Undoes edits to what `setup` made, as far as git can see them. If more is missing, `setup` must run again."""
     record = folder.record
     # Where the project has since changed a file itself, its version counts.
     for name in [name for name, (old, _) in record.made_entries.items() if entries.get(name, trees.ABSENT) != old]:

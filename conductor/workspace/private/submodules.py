@@ -99,7 +99,7 @@ def _is_new_work(folder: Folder, name: str, commit: str, before: str | None) -> 
 
 
 def _walk(folder: Folder, prefix: str, parent: Lender, entries: Mapping[str, str]) -> Iterator[_Module]:
-    """Those that can be had, each before the ones inside it."""
+    """The submodules that can be fetched, each before the ones inside it."""
     for path, commit in _commits(entries).items():
         name = prefix + path
         if lender := _users_copy(folder, name, commit) or _clone(folder, prefix, path, parent, commit):
@@ -110,7 +110,7 @@ def _walk(folder: Folder, prefix: str, parent: Lender, entries: Mapping[str, str
 
 
 def _users_copy(folder: Folder, name: str, commit: str) -> Lender | None:
-    """It needs no network and no login, and has the commits that they have not pushed."""
+    """The user's own clone of a submodule. It needs no network or login, and has their unpushed commits."""
     if not (folder.lender.root / name / ".git").exists():
         return None
     lender = Lender.at(folder.lender.root / name)
