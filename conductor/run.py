@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any, TypedDict
 
 from conductor.project import current_project
 from conductor.refusal import Refusal, as_refusals, require_storable
-from conductor.store.files import RunFiles, find_run
+from conductor.store.discovery import find_run
+from conductor.store.files import RunFiles
 from conductor.views.read.moment import Moment, moment_of
 from conductor.views.read.status import Status, status_of
 

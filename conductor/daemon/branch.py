@@ -12,7 +12,8 @@ from conductor.store.files import RunFiles
 from conductor.views.read.commands import Commands
 from conductor.views.read.status import way_to_sync
 from conductor.words import some
-from conductor.workspace import base
+from conductor.workspace import base, commits
+from conductor.workspace.base import has_work_of
 from conductor.workspace.repository import Repository
 
 
@@ -54,10 +55,10 @@ def reconcile(plan: Plan, files: RunFiles) -> list[str]:
     repository = Repository(plan.root, plan.settings.name)
     if not repository.ours():
         return [_cut_again(repository, plan.settings.base, last_commit or repository.base())]
-    on_branch = {landing.task_id for landing in repository.landings()}  # by trailer, which a rebase keeps
+    on_branch = {landing.task_id for landing in commits.landings(repository)}  # by trailer, which a rebase keeps
     gone = [task_id for task_id in landed if task_id not in on_branch]
     notices = []
-    if gone and not repository.has_work_of(landed[gone[-1]], repository.tip()):  # a squash keeps no trailer
+    if gone and not has_work_of(repository, landed[gone[-1]], repository.tip()):  # a squash keeps no trailer
         notices.append(f"{repository.branch} no longer has the commit of {some(gone)}; --from TASK runs one again")
     if branch := base.find(repository, plan.settings.base):
         notices += base.news(repository, branch, sync)
@@ -68,7 +69,7 @@ def _cut_again(repository: Repository, setting: str, last_commit: str) -> str:
     """For a branch that was deleted. Raises Refusal unless the base, or its upstream, has its work."""
     own = base.find(repository, setting) or base.BaseBranch(setting, repository.resolve_base(setting))
     for place in filter(None, (own, base.upstream_of(repository, own))):
-        if repository.has_work_of(last_commit, place.commit):
+        if has_work_of(repository, last_commit, place.commit):
             repository.cut_again(place.commit, last_commit)
             return f"{repository.branch} was merged and deleted, so it is cut again from {place.name}"
     branch = shlex.quote(repository.branch)

@@ -14,7 +14,7 @@ from conductor.sessions.host import Host, Leash
 from conductor.sessions.local import end_strays
 from conductor.store import backup, run, schema, sessions
 from conductor.store.files import PROJECT_POINTER, RunFiles
-from conductor.workspace import added_tasks
+from conductor.workspace import added_tasks, commits
 from conductor.workspace.private.folder import workspaces_in
 from conductor.workspace.private.workspaces import PrivateWorkspaces
 from conductor.workspace.repository import Repository
@@ -34,7 +34,7 @@ async def make_sound(plan: Plan, files: RunFiles, host: Host) -> Recovery | None
             _convert_idle_worktrees(plan, files)
         return None
     repository = Repository(plan.root, plan.settings.name)
-    landings = repository.landings() if in_git and repository.ours() else None
+    landings = commits.landings(repository) if in_git and repository.ours() else None
     # They write to a file that is no longer the database, so they cannot be adopted.
     traced = await end_sessions(files, host, plan.settings.grace)
     is_new = damage != "damaged" and landings is None and not traced and not any(files.backups.glob("*.db"))

@@ -17,7 +17,8 @@ from conductor.forge.interface import Forge
 from conductor.forge.records import Issue
 from conductor.plan.options import Options
 from conductor.refusal import Refusal
-from conductor.store.files import Owned, RunFiles, runs_in
+from conductor.store.discovery import runs_in
+from conductor.store.files import Owned, RunFiles
 from conductor.views.read.moment import moment_of
 from conductor.views.read.overview import Overview, overview
 from musician.states import FINISHED, State

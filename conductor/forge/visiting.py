@@ -12,7 +12,6 @@ from conductor.plan.model import Settings
 from conductor.policy.errands import Visit
 from conductor.policy.failures.evidence import excerpt
 from conductor.workspace import trees
-from conductor.workspace.git import git
 from conductor.workspace.repository import Repository
 
 _MOST_LOGS = 5  # a matrix of jobs tends to fail alike
@@ -64,7 +63,7 @@ class Visitor:
         if not pull.may_conflict:
             return ""
         root, base = self._repository.root, self._remote.fetch(pull.base)
-        fork = git(root, "merge-base", pull.head, base, ok=(0, 1))
+        fork = self._repository.fork(pull.head, base)
         return base if fork not in ("", base) and trees.merge(root, fork, base, pull.head).detail else ""
 
     def _jobs(self, commit: str) -> tuple[Job, ...]:

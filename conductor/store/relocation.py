@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from conductor.refusal import Refusal
-from conductor.store.files import Owned, RunFiles, git_folder
+from conductor.store.files import Owned, RunFiles
+from conductor.store.pointers import git_folder
 from musician import processes
 from musician.protocol import connect, transaction
 from musician.spec import Exit, Record

@@ -6,10 +6,12 @@ from conductor.refusal import Refusal
 from conductor.value import Value
 from conductor.words import counted, some
 from conductor.workspace import trees
+from conductor.workspace.commits import own_commits
 from conductor.workspace.git import git
 from conductor.workspace.repository import Repository
 
 _BRANCHES = ("refs/heads/", "refs/remotes/")
+_PATHS_ASKED_ABOUT, _COMMITS_TRIED = 500, 200  # in the search for a squashed branch
 _CHECKOUT = re.compile(r"(?m)^HEAD@\{(\d+)\} checkout: moving from (\S+) to ")
 
 
@@ -88,7 +90,7 @@ def commits_between(repository: Repository, old: str, new: str) -> int:
 def foundation(repository: Repository, setting: str) -> str:
     """The newest of the base's commits that the branch stands on. What differs from it is the run's own work."""
     tip, base = repository.tip(), find(repository, setting)
-    own = repository.own_commits()
+    own = own_commits(repository)
     # A sync may also have merged what someone pushed on top of the run's work, and that is no commit of the base.
     merged = [each.merged for each in own if each.merged and not repository.contains(own[0].id, each.merged)]
     candidates = [repository.spans()[-1][0], *merged]
@@ -120,3 +122,20 @@ def _prospect(repository: Repository, tip: str, base: BaseBranch, sync: str) -> 
     if conflicts := trees.merge(repository.root, fork, base.commit, tip).sides:
         return f", and {repository.branch} no longer merges: {some(sorted(conflicts), 3)}. To resolve that: {sync}"
     return f". {repository.branch} still merges; to check the two together: {sync}"
+
+
+def has_work_of(repository: Repository, commit: str, other: str) -> bool:
+    """Whether `other` has all that led up to `commit`: merged, squashed or rebased, and perhaps changed since."""
+    if not repository.resolve(f"{commit}^{{commit}}"):
+        return False
+    fork = repository.fork(commit, other)
+    if fork in ("", commit, other):
+        return fork == commit
+    paths = list(trees.differences(repository.root, fork, commit))
+    paths = paths if len(paths) <= _PATHS_ASKED_ABOUT else []
+    later = git(repository.root, "rev-list", "--first-parent", "--reverse", f"{fork}..{other}", "--", *paths)
+    for candidate in later.split()[:_COMMITS_TRIED]:
+        merged = trees.merge(repository.root, fork, commit, candidate)
+        if not merged.detail and merged.tree == repository.tree_of(candidate):
+            return True
+    return False

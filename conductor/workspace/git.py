@@ -7,7 +7,7 @@ import signal
 import subprocess
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import IO
 
@@ -189,3 +189,8 @@ def no_push_env(environ: Mapping[str, str]) -> dict[str, str]:
         f"GIT_CONFIG_KEY_{count}": "push.recurseSubmodules",
         f"GIT_CONFIG_VALUE_{count}": "pushing is turned off here, because Conductor lands your work itself",
     }
+
+
+@cache
+def is_valid_ref(ref: str) -> bool:
+    return git(Path("/"), "check-ref-format", "--normalize", ref, ok=(0, 1)) == ref

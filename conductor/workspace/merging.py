@@ -17,7 +17,7 @@ from conductor.workspace.snapshots import Snapshot
 
 def fork_with(repository: Repository, base: BaseBranch) -> str:
     """It is the base's own commit if the branch has all of the base."""
-    if fork := git(repository.root, "merge-base", repository.tip(), base.commit, ok=(0, 1)):
+    if fork := repository.fork(repository.tip(), base.commit):
         return fork
     raise Refusal(f"{base.name} and {repository.branch} have no history in common. Name another branch with --base.")
 

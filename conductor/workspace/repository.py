@@ -11,28 +11,19 @@ refs/conductor/<name>/cuts/<n>      the branch was merged and cut again; its par
 import os
 import re
 import uuid
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
-from functools import cache, cached_property, lru_cache
+from collections.abc import Mapping
+from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import get_args
 
 from conductor.folders import matching
-from conductor.plan.added import NOT_ADDED, Added, AddedBy
 from conductor.refusal import Refusal
 from conductor.words import counted
 from conductor.workspace import locks, trees
-from conductor.workspace.change import Candidate, Change, Commit, Conflict, Landing, OwnCommit, Trailer
-from conductor.workspace.git import GitError, fields, git, git_bytes, list_refs, readable
-from conductor.workspace.naming import ref_part, trailer, trailers
-from conductor.workspace.trees import Rewrite
+from conductor.workspace.git import GitError, fields, git, git_bytes, is_valid_ref, list_refs, readable
+from conductor.workspace.naming import ref_part
 
 # Seconds. The user's own git takes this lock too, and for longer than a single ref's.
 _PACKED_REFS_STALE_AFTER = 15.0
-_PATHS_ASKED_ABOUT, _COMMITS_TRIED = 500, 200  # in the search for a squashed branch
-
-# A run's own commits as they were last read, by its root, name and start: the end that they led to, and the commits.
-_last_read: dict[tuple[Path, str, str], tuple[str, list[OwnCommit]]] = {}
 
 
 class Repository:
@@ -65,7 +56,7 @@ class Repository:
         return Path(git(self.root, "rev-parse", "--path-format=absolute", "--git-common-dir")).resolve()
 
     def resolve_base(self, base: str) -> str:
-        if commit := self._resolve(f"{base}^{{commit}}"):
+        if commit := self.resolve(f"{base}^{{commit}}"):
             return commit
         if base == "HEAD" or base == git(self.root, "symbolic-ref", "--short", "-q", "HEAD", ok=(0, 1)):
             return trees.commit_as_user(self.root, git(self.root, "mktree"), "Start from nothing\n")
@@ -77,7 +68,7 @@ class Repository:
     def ours(self) -> bool:
         if {self.branch_ref, self.marker_ref} <= self._refs(self.branch_ref, self.marker_ref).keys():
             return True
-        if not _is_valid(self.branch_ref):
+        if not is_valid_ref(self.branch_ref):
             raise Refusal(f"Git does not allow a branch named {self.branch!r}. Give the plan a plainer `name`.")
         refs = self._refs("refs/heads/conductor")
         for ref in refs:
@@ -143,7 +134,7 @@ class Repository:
         return [parents.split() for parents in listing.splitlines()]
 
     def base(self) -> str:
-        if commit := self._resolve(f"{self.marker_ref}^"):
+        if commit := self.resolve(f"{self.marker_ref}^"):
             return commit
         raise Refusal(f"{self.marker_ref} is gone from {self.root}. Start again with --fresh.")
 
@@ -158,7 +149,7 @@ class Repository:
         raise Refusal(f"The branch {self.branch} is gone from {self.root}. {cure}")
 
     def contains(self, commit: str, tip: str | None = None) -> bool:
-        known = self._resolve(f"{commit}^{{commit}}")
+        known = self.resolve(f"{commit}^{{commit}}")
         return bool(known) and git(self.root, "merge-base", known, tip or self.tip(), ok=(0, 1)) == known
 
     def forks(self, one: str, other: str) -> tuple[str, ...]:
@@ -171,22 +162,6 @@ class Repository:
 
     def tree_of(self, commit: str) -> str:
         return git(self.root, "rev-parse", "--verify", "--end-of-options", f"{commit}^{{tree}}")
-
-    def has_work_of(self, commit: str, other: str) -> bool:
-        """Whether `other` has all that led up to `commit`: merged, squashed or rebased, and perhaps changed since."""
-        if not self._resolve(f"{commit}^{{commit}}"):
-            return False
-        fork = self.fork(commit, other)
-        if fork in ("", commit, other):
-            return fork == commit
-        paths = list(trees.differences(self.root, fork, commit))
-        paths = paths if len(paths) <= _PATHS_ASKED_ABOUT else []
-        later = git(self.root, "rev-list", "--first-parent", "--reverse", f"{fork}..{other}", "--", *paths)
-        for candidate in later.split()[:_COMMITS_TRIED]:
-            merged = trees.merge(self.root, fork, commit, candidate)
-            if not merged.detail and merged.tree == self.tree_of(candidate):
-                return True
-        return False
 
     def checked_out_at(self, branch_ref: str = "") -> Path | None:
         """The checkout that has the run's branch, or this one, checked out, or is rebasing it."""
@@ -214,47 +189,6 @@ class Repository:
                 return path
         return None
 
-    def stack(
-        self, change: Change, onto: str | None, message: str, *, rewrite: Rewrite | None = None
-    ) -> Candidate | Conflict:
-        """Makes the one commit that puts a change on `onto`, or on the tip. No ref moves."""
-        options = ("--no-walk=unsorted", "--no-commit-header", "--format=%H %T")
-        try:
-            ids = git(self.root, "rev-list", *options, onto or self.branch_ref, change.commit, "--").split()
-        except GitError:
-            self.tip()  # which says what to do if the branch is gone
-            raise
-        parent, before, tree = ids[0], ids[1], ids[-1]
-        if change.obstacles:
-            return Conflict((), "\n".join(change.obstacles), before)
-        if change.commit == change.base:
-            tree = before
-        elif change.base != parent:
-            merged = trees.merge(self.root, change.base, change.commit, parent)
-            if merged.detail:
-                return Conflict(tuple(merged.sides), merged.detail, before)
-            tree = merged.tree
-        if rewrite:
-            tree = trees.rewritten(self.root, tree, rewrite)
-        merges = change.merges if change.merges and not self.contains(change.merges, parent) else ""
-        if tree == before and not merges:
-            return Candidate(parent, parent, tree, before)
-        commit = trees.commit_as_user(self.root, tree, message, parent, *filter(None, [merges]))
-        return Candidate(commit, parent, tree, before, merges)
-
-    def message(self, subject: str, task_id: str, *, work: str = "", note: str = "", added: Added = NOT_ADDED) -> str:
-        """A commit's message, which ends with the trailers that `landings` reads."""
-        facts = {
-            "Task": task_id,
-            "Run": self.name,
-            "Added": added.by,
-            "For": added.for_task,
-            "Work": work,
-            "Note": note,
-        }
-        text = subject.replace("\0", "").strip() or f"Task {task_id}"
-        return f"{text}\n\n" + "".join(trailer(key, value) for key, value in facts.items() if value)
-
     def advance(self, parent: str, commit: str) -> bool:
         """Moves the branch from `parent` to `commit`. False if it is at neither."""
         try:
@@ -265,81 +199,6 @@ class Repository:
                 raise
             return tip == commit
         return True
-
-    def own_commits(self) -> list[OwnCommit]:
-        """Oldest first. What a sync brought in is left out, even where an earlier run of this name made it."""
-        return [commit for start, end in self.spans() for commit in reversed(self._own_commits(start, end))]
-
-    def _own_commits(self, start: str, end: str) -> list[OwnCommit]:
-        """Newest first. Of a branch that has only grown, only what is new is read."""
-        key = self.root, self.name, start
-        old_end, old = _last_read.get(key, (start, []))
-        found, below = self._walk(end, start, old_end)
-        if old and below != {old_end}:
-            found, old = self._walk(end, start)[0], []
-        if found:
-            _last_read[key] = end, found + old
-        return found + old
-
-    def _walk(self, end: str, *stops: str) -> tuple[list[OwnCommit], set[str]]:
-        """Also returns the commits right below those that were found."""
-        found, reached = [], {end}
-        shape = ("-z", "--topo-order", "--ignore-missing", "--format=%H %P%n%B")
-        for item in fields(git(self.root, "log", *shape, end, "--not", *stops, "--")):
-            ids, _, message = item.partition("\n")
-            commit, *parents = ids.split()
-            if commit in reached:
-                said = trailers(message)
-                said = said if said.get("Run") == self.name else {}
-                merged = parents.pop() if said.get("Added") == "sync" and parents[1:] else ""
-                reached.update(parents)
-                found.append(OwnCommit(commit, said, merged))
-        return found, reached - {commit.id for commit in found}
-
-    def landings(self) -> list[Landing]:
-        """The commits of the run's tasks, oldest first."""
-        found = []
-        for commit in self.own_commits():
-            if "Task" in (said := commit.said):
-                note = said.get("Note", "")
-                known = note if note in get_args(Trailer) else "unverified"
-                found.append(Landing(said["Task"], commit.id, known, said.get("Work", ""), _added_by(said)))
-        return found
-
-    def history(self, tip: str) -> tuple[Commit, ...]:
-        """The commits that the branch has been at, from where it was last cut to `tip`."""
-        base, _ = self.spans()[-1]
-        commits = [Commit(base, self.tree_of(base))]
-        shape = ("-z", "--first-parent", "--reverse", "--format=%H %T%n%B")
-        for item in fields(git(self.root, "log", *shape, f"{base}..{tip}", "--")):
-            ids, _, message = item.partition("\n")
-            said = trailers(message)
-            commit, tree = ids.split()
-            commits.append(Commit(commit, tree, said.get("Task", "") if said.get("Run") == self.name else ""))
-        return tuple(commits)
-
-    def reversal(self, commits: Sequence[str], *, keep: Collection[str] = ()) -> Change:
-        """The change to the tip that undoes these commits, which come oldest first.
-
-        The paths in `keep` stay as they are, since later ticks in a plan's file would conflict.
-        """
-        tip = self.tip()
-        whole = Change(tip, tip)
-        for change in (self._reversal_of(commit, keep) for commit in reversed(commits)):
-            merged = trees.merge(self.root, change.base, change.commit, whole.commit)
-            paths = tuple(dict.fromkeys(whole.paths + change.paths))
-            if merged.detail:
-                return replace(whole, paths=paths, obstacles=(merged.detail,))
-            commit = trees.commit_tree(self.root, merged.tree, f"Undo {change.base}", tip)
-            whole = Change(tip, commit, paths)
-        return whole
-
-    def _reversal_of(self, commit: str, keep: Collection[str]) -> Change:
-        commit, before = git(self.root, "rev-parse", commit, f"{commit}^^{{tree}}").split()
-        changed = trees.differences(self.root, commit, before)
-        tree = trees.edited(self.root, before, {path: old for path, (old, _) in changed.items() if path in keep})
-        paths = tuple(path for path in changed if path not in keep)
-        return Change(commit, trees.commit_tree(self.root, tree, f"Undo {commit}", commit), paths)
 
     def saved(self, task_id: str) -> str | None:
         ref = self.task_ref(task_id)
@@ -359,7 +218,7 @@ class Repository:
         tip = refs.pop(self.branch_ref, None)
         if not refs:
             return
-        if renamed.ours() and self._resolve(renamed.marker_ref) != refs.get(self.marker_ref):
+        if renamed.ours() and self.resolve(renamed.marker_ref) != refs.get(self.marker_ref):
             raise Refusal(f"The branch {renamed.branch} belongs to another run. Choose another name.")
         refs = {ref: commit for ref, commit in refs.items() if ref.startswith(f"{self.namespace}/")}
         # In this order, a crash leaves every commit under a name, and no branch without its marker.
@@ -409,23 +268,15 @@ class Repository:
                 locks.outwait(self.common_dir / "packed-refs.lock", _PACKED_REFS_STALE_AFTER)
             git(self.root, *command, feed="".join(orders))
 
-    def _resolve(self, revision: str) -> str:
+    def resolve(self, revision: str) -> str:
+        """Empty if git knows no such revision."""
         return git(self.root, "rev-parse", "--verify", "--quiet", "--end-of-options", revision, ok=(0, 1))
 
     def _refs(self, *prefixes: str) -> dict[str, str]:
         return list_refs(self.root, *prefixes)
 
 
-def _added_by(said: Mapping[str, str]) -> Added:
-    return next((Added(by, said.get("For", "")) for by in get_args(AddedBy) if by == said.get("Added")), NOT_ADDED)
-
-
 @lru_cache(maxsize=16)
 def _forks(root: Path, one: str, other: str) -> tuple[str, ...]:
     """Git walks the whole branch to find them, and one view asks several times."""
     return tuple(git(root, "merge-base", "--all", one, other, ok=(0, 1)).split())
-
-
-@cache
-def _is_valid(ref: str) -> bool:
-    return git(Path("/"), "check-ref-format", "--normalize", ref, ok=(0, 1)) == ref

@@ -4,6 +4,7 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
+from conductor.workspace import candidates, commits
 from conductor.workspace.change import Candidate
 from conductor.workspace.private.workspaces import PrivateWorkspaces
 from conductor.workspace.repository import Repository
@@ -44,10 +45,12 @@ class Project:
         return self.save(task, slot)
 
     def stack(self, task, change, onto=None, *, subject="Do it", note="", **options):
-        return self.repository.stack(change, onto, self.repository.message(subject, task, note=note), **options)
+        return candidates.stack(
+            self.repository, change, onto, commits.message(self.repository, subject, task, note=note), **options
+        )
 
     def landings(self):
-        return {landing.task_id: landing for landing in self.repository.landings()}
+        return {landing.task_id: landing for landing in commits.landings(self.repository)}
 
     def land(self, task, change, **options):
         candidate = self.stack(task, change, **options)

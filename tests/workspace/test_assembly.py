@@ -7,6 +7,7 @@ import pytest
 from conductor.plan.added import Added
 from conductor.plan.model import Plan, Settings
 from conductor.policy.shipping.selection import Layout, arrange, select
+from conductor.workspace import commits
 from conductor.workspace.shipping.assembly import assemble
 from conductor.workspace.shipping.branch import ShipBranch
 from conductor.workspace.shipping.history import read_history
@@ -24,7 +25,7 @@ class Story:
     def land(self, task_id, files, by="", for_task="", note=""):
         self._write(files)
         (self.root / ".git/message").write_text(
-            self.repository.message("Do", task_id, note=note, added=Added(by, for_task))
+            commits.message(self.repository, "Do", task_id, note=note, added=Added(by, for_task))
         )
         sh(self.root, "git add -A && git commit -q --allow-empty -F .git/message")
 

@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from conductor.refusal import Refusal
+from conductor.workspace import candidates
 from conductor.workspace.change import Change, Conflict, Landing
 from conductor.workspace.repository import Repository
 from tests.workspace.scratch import Project, sh
@@ -205,8 +206,8 @@ def test_a_reversal_undoes_one_landing_and_is_the_tasks_newest(project):
     first = project.land("a", project.work("a", f"{edit(1, 'A')}; echo > one; echo tick > b.txt"), note="forced")
     assert project.landings()["a"].note == "forced"
     project.land("b", project.work("b", f"{edit(15, 'B')}; echo tock >> b.txt"))
-    assert project.repository.reversal([first.commit]).paths == ("a.txt", "b.txt", "one")
-    undone = project.land("a", project.repository.reversal([first.commit], keep=["b.txt"]), note="reverted")
+    assert candidates.reversal(project.repository, [first.commit]).paths == ("a.txt", "b.txt", "one")
+    undone = project.land("a", candidates.reversal(project.repository, [first.commit], keep=["b.txt"]), note="reverted")
     assert project.landings()["a"] == Landing("a", undone.commit, "reverted")
     assert sh(project.root, "git diff -U0 main conductor/run | grep '^+[^+]'").split() == ["+B", "+tick", "+tock"]
 

@@ -31,7 +31,7 @@ from conductor.policy.limits import LONGEST_HOLD
 from conductor.store import additions, checks, findings, landings, tasks
 from conductor.store.database import Database
 from conductor.store.queries import said
-from conductor.workspace import added_tasks, trees, undoing
+from conductor.workspace import added_tasks, candidates, commits, trees, undoing
 from conductor.workspace.change import Candidate, Change, Commit, Conflict, Trailer
 from conductor.workspace.inspected import Inspection
 from conductor.workspace.interface import Workspaces
@@ -48,7 +48,7 @@ async def build_gate(db: Database, repository: Repository) -> Built:
 
 async def survey(db: Database, repository: Repository, tip: Candidate) -> Surveyed:
     own_checks = await db.read(landings.own_checks)
-    history = await to_thread.run_sync(repository.history, tip.commit) if own_checks else ()
+    history = await to_thread.run_sync(commits.history, repository, tip.commit) if own_checks else ()
     return Surveyed(history, own_checks, await db.read(checks.passes_on, tip.tree, own=True))
 
 
@@ -105,8 +105,8 @@ class Lander:
         known = await self.db.read(landings.commits_of, self.task.id)
 
         def reversal() -> Change:
-            commits = [commit for commit, landed in known if landed or self.repository.contains(commit)]
-            return self.repository.reversal(commits, keep=self.plan.sources)
+            on_branch = [commit for commit, landed in known if landed or self.repository.contains(commit)]
+            return candidates.reversal(self.repository, on_branch, keep=self.plan.sources)
 
         return Saved(await to_thread.run_sync(reversal))
 
@@ -119,7 +119,7 @@ class Lander:
         def stack() -> Candidate | Conflict:
             if change.dropped:  # the musician has been asked about them, and they stand
                 self.workspaces.settle_conflicts(self.task.id)
-            return self.repository.stack(change, order.onto, message, rewrite=ticks)
+            return candidates.stack(self.repository, change, order.onto, message, rewrite=ticks)
 
         built = await to_thread.run_sync(stack)
         if isinstance(built, Conflict):
@@ -169,7 +169,9 @@ class Lander:
         else:
             summary = secrets_of(self.plan).masked(await self.db.read(said.summary, task.id))
             text = summaries.message(task, added, summary, self.plan.settings)
-        return self.repository.message(secrets_of(self.plan).masked(text), task.id, work=work, note=note, added=added)
+        return commits.message(
+            self.repository, secrets_of(self.plan).masked(text), task.id, work=work, note=note, added=added
+        )
 
     async def _keep_followups(self) -> None:
         """Copies the task's follow-ups into git. If the database were lost, nobody would report them again."""

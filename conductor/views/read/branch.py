@@ -8,6 +8,7 @@ from conductor.store.queries.reading import fact
 from conductor.views.read.changes import Diffstat, diffstats
 from conductor.views.read.moment import Moment
 from conductor.workspace import base
+from conductor.workspace.base import has_work_of
 from conductor.workspace.git import git
 from conductor.workspace.repository import Repository
 
@@ -38,7 +39,7 @@ def branch_facts(now: Moment) -> BranchFacts:
         facts["diffstats"] = diffstats(repository, checks)
         facts["next"] = commands.for_branch((fact(db, "memory") or {}).get("pull_request"))
         if facts["next"] and (onto := base.find(repository, commands.base_setting)):
-            facts["merged"] = repository.has_work_of(repository.tip(), onto.commit)
+            facts["merged"] = has_work_of(repository, repository.tip(), onto.commit)
     except Refusal as refusal:
         is_made = (fact(db, "memory") or {}).get("prepared")
         facts["git_problem"] = str(refusal) if is_made else None

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TypedDict
 
 from conductor.policy.landing import paths
+from conductor.workspace.commits import own_commits
 from conductor.workspace.git import fields, git, readable
 from conductor.workspace.repository import Repository
 
@@ -22,7 +23,7 @@ class Diffstat(TypedDict):
 
 def diffstats(repository: Repository, checks: Iterable[str]) -> dict[str, Diffstat]:
     """Of each commit on the run's branch, oldest first. What runs the tests counts as a test: narrowing it does too."""
-    commits, scripts = [commit.id for commit in repository.own_commits()], paths.scripts_in(checks)
+    commits, scripts = [commit.id for commit in own_commits(repository)], paths.scripts_in(checks)
     known = _known(repository.root, scripts)
     known |= _read(repository, [commit for commit in commits if commit not in known], scripts)
     return {commit: known[commit] for commit in commits}

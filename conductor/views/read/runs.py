@@ -4,7 +4,8 @@ from pathlib import Path
 from typing import Literal, TypedDict
 
 from conductor.refusal import Refusal, as_refusals
-from conductor.store.files import RunFiles, runs_in
+from conductor.store.discovery import runs_in
+from conductor.store.files import RunFiles
 from conductor.store.queries import findings, present
 from conductor.store.queries.reading import glancing
 from conductor.views.read.overview import RunState, state_of

@@ -21,7 +21,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from conductor.refusal import Refusal
 from conductor.run import Run
-from conductor.store.files import runs_in
+from conductor.store.discovery import runs_in
 from conductor.store.queries import browsing, history
 from conductor.views.html.drawing import asset, compile_templates, draw
 from conductor.views.read.windows import logs_of

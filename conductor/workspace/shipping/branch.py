@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 
 from conductor.refusal import Refusal
 from conductor.workspace import trees
-from conductor.workspace.git import fields, git, list_refs
+from conductor.workspace.git import fields, git, is_valid_ref, list_refs
 from conductor.workspace.naming import ref_part, trailer, trailers
 from conductor.workspace.repository import Repository
 from conductor.workspace.shipping.pieces import Draft, Entry
@@ -34,8 +34,7 @@ class ShipBranch:
     def require_free(self) -> str:
         """Returns the commit that would be replaced, if there is one."""
         name = self.name
-        is_valid = git(self._root, "check-ref-format", "--normalize", self.ref, ok=(0, 1)) == self.ref
-        if not is_valid or name.startswith("-") or name in ("HEAD", "@"):
+        if not is_valid_ref(self.ref) or name.startswith("-") or name in ("HEAD", "@"):
             raise Refusal(f"Git does not allow a branch named {name!r}. {_OTHER_NAME}.")
         if name.partition("/")[0].lower() == "conductor":
             raise Refusal(f"The names under conductor/ are for runs' own branches. {_OTHER_NAME}.")

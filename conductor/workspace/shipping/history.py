@@ -2,35 +2,29 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 from conductor.refusal import Refusal
-from conductor.workspace import trees
+from conductor.workspace import commits, trees
+from conductor.workspace.base import has_work_of
 from conductor.workspace.change import Landing
-from conductor.workspace.git import fields, git, readable
+from conductor.workspace.git import git, readable
 from conductor.workspace.repository import Repository
 from conductor.workspace.shipping.branch import earlier_shipments
 from conductor.workspace.shipping.pieces import Entry, History
 from conductor.workspace.shipping.resolutions import Resolutions
 
 
-class _Logged(NamedTuple):
-    commit: str
-    parents: list[str]
-    message: str
-
-
 def read_history(repository: Repository, base: str, onto: str) -> History:
     """`onto` is the newest commit of `base`."""
     tip, cut = repository.tip(), repository.spans()[-1][0]
-    landings = {landing.commit: landing for landing in repository.landings()}
-    log = _log(repository, tip, f"^{cut}", f"^{onto}")
-    entries = tuple(_entry(repository, logged, landings.get(logged.commit), onto, log[0].commit) for logged in log)
-    commits = {entry.commit for entry in entries}
+    landings = {landing.commit: landing for landing in commits.landings(repository)}
+    log = commits.log(repository, "--first-parent", "--reverse", tip, f"^{cut}", f"^{onto}")
+    entries = tuple(_entry(repository, logged, landings.get(logged.id), onto, log[0].id) for logged in log)
+    own = {entry.commit for entry in entries}
     merged_shipments = {
         shipment: contents
         for shipment, contents in earlier_shipments(repository).items()
-        if not commits.isdisjoint(contents) and repository.has_work_of(shipment, onto)
+        if not own.isdisjoint(contents) and has_work_of(repository, shipment, onto)
     }
     entries = tuple(_with_shipped(entry, merged_shipments.values()) for entry in entries)
     taken = _taken_by(repository, onto, entries)
@@ -58,7 +52,7 @@ def _with_shipped(entry: Entry, shipments: Iterable[Mapping[str, list[str]]]) ->
 
 def _with_returned(repository: Repository, entry: Entry, copied: Sequence[str]) -> Entry:
     """`copied` are commits whose work the base has by now."""
-    returns_work = bool(entry.merged) and any(repository.has_work_of(commit, entry.merged) for commit in copied)
+    returns_work = bool(entry.merged) and any(has_work_of(repository, commit, entry.merged) for commit in copied)
     return replace(entry, returns_work=returns_work)
 
 
@@ -69,7 +63,7 @@ def _taken_by(repository: Repository, onto: str, entries: Sequence[Entry]) -> in
     changed = trees.differences(repository.root, entries[0].parent, onto).keys()
     for count, entry in reversed(list(enumerate(entries, 1))):
         may_be_there = entry.merged or entry.note == "reverted" or not changed.isdisjoint(entry.paths)
-        is_there = may_be_there and repository.has_work_of(entry.commit, onto)
+        is_there = may_be_there and has_work_of(repository, entry.commit, onto)
         if is_there and not _takes_from(repository, onto, entry, entries[: count - 1]):
             return count
     return 0
@@ -83,24 +77,15 @@ def _takes_from(repository: Repository, onto: str, entry: Entry, earlier: Sequen
     return entry.note == "reverted" if merge.detail else merge.tree != repository.tree_of(onto)
 
 
-def _count_lacking(repository: Repository, onto: str, commits: Sequence[str]) -> int:
+def _count_lacking(repository: Repository, onto: str, tips: Sequence[str]) -> int:
     """Of these commits and their ancestors, those whose change `onto` does not have."""
     command = ("rev-list", "--no-merges", "--right-only", "--cherry-pick")
-    return len({each for commit in commits for each in git(repository.root, *command, f"{onto}...{commit}").split()})
+    return len({each for tip in tips for each in git(repository.root, *command, f"{onto}...{tip}").split()})
 
 
-def _log(repository: Repository, *span: str) -> list[_Logged]:
-    found = []
-    for item in fields(git(repository.root, "log", "-z", "--first-parent", "--reverse", "--format=%H %P%n%B", *span)):
-        ids, _, message = item.partition("\n")
-        commit, *parents = ids.split()
-        found.append(_Logged(commit, parents, message))
-    return found
-
-
-def _entry(repository: Repository, logged: _Logged, landing: Landing | None, onto: str, first: str) -> Entry:
+def _entry(repository: Repository, logged: commits.Logged, landing: Landing | None, onto: str, first: str) -> Entry:
     """`first` is the oldest of the entries."""
-    root, (commit, parents, message) = repository.root, logged
+    root, (commit, _, parents, message) = repository.root, logged
     if not parents:
         raise Refusal(f"{repository.branch} shares no history with the base. Name another with --base.")
     entry = Entry(commit, parents[0], (), readable(message.strip().partition("\n")[0]))
