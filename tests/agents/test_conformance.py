@@ -152,7 +152,7 @@ def test_two_conversations_in_one_folder_are_each_resumed_by_id(concert, model, 
     model.script = script
     both_began = "until [ -f violin -a -f cello ]; do sleep 0.05; done"
     tasks = [
-        {"id": name, "prompt": f"Tune the {name}.", "check": f"{both_began}; grep 2 {name}"}
+        {"id": name, "title": name, "prompt": f"Tune the {name}.", "check": f"{both_began}; grep 2 {name}"}
         for name in ("violin", "cello")
     ]
     concert.plan(*tasks, agent=kind, workspace="shared")
