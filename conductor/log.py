@@ -1,9 +1,9 @@
 """The daemon's own log: a JSON object a line, in a file of the run's."""
 
 import json
-import logging.handlers
+import os
 import sys
-from contextlib import closing, suppress
+from contextlib import suppress
 from contextvars import ContextVar
 from datetime import UTC, datetime
 from functools import partialmethod
@@ -19,9 +19,13 @@ def log_to(path: Path, *, debug: bool) -> None:
     _destination.set((path, debug))
 
 
-class _File(logging.handlers.RotatingFileHandler):
-    def handleError(self, record: logging.LogRecord) -> None:
-        """A log that cannot be written, as on a full disk, must not stop the run or fill the terminal."""
+def _append(path: Path, line: str) -> None:
+    """Not through `logging`, whose rotating handler took a twentieth of the daemon's time on short tasks."""
+    with suppress(FileNotFoundError):
+        if os.path.getsize(path) + len(line) > LIMIT:
+            os.replace(path, f"{path}.1")
+    with open(path, "ab") as file:
+        file.write(f"{line}\n".encode())
 
 
 class _Log:
@@ -31,9 +35,10 @@ class _Log:
             return
         now = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
         line = json.dumps({**facts, "event": event, "level": level, "timestamp": now}, default=repr)
-        with suppress(OSError), closing(_File(path, maxBytes=LIMIT, backupCount=1)) as file:
-            file.emit(logging.makeLogRecord({"msg": line}))
-            if debug:
+        with suppress(OSError):  # a log that cannot be written, as on a full disk, must not stop the run
+            _append(path, line)
+        if debug:
+            with suppress(OSError):
                 print(line, file=sys.stderr)
 
     debug = partialmethod(_write, "debug")

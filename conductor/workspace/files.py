@@ -60,10 +60,13 @@ def delete(path: Path) -> None:
     if path.is_symlink() or not path.is_dir():
         path.unlink()
         return
-    path.chmod(0o700)
-    for child in list(path.iterdir()):
-        delete(child)
-    path.rmdir()
+    try:
+        shutil.rmtree(path)
+    except PermissionError:
+        path.chmod(0o700)
+        for child in list(path.iterdir()):
+            delete(child)
+        path.rmdir()
 
 
 def is_behind_link(root: Path, name: str) -> bool:

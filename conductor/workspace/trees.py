@@ -20,6 +20,7 @@ _IDENTITY = {
 }
 # Given a way to read files, returns the new content of those that change; None deletes one.
 Rewrite = Callable[[Callable[[str], bytes | None]], dict[str, bytes | None]]
+_last_read: dict[Path, tuple[str, Mapping[str, str]]] = {}  # for each repository, a tree and its entries
 
 
 class Merge(Value):
@@ -98,8 +99,24 @@ def rewritten(folder: Path, tree: str, rewrite: Rewrite) -> str:
 @lru_cache(maxsize=4)  # a commit that has been checked is soon the next task's base
 def entries_of(folder: Path, tree: str) -> Mapping[str, str]:
     """`tree` must be an id, of a tree or a commit, and never the name of a ref."""
-    lines = (line.partition("\t") for line in fields(git(folder, "ls-tree", "-r", "-z", "--full-tree", tree)))
-    return {path: f"{about[:6]} {about.rpartition(' ')[2]}" for about, _, path in lines}
+    try:
+        entries = _entries_from(folder, *_last_read[folder], tree)
+    except (KeyError, GitError):  # git may have dropped the earlier tree
+        lines = (line.partition("\t") for line in fields(git(folder, "ls-tree", "-r", "-z", "--full-tree", tree)))
+        entries = {path: f"{about[:6]} {about.rpartition(' ')[2]}" for about, _, path in lines}
+    _last_read[folder] = tree, entries
+    return entries
+
+
+def _entries_from(folder: Path, earlier: str, known: Mapping[str, str], tree: str) -> Mapping[str, str]:
+    """A landing changes few files of many, so it is quicker to ask git only for those."""
+    entries = dict(known)
+    for path, (_, entry) in differences(folder, earlier, tree).items():
+        if entry:
+            entries[path] = entry
+        else:
+            del entries[path]
+    return entries
 
 
 def differences(folder: Path, old: str, new: str) -> dict[str, tuple[str, str]]:

@@ -9,6 +9,7 @@ import os
 import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
@@ -74,11 +75,11 @@ class Folder:
         folder.write_record()
         return folder
 
-    @property
+    @cached_property
     def git_dir(self) -> Path:
         return self.path / ".git"
 
-    @property
+    @cached_property
     def records(self) -> Path:
         return records_of(self.path)
 

@@ -27,7 +27,7 @@ class FolderStrays:
 
     def untracked(self, tracked: Collection[str], may_enter: Callable[[str], bool]) -> Iterator[str]:
         known = {*self._folder.record.made, *self._folder.record.copies}
-        tracked_folders = files.with_folders(os.path.dirname(path) for path in tracked) | {""}
+        tracked_folders = files.with_folders(path.rpartition("/")[0] for path in tracked) | {""}
         for parent in tracked_folders:
             for name, is_folder in self._children(parent):
                 if name not in tracked and name not in tracked_folders:
