@@ -10,7 +10,7 @@ import os
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from conductor.refusal import Refusal
@@ -220,5 +220,6 @@ class RunFiles(Value):
         return [*self.pointers, *([older] if older.exists() else [])]
 
 
+@lru_cache(maxsize=16)  # each session asks several times
 def _records(state: Path) -> Path:
     return state.with_name(state.name + ".run")

@@ -75,9 +75,11 @@ def _lay_out_files(folder: Folder, base: str, snapshot: Snapshot | None, *, repl
     """
     path, record = folder.path, folder.record
     # Until the record is next written it matches no ref, so a half-filled workspace is never saved as work.
+    was_in_use = record.task is not None or record.tree_before_setup
     record.task, record.build, record.snapshot = record.task if replacing else None, uuid.uuid4().hex, ""
     record.tree_before_setup, record.files_before_setup = None, []
-    folder.write_record()
+    if was_in_use:
+        folder.write_record()
     record.base, record.tree = base, snapshot.tree if snapshot else base
     record.snapshot = snapshot.commit if snapshot else None
 
