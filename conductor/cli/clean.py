@@ -17,7 +17,7 @@ from conductor.words import plain
 @json_option
 @run_options
 def clean(run: Run, yes: bool, discard: bool, as_json: bool) -> None:
-    """Delete a run's worktrees and logs, and the runs that --fresh set aside. Branches stay, and the run can go on.
+    """Delete a run's workspaces and logs, and the runs that --fresh set aside. Branches stay, and the run can go on.
 
     Example: conductor clean --yes
     """

@@ -10,20 +10,18 @@ from conductor.installation import DISTRIBUTION
 from conductor.refusal import Refusal, as_refusals, require_storable
 from conductor.words import plain
 
-# Each command and its module, in the order of the help.
-COMMANDS = {
-    "init": "init",
-    "plan": "plan",
-    "start": "start",
-    **dict.fromkeys(("status", "watch", "show", "logs", "errors", "report", "web"), "look"),
-    **dict.fromkeys(("answer", "retry", "skip", "tell", "revert", "pause", "resume", "stop", "amend"), "steer"),
-    **dict.fromkeys(("runs", "diff", "revise", "add", "sync"), "morning"),
-    "ship": "ship",
-    **dict.fromkeys(("pr", "serve"), "forge"),
-    **dict.fromkeys(("mcp", "skill"), "connect"),
-    "clean": "clean",
-    "doctor": "doctor",
+# The sections of the help, by what the user is doing. Each has its commands, with the module that holds them.
+_SECTIONS = {
+    "From a goal to a branch": {"init": "init", "start": "start", "report": "look", "ship": "ship"},
+    "Prepare": {"doctor": "doctor", "plan": "plan"},
+    "Follow a run": {**dict.fromkeys(("status", "watch", "web", "show", "logs", "errors"), "look"), "runs": "morning"},
+    "Steer a run": dict.fromkeys(("answer", "tell", "retry", "skip", "amend", "pause", "resume", "stop"), "steer"),
+    "Review and change the work": {**dict.fromkeys(("diff", "revise", "add", "sync"), "morning"), "revert": "steer"},
+    "Pull requests and issues": {"pr": "forge", "serve": "forge"},
+    "Work from your own agent": {"skill": "connect", "mcp": "connect"},
+    "Tidy up": {"clean": "clean"},
 }
+COMMANDS = {name: module for section in _SECTIONS.values() for name, module in section.items()}
 
 
 class _Commands(click.Group):
@@ -35,6 +33,17 @@ class _Commands(click.Group):
             return None
         command: click.Command = getattr(importlib.import_module(f"conductor.cli.{COMMANDS[cmd_name]}"), cmd_name)
         return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        column = max(map(len, COMMANDS))
+        for heading, names in _SECTIONS.items():
+            with formatter.section(heading):
+                formatter.write_dl([(name.ljust(column), self._summary(ctx, name)) for name in names])
+
+    def _summary(self, ctx: click.Context, name: str) -> str:
+        command = self.get_command(ctx, name)
+        assert command
+        return command.get_short_help_str(limit=sys.maxsize)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

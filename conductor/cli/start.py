@@ -21,6 +21,7 @@ from conductor.installation import command_to_add
 from conductor.plan.options import Options
 from conductor.project import current_project
 from conductor.refusal import Refusal
+from conductor.store.discovery import find_run
 from conductor.store.files import RunFiles
 from conductor.store.flags import Flags, secret_keys, without_secrets
 from conductor.store.queries.reading import reading
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
 @click.argument("path", metavar="[PLAN]", type=click.Path(path_type=Path), required=False)
 @click.option("--issue", type=click.IntRange(min=1), metavar="N", help="Run this issue, and open a pull request.")
 @plan_options
+@click.option("--run", "name", metavar="NAME", help="With no PLAN: the run to go on with.")
 @db_option
 @click.option("--json", "as_json", is_flag=True, help="Print progress as JSON Lines.")
 @click.option("--detach", is_flag=True, help="Return once the daemon is up.")
@@ -47,6 +49,7 @@ def start(
     path: Path | None,
     issue: int | None,
     options: Options,
+    name: str | None,
     db: Path | None,
     as_json: bool,
     detach: bool,
@@ -59,10 +62,12 @@ def start(
 ) -> None:
     """Run a plan, or go on with it.
 
+    With no PLAN, it goes on with the project's run, with the plan and the flags of its last start.
+
     Example: conductor start plan.yaml --set jobs=2
     """
-    if (path is None) == (issue is None):
-        raise click.UsageError("Give either a PLAN or --issue N.")
+    if sum(given is not None for given in (path, issue, name)) > 1:
+        raise click.UsageError("Give only one of PLAN, --issue N and --run NAME.")
     if force and not redo:
         raise click.UsageError("--force needs --from TASK, which names the task to land.")
     if fresh and redo:
@@ -75,7 +80,10 @@ def start(
 
         of_issue = plan_of(issue, current_project(), options, fresh=fresh)
         path = of_issue.path
-    assert path
+    if not path:
+        db = find_run(current_project(), name, db).db
+        last = _last_flags(RunFiles(db))
+        path, options, ray = Path(last.plan), last.options.overlaid(options), ray or last.ray
     plan = read_plan(path, options) if fresh else read_to_resume(path, current_project(), options, db)
     files = RunFiles(db.resolve()) if db else RunFiles.named(plan.root, plan.settings.name)
     require_operator(files)
@@ -134,6 +142,17 @@ def start(
         )
         progress.end(finish.status, finish.why)
     sys.exit(finish.status)
+
+
+def _last_flags(files: RunFiles) -> Flags:
+    from conductor.views.read.commands import Commands
+
+    # A database that is lost, damaged or from an older version is put right only by a start that names its plan.
+    with suppress(Refusal, sqlite3.Error), reading(files) as connection:
+        flags, commands = Flags.stored(connection), Commands.of(connection, files)
+        if flags and commands.start and not commands.way_there:
+            return flags
+    raise Refusal(f"To start the run in {files.db}, go to its project and name its plan: conductor start PLAN")
 
 
 def _refuse_early(plan: "Plan", files: RunFiles, redo: str | None, fresh: bool, ray: str | None) -> None:

@@ -12,6 +12,7 @@ from conductor.refusal import Refusal, require_storable
 from conductor.store import journal, schema, shipments
 from conductor.store.files import RunFiles
 from conductor.store.queries import steering
+from conductor.views.read.commands import Commands
 
 _POLL = 0.5  # seconds
 
@@ -24,8 +25,9 @@ class NotShipped(Refusal):
 
 def ship(files: RunFiles, warn: Warn, without: Sequence[str], branch: str | None, base: str | None) -> Shipped:
     require_storable(branch, base, *without)
-    options = json.dumps({"without": list(without), "branch": branch, "base": base})
     with opened_to_steer(files) as db:
+        selector = Commands.of(db, files).selector
+        options = json.dumps({"without": list(without), "branch": branch, "base": base, "selector": selector})
         cursor = journal.newest_event(db)
         number = steering.submit(db, "ship", options=options)
         try:

@@ -52,8 +52,9 @@ def amend(
         f"{task_id} is running, and would be interrupted" for task_id in running if new_goal or task_id in touched
     ]
     if before and new_goal:
-        finished = counted(sum(old.state is State.COMPLETE for old in known.values()), "finished task")
-        losses.insert(0, f"the goal changes from {quoted(before.goal)}; it does not touch {finished}")
+        finished = sum(old.state is State.COMPLETE for old in known.values())
+        spared = f"; it does not touch {counted(finished, 'finished task')}" if finished else ""
+        losses.insert(0, f"the goal changes from {quoted(before.goal)}{spared}")
     another = _another_plan(plan, known) if before else ()
     if losses and not yes:
         lines = "".join(f"\n  {loss}" for loss in (*losses, *another))
@@ -85,7 +86,7 @@ def _another_plan(plan: Plan, known: Mapping[str, Known]) -> tuple[str, ...]:
     if not is_finished or not plan.tasks or any(task.id in known for task in plan.tasks):
         return ()
     return (
-        f"this plan shares no task with the finished run {plan.settings.name}, and its tasks join that run. "
+        f"this plan shares no task with the earlier run {plan.settings.name}, and its tasks join that run. "
         "For a new run, start with --fresh",
     )
 

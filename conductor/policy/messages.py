@@ -1,7 +1,7 @@
 """What Conductor says to musicians and to the operator about a failure."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from conductor.policy.events import Advised
 from conductor.policy.facts import SENT_BACK, Failure, Response, TaskFacts
@@ -69,12 +69,16 @@ def fix_proposal(task: TaskFacts, failure: Failure, advice: Advised, limit: int)
 
 
 def tried(failures: Sequence[Failure]) -> str:
-    """Each failure before the last, what was done about it, and what came of that."""
-    return "\n".join(
-        f"{number}. {_one_line(before.summary)} -> {_one_line(before.fix) or before.response}\n"
-        f"   Then: {_sequel(before, after)}"
-        for number, (before, after) in enumerate(pairwise(history.tries(failures)), 1)
-    )
+    """Each failure before the last, what was done about it, and what came of that. A repeat is told once."""
+    attempts = [
+        f"{_one_line(before.summary)} -> {_one_line(before.fix) or before.response}\n   Then: {_sequel(before, after)}"
+        for before, after in pairwise(history.tries(failures))
+    ]
+    lines, last = [], 0
+    for attempt, repeats in groupby(attempts):
+        first, last = last + 1, last + len(list(repeats))
+        lines.append(f"{first}. {attempt}" if first == last else f"{first} to {last}. {attempt}")
+    return "\n".join(lines)
 
 
 def _sequel(before: Failure, after: Failure) -> str:

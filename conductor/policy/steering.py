@@ -144,9 +144,9 @@ def reverted(task: TaskFacts, result: Reverted, run: RunFacts) -> list[Action]:
         return [Reply(result.request, f"{name} was not reverted. {messages.account(result.failure)}", refused=True)]
     revisions = [id for id, state in task.revisions.items() if state not in (State.SKIPPED, State.REMOVED)]
     others = [id for id in result.built_on_it if id not in task.revisions]
-    news = [f"{name} is reverted and open again"]
+    news = [f"{name} is reverted, and will run again unless you skip it"]
     news += [f"its revisions will follow it: {some(revisions)}"] if revisions else []
-    news += [f"built on it: {', '.join(others)}" if others else "nothing was built on it"]
+    news += [f"work that stays was built on it: {', '.join(others)}" if others else "nothing was built on it"]
     return [
         ConfirmLanding(),
         *(WithdrawFindings("stranded", id) for id in (name, *revisions)),

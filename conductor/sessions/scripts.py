@@ -15,6 +15,7 @@ n=0; for script; do
 done"""
 _FAILED_COMMAND = re.compile(r"^conductor: command (\d+) failed$", re.MULTILINE)
 _FAILED_LINE = re.compile(r"^conductor: line (\d+) failed$", re.MULTILINE)
+_MARK = re.compile(r"\n?^conductor: (command|line) \d+ failed$\n?", re.MULTILINE)
 
 
 def strict_shell(commands: Sequence[str]) -> tuple[str, ...]:
@@ -27,6 +28,11 @@ def failed_line(commands: Sequence[str], output: str) -> str:
     if not command:
         return " && ".join(commands)
     return _last_named(_FAILED_LINE, output, command.split("\n")) or command
+
+
+def without_marks(output: str) -> str:
+    """What the commands themselves wrote. A failure's message quotes the line that the marks give by number."""
+    return _MARK.sub("", output)
 
 
 def _last_named(pattern: re.Pattern[str], output: str, choices: Sequence[str]) -> str | None:

@@ -48,7 +48,8 @@ def test_a_revert_takes_back_the_revisions_too_and_strands_what_was_built_on_it(
     morning.night()
     morning.conductor("revise", "a", "DO: echo better > a.txt; touch more.txt")
     morning.start()
-    assert "its revisions will follow it: a-revision-1; built on it: b" in morning.conductor("revert", "a").stdout
+    said = morning.conductor("revert", "a").stdout
+    assert "its revisions will follow it: a-revision-1; work that stays was built on it: b" in said
     assert morning.files() == ["README", "b.txt", "shared.txt"]
     assert morning.stranded() == ["b"]
     morning.lose_database()

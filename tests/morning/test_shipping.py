@@ -129,8 +129,10 @@ def test_a_change_that_does_not_apply_or_a_check_that_fails_names_the_task_and_l
     morning.commit("broken", "")
     assert "fails on main itself" in morning.conductor("ship", expect=1).stderr
     morning.commit("b.txt", "theirs\n")
-    said = morning.conductor("ship", expect=1).stderr
-    assert "The work of b conflicts with what main has gained in b.txt" in said and "conductor sync" in said
+    morning.start("--set", "name=other", "--set", "workspace=shared", "--set", "check=true")
+    said = morning.conductor("ship", "--run", "plan", expect=1).stderr
+    assert "The work of b conflicts with what main has gained in b.txt" in said
+    assert "`conductor sync --start --run plan`" in said
     assert branches(morning) == ["conductor/plan", "main"]
 
 

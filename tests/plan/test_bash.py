@@ -5,7 +5,7 @@ import pytest
 
 from conductor.plan.loading import load_plan
 from conductor.plan.problems import PlanError
-from conductor.sessions.scripts import failed_line, strict_shell
+from conductor.sessions.scripts import failed_line, strict_shell, without_marks
 
 # Each script, with the status that it must end with.
 CASES = {
@@ -139,6 +139,11 @@ def test_the_line_that_failed_is_named_and_nothing_runs_after_it(commands, named
     output = run(*commands).stdout
     assert failed_line(commands, output) == named
     assert "never" not in output
+
+
+@pytest.mark.parametrize("written", ["", "one\n\ntwo\n", "no end of line"])
+def test_the_evidence_is_what_the_commands_wrote_and_no_more(written):
+    assert without_marks(run(f"printf '{written}'\nfalse").stdout) == written
 
 
 def test_a_command_that_bash_cannot_parse_is_refused_at_its_place(tmp_path):

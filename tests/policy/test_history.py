@@ -38,3 +38,13 @@ def test_a_conflict_is_a_try_only_until_the_work_gets_further():
     assert history.tries(unresolved) == unresolved
     assert history.tries([*unresolved, check("")]) == [crash, check("")]
     assert history.repeats([conflict("collision")] * 3) == 1
+
+
+def test_tries_that_went_the_same_way_are_told_once():
+    same, other = Failure("Broken", "recoverable", "x", fix="Mend it."), Failure("Worse", "recoverable", "y")
+    assert messages.tried([same, same, same, same, other]).splitlines() == [
+        "1 to 3. Broken: x -> Mend it.",
+        "   Then: it failed in the same way.",
+        "4. Broken: x -> Mend it.",
+        "   Then: another failure.",
+    ]

@@ -5,6 +5,8 @@ import re
 
 import pytest
 
+from tests.harness import wait_for
+
 TASK = "-it's $a task"
 CURED = '[ -e "$OUT/go" ]'
 
@@ -119,3 +121,17 @@ def test_the_last_lines_show_merge_and_propose_the_branch(awkward):
     assert "git remote add origin" in awkward.conductor("pr", expect=2).stderr
     paste(awkward, printed(said, "Merge it"))
     assert (awkward.root / "work").read_text() == "new\n"
+
+
+def test_start_with_no_plan_goes_on_with_the_last_flags(awkward):
+    assert "conductor start PLAN" in awkward.conductor("start", expect=2).stderr
+    awkward.plan({"id": "a", "run": f"echo 1 > work; {CURED}"}, workspace="worktree", corrections=0)
+    said = awkward.start("--set", "commit_message=kept", "--set", "operator_wait=1h", "--detach")
+    assert "The daemon is up" in said.stdout
+    wait_for(lambda: "Waiting until" in awkward.conductor("status").stdout, "the question")
+    awkward.conductor("stop")
+    assert "Waiting until" not in awkward.conductor("status").stdout
+    awkward.release()
+    awkward.conductor("answer", "a", "retry")
+    paste(awkward, "conductor start")
+    assert awkward.git("log", "-1", "--format=%s", "conductor/plan") == "kept"

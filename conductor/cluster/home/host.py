@@ -29,7 +29,7 @@ from conductor.refusal import Refusal
 from conductor.sessions.confinement import bounds_of
 from conductor.sessions.host import Host, Leash
 from conductor.sessions.jobs import Job
-from conductor.sessions.scripts import failed_line, strict_shell
+from conductor.sessions.scripts import failed_line, strict_shell, without_marks
 from conductor.store import plans, relayed
 from conductor.store.files import RunFiles
 from conductor.store.relayed import Seat
@@ -158,7 +158,8 @@ class ClusterHost:
             return greeting, order
         how = f"exited with status {failure.exit.status}" if failure.exit.how == "exited" else "did not finish"
         message = f"`setup` {how} on node {greeting.node}: {failed_line(self._plan.settings.setup, failure.output)}"
-        return Failure("SetupFailed", "recoverable", message, failure.output, output=failure.output)
+        output = without_marks(failure.output)
+        return Failure("SetupFailed", "recoverable", message, output, output=output)
 
     async def _send_work(self, actor: Actor, job: Job, spec: Spec, greeting: Greeting) -> Layout:
         folder, work = Path(spec.folder), HomeWork(self._plan, self._repository, spec.task_id, job.workspace)

@@ -17,7 +17,7 @@ from conductor.policy.facts import CheckResult, Failure, Outcome
 from conductor.policy.failures import classify
 from conductor.policy.landing.tallies import Tally, tallies_in
 from conductor.sessions.jobs import Job
-from conductor.sessions.scripts import failed_line, strict_shell
+from conductor.sessions.scripts import failed_line, strict_shell, without_marks
 from conductor.store import checks, schedule
 from conductor.store.database import Database
 from conductor.words import plain
@@ -124,5 +124,6 @@ def _tallies_in(log: Path) -> tuple[Tally, ...]:
 
 
 def _failure(name: str, commands: Sequence[str], outcome: Outcome) -> Failure | None:
-    failure = classify.of_outcome(outcome, failed_line(commands, outcome.output))
+    line = failed_line(commands, outcome.output)
+    failure = classify.of_outcome(replace(outcome, output=without_marks(outcome.output)), line)
     return failure and replace(failure, name=name, type="recoverable")

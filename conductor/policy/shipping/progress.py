@@ -86,7 +86,7 @@ def react(shipment: Shipment, work: errands.Ship, event: ShipEvent, run: RunFact
 
 def _traced(shipment: Shipment, traced: events.Traced) -> Step:
     history = traced.history
-    if problem := words.bad_without(shipment.without, traced):
+    if problem := words.bad_without(shipment, traced):
         return _refuse(shipment, problem)
     shipment = replace(shipment, traced=traced, selection=selection.select(history, traced.tasks, shipment.without))
     if not any(map(shipment.selection.keeps, history.entries)):

@@ -19,6 +19,7 @@ class Shipment(Value):
     branch: str
     base: str = ""  # empty for the run's own
     without: tuple[str, ...] = ()
+    selector: tuple[str, ...] = ()  # the flags that pick this run, for the commands in a cure
     traced: Traced | None = None
     selection: Selection = field(default_factory=Selection)
     layout: Layout = field(default_factory=Layout)
@@ -42,8 +43,10 @@ def new_shipment(asked: Request, run: RunFacts) -> Shipment:
     except (ValueError, AttributeError):
         options = {"": ""}
     branch, base = options.pop("branch", f"ship/{run.settings.name}"), options.pop("base", "")
-    without = options.pop("without", [])
-    texts = [branch, base, *without] if isinstance(without, list) else [None]
+    without, selector = options.pop("without", []), options.pop("selector", [])
+    texts = [branch, base, *without, *selector] if isinstance(without, list) and isinstance(selector, list) else [None]
     if options or not all(isinstance(text, str) and "\0" not in text for text in texts):
-        raise Refusal("`options` must be a JSON object, with no keys but branch, base and the list without")
-    return Shipment(asked, branch, base, tuple(dict.fromkeys(without)))
+        raise Refusal(
+            "`options` must be a JSON object, with no keys but branch, base and the lists without and selector"
+        )
+    return Shipment(asked, branch, base, tuple(dict.fromkeys(without)), tuple(selector))

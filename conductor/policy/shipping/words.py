@@ -22,18 +22,24 @@ def _names(entries: Iterable[Entry]) -> list[str]:
     return list(dict.fromkeys(entry.name for entry in entries))
 
 
-def bad_without(without: Sequence[str], traced: Traced) -> str | None:
+def _command(shipment: Shipment, *words: str) -> str:
+    return shlex.join(["conductor", *words, *shipment.selector])
+
+
+def bad_without(shipment: Shipment, traced: Traced) -> str | None:
     history = traced.history
     landed = {entry.task_id for entry in history.entries if entry.task_id}
-    for task_id in without:
+    for task_id in shipment.without:
         if any(entry.merged and entry.task_id == task_id for entry in history.entries):
             return f"--without: {task_id} only merged the base; to ship onto an earlier commit, use --base"
         if task_id in history.in_base or any(each.is_shipped and each.task_id == task_id for each in history.entries):
-            return f"--without: {history.base} has the work of {task_id} already; to take it back, use conductor revert"
+            revert = _command(shipment, "revert", task_id)
+            return f"--without: {history.base} has the work of {task_id} already; to take it back, use `{revert}`"
         if task_id in traced.tasks and task_id not in landed:
             return f"--without: {task_id} has landed no change, so there is nothing of it to leave out"
         if task_id not in landed:
-            return f"--without: there is no task {task_id!r} in this run; `conductor status --all` lists the ids"
+            status = _command(shipment, "status", "--all")
+            return f"--without: there is no task {task_id!r} in this run; `{status}` lists the ids"
     return None
 
 
@@ -94,17 +100,20 @@ def _cure(draft: Draft, shipment: Shipment) -> str:
     if has_moved:
         cures.append(f"It may not fit what {history.base} has gained. {_sync(shipment)}")
     if not cures and draft.entry.task_id:
-        cures.append(f"Have it mended: conductor revise {shlex.quote(draft.entry.task_id)} TEXT --start")
+        cures.append(f"Have it mended with `{_command(shipment, 'revise', draft.entry.task_id, 'TEXT', '--start')}`")
     return ".\n".join(cures or ["Mend that commit on the run's branch"]) + _or_without([draft.entry])
 
 
 def _sync(shipment: Shipment) -> str:
-    base = f" --base {shlex.quote(shipment.base)}" if shipment.base else ""
-    return f"Have the two merged with `conductor sync{base} --start`, and ship again once that has landed"
+    base = ("--base", shipment.base) if shipment.base else ()
+    sync = _command(shipment, "sync", *base, "--start")
+    return f"Have the two merged with `{sync}`, and ship again once that has landed"
 
 
 def _keep(absent: str, shipment: Shipment) -> str:
-    return f"Keep {absent}" if shipment.without else "Let the run land that work again with `conductor start`"
+    if shipment.without:
+        return f"Keep {absent}"
+    return f"Let the run land that work again with `{_command(shipment, 'start')}`"
 
 
 def _or_without(entries: Iterable[Entry]) -> str:

@@ -22,6 +22,7 @@ _WORDS = {
     "review_failed": "sent back",
     "exit_requested": "interrupted",
     "awaiting_operator": "needs you",
+    "revision": "new plan",  # to a user, a revision is what `conductor revise` adds
 }
 # A message is told as part of the change of state that it was written with.
 _WRITTEN_WITH = {

@@ -74,7 +74,7 @@ def ending(now: Moment, run: Overview, width: int) -> list[str]:
     lines = [paint(line, "bold") for line in wrap(summary, width)]
     if pull := run["pull_request"]:
         lines.append(plain(f"Pull request {pull['number']}: {pull['url']}"))
-    lines += caveats(run, width, present.unverified_ids(now.db))
+    lines += caveats(run, now.commands, width, present.unverified_ids(now.db))
     for question in run["questions"][:_MOST_QUESTIONS]:
         lines += ["", *question_lines(question, width, most=0)]
     if more := run["questions"][_MOST_QUESTIONS:]:

@@ -22,7 +22,7 @@ from conductor.store.queries import history, present
 from conductor.store.queries.history import EventRow
 from conductor.store.schema import timestamp
 from conductor.views.read.moment import Moment, moment_of
-from conductor.views.read.overview import overview, questions
+from conductor.views.read.overview import Question, overview, questions
 from conductor.views.terminal import accounts, drawing, screens
 from conductor.views.terminal.drawing import for_output, paint
 from conductor.views.text import headline, sentence
@@ -36,6 +36,7 @@ _PATIENCE = 5  # seconds for which the last words wait for a reader that takes n
 _FRAME, _TICK = 0.15, 1.0  # seconds between drawings of the table: the least, and the most
 _MOST_HINTED = 5  # tasks, on a terminal
 _FIGURES = ("counts", "unverified", "degraded", "cost_usd", "branch", "pull_request")  # in the last line of --json
+_INDENT = " " * 22  # to the text of an event
 _UNREADABLE = (Refusal, OSError)
 
 
@@ -146,8 +147,9 @@ class Progress:
         for entry in entries:
             if entry.event not in accounts.QUIET and not (self._board and entry.event in _IN_THE_TABLE):
                 lines += accounts.event_lines(cast(EventRow, entry._asdict()), width)
-                if not self._board and (command := self._more(entry).get("command")):
-                    lines.append(" " * 22 + paint(command, "bold"))
+                if not self._board and (asked := self._question_of(entry)):
+                    lines.append(_INDENT + paint(asked["command"], "bold"))
+                    lines += screens.wait_lines(asked, drawing.size().columns, _INDENT)
         if lines and self._board:
             self._write(STDOUT, self._board.redraw([], above=for_output(lines)))
             self._drawn_at = 0
@@ -156,15 +158,21 @@ class Progress:
 
     def _more(self, entry: Entry) -> dict[str, Any]:
         """What to do about an event."""
-        if entry.event not in ("failed", "question"):
+        if asked := self._question_of(entry):
+            return {"question_id": asked["id"], "choices": asked["choices"], "command": asked["command"]}
+        if entry.event != "failed":
             return {}
         with suppress(*_UNREADABLE), moment_of(self._files) as now:
-            if entry.event == "failed":
-                kind, hints = now.commands.recovery(now.db, entry.task_id)
-                return {"kind": kind, "recovery_hints": hints}
-            for asked in questions(now, history.question_asked_in(now.db, entry.id)):
-                return {"question_id": asked["id"], "choices": asked["choices"], "command": asked["command"]}
-        return {"kind": "unknown", "recovery_hints": []} if entry.event == "failed" else {}
+            kind, hints = now.commands.recovery(now.db, entry.task_id)
+            return {"kind": kind, "recovery_hints": hints}
+        return {"kind": "unknown", "recovery_hints": []}
+
+    def _question_of(self, entry: Entry) -> Question | None:
+        """None if the event asked none, or it is closed by now."""
+        if entry.event == "question":
+            with suppress(*_UNREADABLE), moment_of(self._files) as now:
+                return next(iter(questions(now, history.question_asked_in(now.db, entry.id))), None)
+        return None
 
     def _say_detached(self, pid: int) -> None:
         words = f"The daemon is up, with pid {pid}."

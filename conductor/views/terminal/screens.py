@@ -23,9 +23,10 @@ def status(run: Overview, commands: Commands, width: int, base_news: Sequence[st
     lines = [_title(run, width), *_alarm(run, width)]
     for question in run["questions"][:_MOST_QUESTIONS]:
         lines += ["", *question_lines(question, width, most=10)]
+        lines += wait_lines(question, width, "  ") if run["state"] == "running" else []
     if more := run["questions"][_MOST_QUESTIONS:]:
         lines += ["", *wrap(f"Also open: questions about {some([asked['task_id'] for asked in more])}.", width)]
-    lines += ["", _progress(run, width), *_holds(run, width), *caveats(run, width)]
+    lines += ["", _progress(run, width), *_holds(run, width), *caveats(run, commands, width)]
     if pull := run["pull_request"]:
         lines.append(fit(f"Pull request {pull['number']}: {pull['url']}", width))
     lines += [paint(line, "yellow") for news in base_news for line in wrap(news, width)]
@@ -41,7 +42,7 @@ def board(run: Overview, width: int, height: int) -> list[str]:
     """The live table, in at most `height` lines."""
     foot = ["", _progress(run, width), *_holds(run, width)[:4], *_alarm(run, width)]
     for question in run["questions"][:2]:
-        foot += ["", *question_lines(question, width, most=0)]
+        foot += ["", *question_lines(question, width, most=0), *wait_lines(question, width, "  ")]
     if run["questions"][2:]:
         foot.append(paint(f"  and {counted(len(run['questions']) - 2, 'more question')}", "dim"))
     return [_title(run, width), *table(run, width)[: max(0, height - len(foot) - 2)], *foot]
@@ -90,12 +91,13 @@ def _holds(run: Overview, width: int) -> list[str]:
     return lines
 
 
-def caveats(run: Overview, width: int, unverified: Sequence[str] = ()) -> list[str]:
+def caveats(run: Overview, commands: Commands, width: int, unverified: Sequence[str] = ()) -> list[str]:
     """`unverified` holds the ids, where they are wanted."""
     lines = []
     if found := run["finding_counts"]:
         kinds = ", ".join(f"{count:,} {kind}" for kind, count in found.items())
-        lines += wrap(f"Read first: {counted(sum(found.values()), 'finding')} ({kinds}), in `conductor report`.", width)
+        report = commands.conductor("report")
+        lines += wrap(f"Read first: {counted(sum(found.values()), 'finding')} ({kinds}), in `{report}`.", width)
     if run["unverified"]:
         which = some(unverified) if unverified else counted(run["unverified"], "complete task")
         lines += wrap(f"No passing check covers {which}: that work is unverified.", width)
@@ -113,6 +115,15 @@ def question_lines(question: Question, width: int, most: int | None) -> list[str
         lines += [paint(line, "dim") for line in wrap(without_gaps(rest), width, "  ", most)]
     others = paint(fit(f"or: {', '.join(question['choices'][1:])}; --note adds your words", width - 2), "dim")
     return [*lines, "  " + paint(question["command"], "bold"), "  " + others]
+
+
+def wait_lines(question: Question, width: int, indent: str) -> list[str]:
+    """Without these words, a run that waits for an answer looks as if it hung."""
+    deadline = question["deadline"]
+    if not deadline or (left := seconds_of(deadline) - time.time()) < 1:
+        return []
+    words = f"Waiting until {clock(deadline)} ({duration(left)}). A later answer counts too."
+    return [paint(line, "dim") for line in wrap(words, width, indent)]
 
 
 def labelled(commands: dict[str, str], width: int, indent: str = "") -> list[str]:
