@@ -51,6 +51,7 @@ def amend(
     losses = [
         f"{task_id} is running, and would be interrupted" for task_id in running if new_goal or task_id in touched
     ]
+    losses += _losses_of_added(known, changed, gone)
     if before and new_goal:
         finished = sum(old.state is State.COMPLETE for old in known.values())
         spared = f"; it does not touch {counted(finished, 'finished task')}" if finished else ""
@@ -78,6 +79,24 @@ def amend(
     as_written = tuple(task for task, result in zip(changed, edited, strict=True) if task != result)
     revision = Revision("plan", summary, (*edited, *new), tuple(gone), as_written)
     return Amendment(revision, tuple(events.items()), (*another, *_complete_but_unticked(plan, known, redo)))
+
+
+def _losses_of_added(known: Mapping[str, Known], changed: list[Task], gone: Collection[str]) -> list[str]:
+    """The operator's added tasks are not in the file, so whoever edits it does not see them."""
+    waiting = {
+        task_id: old.current
+        for task_id, old in known.items()
+        if old.added.by == "add" and old.current and old.state not in FINISHED
+    }
+    losses = [
+        f"{task.id} was added with other words, and the file's task of that id would take its place"
+        for task in changed
+        if task.id in waiting and not _same_work(waiting[task.id], task)
+    ]
+    for task in waiting.values():
+        if lost := [needed for needed in task.needs if needed in gone]:
+            losses.append(f"{task.id}, which was added, needs {some(lost)}, and would run without that")
+    return losses
 
 
 def _another_plan(plan: Plan, known: Mapping[str, Known]) -> tuple[str, ...]:

@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pytest
 
+from conductor.plan.added import Added
 from conductor.plan.model import Plan, Settings, Task
 from conductor.policy.amendment import Known, amend
 from conductor.refusal import Refusal
@@ -33,3 +34,15 @@ def test_a_once_task_that_from_names_is_not_also_asked_about():
     known = Known(OLD, State.AWAITING_OPERATOR)
     assert len(edit(known, once=True).events) == 1
     assert edit(known, ["a"], once=True).events == ()
+
+
+def test_an_edit_that_takes_an_added_tasks_id_or_what_it_needs_waits_for_a_yes():
+    added = Known(None, State.PENDING, current=Task(id="later", prompt="Go on.", needs=["a"]), added=Added("add"))
+    known = {"a": Known(OLD, State.PENDING), "later": added}
+    plan = Plan(Path("plan.yaml"), Path(), "native", Settings(), (Task(id="b", run="new"),))
+    with pytest.raises(Refusal, match="later, which was added, needs a,"):
+        amend(plan, known, Settings(), False, ())
+    assert amend(plan, known, Settings(), True, ()).revision.remove == ("a",)
+    plan = Plan(Path("plan.yaml"), Path(), "native", Settings(), (OLD, Task(id="later", prompt="Other.")))
+    with pytest.raises(Refusal, match="later was added with other words"):
+        amend(plan, known, Settings(), False, ())
