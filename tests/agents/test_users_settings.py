@@ -95,7 +95,7 @@ def test_a_sandbox_that_codex_cannot_build_is_named(stage, model):
 def test_a_task_that_a_content_filter_refuses_fails_alone(concert, model):
     blocked = Refuse(400, {"type": "invalid_request_error", "message": "Output blocked by content filtering policy"})
     model.script = lambda request: blocked if "Recite the licence." in request.prompt else RIGHT(request)
-    refused = {"id": "recite", "prompt": "Recite the licence."}
+    refused = {"id": "recite", "title": "Recital", "prompt": "Recite the licence."}  # other prompts name its title
     concert.plan(refused, TASK, agent="claude", repetiteur="none", jobs=1, **NO_COUNTS)
     concert.start(expect=1)
     assert (concert.failures("recite"), concert.landings()) == (["ContentRefused"], ["greet"])
