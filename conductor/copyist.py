@@ -104,7 +104,7 @@ def _copy(plan: Plan, options: Options, prose: Prose) -> StoredCopy:
             f"{prose}\nThe Copyist could turn it into tasks, but has no agent: install one, or set `copyist`."
         )
     doing = f"is turning {plan.path.name}, which is prose, into tasks"
-    answer = copyist.ask(prompts.copyist(prose.text), Copy, understand, doing)
+    answer = copyist.ask(planning.copyist(prose.text), Copy, understand, doing)
     if isinstance(answer, Setback):
         raise Refusal(
             f"The Copyist could not turn {plan.path.name} into tasks.\n{answer.why}\n"

@@ -128,6 +128,7 @@ def test_a_plain_run_loads_no_heavy_library_that_it_does_not_use(project):
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "anyio" in loaded
     assert not loaded & {"acp", "mcp", "conductor.agents.acp"}
+    assert not loaded & {"conductor.workspace.private", "conductor.workspace.tokens", "conductor.plan.formats"}
     assert not loaded & {
         "ray",
         "httpx",
@@ -139,3 +140,7 @@ def test_a_plain_run_loads_no_heavy_library_that_it_does_not_use(project):
         "jinja2",
         "rich.console",
     }
+    for looks in ("status", "report", "runs"):
+        command = [sys.executable, "-X", "importtime", "-m", "conductor", looks]
+        done = subprocess.run(command, cwd=project.root, env=project.env, capture_output=True, text=True, check=True)
+        assert "sqlite3" in done.stderr and "pydantic" not in done.stderr, looks

@@ -4,6 +4,7 @@ import sqlite3
 import time
 from contextlib import closing, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import anyio
 
@@ -15,10 +16,11 @@ from conductor.sessions.local import end_strays
 from conductor.store import backup, run, schema, sessions
 from conductor.store.files import PROJECT_POINTER, RunFiles
 from conductor.workspace import added_tasks, commits
-from conductor.workspace.private.folder import workspaces_in
-from conductor.workspace.private.workspaces import PrivateWorkspaces
 from conductor.workspace.repository import Repository
 from musician.spec import Record
+
+if TYPE_CHECKING:
+    from conductor.workspace.private.workspaces import PrivateWorkspaces
 
 
 async def make_sound(plan: Plan, files: RunFiles, host: Host) -> Recovery | None:
@@ -47,7 +49,7 @@ async def make_sound(plan: Plan, files: RunFiles, host: Host) -> Recovery | None
 
 def _convert_idle_worktrees(plan: Plan, files: RunFiles) -> None:
     """Those that 0.1.0 left. One with a session at work in it is converted when its work is next saved."""
-    linked = {path for path in workspaces_in(files.worktrees) if (path / ".git").is_file()}
+    linked = {path for path in _workspace_paths(files) if (path / ".git").is_file()}
     if linked:
         with closing(schema.open_database(files.db, migrate=True)) as db:
             busy = {Path(session.workspace) for session in sessions.live(db)}
@@ -56,7 +58,15 @@ def _convert_idle_worktrees(plan: Plan, files: RunFiles) -> None:
             workspaces.find(path)
 
 
-def _workspaces(plan: Plan, files: RunFiles) -> PrivateWorkspaces:
+def _workspace_paths(files: RunFiles) -> list[Path]:
+    from conductor.workspace.private.folder import workspaces_in
+
+    return workspaces_in(files.worktrees)
+
+
+def _workspaces(plan: Plan, files: RunFiles) -> "PrivateWorkspaces":
+    from conductor.workspace.private.workspaces import PrivateWorkspaces
+
     repository = Repository(plan.root, plan.settings.name)
     return PrivateWorkspaces(repository, files.worktrees, sources=plan.sources, documents=plan.documents)
 
@@ -91,7 +101,7 @@ def set_aside(plan: Plan, files: RunFiles) -> str | None:
             run.put(db, "set_aside", f"-{suffix}")
     if has_refs:
         workspaces = _workspaces(plan, files)
-        for path in workspaces_in(files.worktrees):
+        for path in _workspace_paths(files):
             workspaces.put_away(path)  # which saves its work under the old run's refs
         repository.rename(f"{plan.settings.name}-{suffix}")
     files.rename(files.with_suffix(suffix))

@@ -6,6 +6,8 @@ from conductor.policy.landing import tallies
 from conductor.policy.landing.tallies import Tally
 from conductor.value import Value
 
+SERIAL_CHECKS = "Checks run one at a time, because two failed beside other checks and then passed alone."
+
 # The gravest come first.
 FindingKind = Literal[
     "secret", "regressed", "stranded", "accept", "tests", "undoes", "ignored", "portable", "large", "unproven", "flag",

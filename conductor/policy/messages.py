@@ -8,7 +8,6 @@ from conductor.policy.facts import SENT_BACK, Failure, Response, TaskFacts
 from conductor.policy.failures import history
 from conductor.policy.failures.evidence import clip
 
-SERIAL_CHECKS = "Checks run one at a time, because two failed beside other checks and then passed alone."
 _DISTRUST = (
     "Its work so far is in the workspace. Its last step may be half done, and none of it has been checked: "
     "look at the files before you build on them."

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import Literal
 
-from conductor.policy.messages import SERIAL_CHECKS
+from conductor.policy.findings import SERIAL_CHECKS
 from conductor.store.queries.history import CostRow
 from conductor.store.queries.present import TaskRow
 from conductor.views.read.findings import FindingRow, folded

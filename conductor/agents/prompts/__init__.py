@@ -3,7 +3,6 @@
 from conductor.agents.prompts.brief import Brief, Predecessor
 from conductor.agents.prompts.layout import again, bullets, document, fenced, section
 from conductor.agents.prompts.musicians import musician, resumed
-from conductor.agents.prompts.planning import copyist
 from conductor.agents.prompts.roles import advisor, last_words, mender, repetiteur, reviewer, what_failed
 from conductor.agents.prompts.work import change, for_helper
 
@@ -14,7 +13,6 @@ __all__ = [
     "again",
     "bullets",
     "change",
-    "copyist",
     "document",
     "fenced",
     "for_helper",

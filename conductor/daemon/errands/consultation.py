@@ -3,7 +3,7 @@
 import json
 import sqlite3
 import sys
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from anyio import to_thread
 
@@ -25,6 +25,7 @@ from conductor.sessions.jobs import Job
 from conductor.store import briefs, journal, plans, tasks
 from conductor.store.database import Database
 from conductor.store.files import RunFiles
+from conductor.value import Value
 from conductor.words import some
 from musician.states import CONDUCTOR
 
@@ -32,8 +33,7 @@ REPETITEUR = "repetiteur"
 _LISTED_TASKS = 200
 
 
-@dataclass
-class Consultation:
+class Consultation(Value):
     db: Database
     sessions: Sessions
     asker: Asker

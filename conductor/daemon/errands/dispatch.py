@@ -3,12 +3,13 @@
 import errno
 from collections.abc import Awaitable, Callable
 from functools import lru_cache
+from pathlib import Path
 from typing import assert_never
 
 from anyio import to_thread
 
 from conductor.daemon.attendance import Sessions
-from conductor.daemon.errands import landing, preflight, unattended
+from conductor.daemon.errands import preflight, unattended
 from conductor.daemon.errands.asking import Asker
 from conductor.daemon.errands.checks import Checker
 from conductor.daemon.errands.consultation import Consultation
@@ -17,7 +18,6 @@ from conductor.daemon.errands.judging import Judging
 from conductor.daemon.errands.musicians import Musicians
 from conductor.daemon.errands.reviews import Reviews
 from conductor.daemon.errands.roles import Roles
-from conductor.daemon.errands.shipping import Shipper
 from conductor.daemon.turn.mail import Errand
 from conductor.log import log
 from conductor.plan.model import Plan
@@ -32,12 +32,28 @@ from conductor.sessions.retrying import persist
 from conductor.store.database import Database
 from conductor.store.files import RunFiles
 from conductor.workspace.interface import Workspaces
-from conductor.workspace.private.workspaces import PrivateWorkspaces
 from conductor.workspace.repository import Repository
 from conductor.workspace.shared import SharedWorkspace
 from musician.spec import is_full
 
-_private_workspaces = lru_cache(maxsize=1)(PrivateWorkspaces)  # it remembers what it has asked git
+_WorkWithGit = (
+    errands.Save
+    | errands.Reverse
+    | errands.Build
+    | errands.Overlay
+    | errands.Survey
+    | errands.Confirm
+    | errands.AwaitBranch
+    | errands.Seal
+    | errands.Advance
+)
+
+
+@lru_cache(maxsize=1)  # it remembers what it has asked git
+def _private_workspaces(repository: Repository, home: Path, **options: tuple[str, ...]) -> Workspaces:
+    from conductor.workspace.private.workspaces import PrivateWorkspaces
+
+    return PrivateWorkspaces(repository, home, **options)
 
 
 class Dispatcher:
@@ -94,31 +110,10 @@ class Dispatcher:
                 return await consultation.hold(errand, work)
             case errands.Accept(commit):
                 return await unattended.accept(self._sessions, errand, self._repository.branch, commit)
-            case errands.Save():
-                return await self._lander(errand).save()
-            case errands.Reverse():
-                return await self._lander(errand).reverse()
-            case errands.Build(change=None):
-                return await landing.build_gate(self._db, self._repository)
-            case errands.Build():
-                return await self._lander(errand).build(work)
             case errands.Check():
                 return Checked(await self._checker.check(errand, self._workspaces(plan), work))
-            case errands.Overlay():
-                return await landing.overlay(self._db, self._repository, work)
-            case errands.Survey(tip):
-                return await landing.survey(self._db, self._repository, tip)
-            case errands.Confirm(tree, catch_up):
-                confirmed = await landing.confirm(self._repository, tree)
-                if catch_up and isinstance(confirmed, Confirmed):
-                    await self._lander(errand).catch_up()
-                return confirmed
-            case errands.AwaitBranch():
-                return await landing.await_branch(self._repository)
-            case errands.Seal():
-                return await self._lander(errand).seal(work)
-            case errands.Advance():
-                return await self._lander(errand).advance(work)
+            case _ if isinstance(work, _WorkWithGit):
+                return await self._land(errand, work)
             case errands.Prepare(check):
                 trial = preflight.BaseTrial(self._sessions, self._checker, self._workspaces(plan), self._files)
                 return await trial.prepare(errand, check, sets_up_remotely=self._host.sets_up)
@@ -137,7 +132,43 @@ class Dispatcher:
             case errands.Ship(step=step):
                 if isinstance(step, errands.Check):
                     return Checked(await self._checker.check(errand, self._workspaces(plan), step))
+                from conductor.daemon.errands.shipping import Shipper
+
                 return await Shipper(self._db, self._repository, plan).do(step)
+            case _:
+                assert_never(work)
+
+    async def _land(self, errand: Errand, work: _WorkWithGit) -> Event:
+        from conductor.daemon.errands import landing  # a run in the shared workspace never needs it
+
+        def lander() -> landing.Lander:
+            plan = errand.plan
+            return landing.Lander(self._db, self._repository, self._workspaces(plan), plan, errand.task.spec)
+
+        match work:
+            case errands.Save():
+                return await lander().save()
+            case errands.Reverse():
+                return await lander().reverse()
+            case errands.Build(change=None):
+                return await landing.build_gate(self._db, self._repository)
+            case errands.Build():
+                return await lander().build(work)
+            case errands.Overlay():
+                return await landing.overlay(self._db, self._repository, work)
+            case errands.Survey(tip):
+                return await landing.survey(self._db, self._repository, tip)
+            case errands.Confirm(tree, catch_up):
+                confirmed = await landing.confirm(self._repository, tree)
+                if catch_up and isinstance(confirmed, Confirmed):
+                    await lander().catch_up()
+                return confirmed
+            case errands.AwaitBranch():
+                return await landing.await_branch(self._repository)
+            case errands.Seal():
+                return await lander().seal(work)
+            case errands.Advance():
+                return await lander().advance(work)
             case _:
                 assert_never(work)
 
@@ -154,10 +185,6 @@ class Dispatcher:
 
     def _reviews(self, plan: Plan) -> Reviews:
         return Reviews(self._db, self._sessions, self.asker, self._checker, self.musicians(plan))
-
-    def _lander(self, errand: Errand) -> landing.Lander:
-        plan = errand.plan
-        return landing.Lander(self._db, self._repository, self._workspaces(plan), plan, errand.task.spec)
 
     def _workspaces(self, plan: Plan) -> Workspaces:
         settings = plan.settings

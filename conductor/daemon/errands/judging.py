@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 import anyio
@@ -25,6 +25,7 @@ from conductor.refusal import Refusal
 from conductor.sessions.jobs import Job
 from conductor.store.database import Database
 from conductor.store.queries import findings
+from conductor.value import Value
 from conductor.workspace import diffs
 from conductor.workspace.change import Change
 from conductor.workspace.interface import Workspaces
@@ -32,8 +33,7 @@ from conductor.workspace.interface import Workspaces
 _DIFF_ROOM = 60_000  # characters of the prompt
 
 
-@dataclass
-class Judging:
+class Judging(Value):
     db: Database
     sessions: Sessions
     asker: Asker

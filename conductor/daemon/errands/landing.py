@@ -1,7 +1,6 @@
 """The merge queue's work with git. `policy/landing/queue.py` says which step is next, and each can be repeated."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -31,6 +30,7 @@ from conductor.policy.limits import LONGEST_HOLD
 from conductor.store import additions, checks, findings, landings, tasks
 from conductor.store.database import Database
 from conductor.store.queries import said
+from conductor.value import Value
 from conductor.workspace import added_tasks, candidates, commits, trees, undoing
 from conductor.workspace.change import Candidate, Change, Commit, Conflict, Trailer
 from conductor.workspace.inspected import Inspection
@@ -78,8 +78,7 @@ async def await_branch(repository: Repository) -> CheckedOut | Broke:
     return Broke(f"{repository.branch} is checked out in {where}. Switch to another branch there.")
 
 
-@dataclass
-class Lander:
+class Lander(Value):
     """The steps that concern one task's work, or its revert."""
 
     db: Database

@@ -2,7 +2,6 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -22,6 +21,7 @@ from conductor.sessions.jobs import Job, shell
 from conductor.store import briefs, landings, tasks
 from conductor.store.database import Database
 from conductor.store.files import RunFiles
+from conductor.value import Value
 from conductor.words import some
 from conductor.workspace import diffs
 from conductor.workspace.change import Change
@@ -32,8 +32,7 @@ from musician.states import State
 _DIFF_ROOM = 60_000  # characters of a prompt
 
 
-@dataclass
-class Musicians:
+class Musicians(Value):
     db: Database
     sessions: Sessions
     workspaces: Workspaces

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 import anyio
@@ -23,6 +23,7 @@ from conductor.refusal import Refusal
 from conductor.sessions.host import Host
 from conductor.store.files import RunFiles
 from conductor.store.schema import companions
+from conductor.value import Value
 from conductor.words import some
 from conductor.workspace.installs import install_made
 from conductor.workspace.interface import Base, Workspaces
@@ -30,8 +31,7 @@ from conductor.workspace.project import suggest_commands
 from conductor.workspace.repository import Repository
 
 
-@dataclass
-class BaseTrial:
+class BaseTrial(Value):
     sessions: Sessions
     checker: Checker
     workspaces: Workspaces

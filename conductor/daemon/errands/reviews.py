@@ -1,6 +1,6 @@
 """The reviewer: in mid-task on the musician's workspace, and at the end on the tree that would land."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from anyio import to_thread
@@ -24,12 +24,12 @@ from conductor.policy.landing import verification
 from conductor.sessions.jobs import Job
 from conductor.store import briefs, checks
 from conductor.store.database import Database
+from conductor.value import Value
 from conductor.workspace.change import Change
 from musician.spec import ERRORS, OUTPUT
 
 
-@dataclass
-class Reviews:
+class Reviews(Value):
     db: Database
     sessions: Sessions
     asker: Asker

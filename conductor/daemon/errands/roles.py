@@ -1,6 +1,6 @@
 """The advisor, and whatever is run to apply a fix."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from conductor.agents import prompts
 from conductor.agents.answers import Advice, parse_answer, schema_of
@@ -17,10 +17,10 @@ from conductor.policy.failures.retry import Setback
 from conductor.sessions.jobs import Job, shell
 from conductor.store import briefs
 from conductor.store.database import Database
+from conductor.value import Value
 
 
-@dataclass
-class Roles:
+class Roles(Value):
     db: Database
     sessions: Sessions
     asker: Asker

@@ -2,7 +2,6 @@
 
 import sqlite3
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 from anyio import to_thread
 
@@ -14,6 +13,7 @@ from conductor.policy.facts import CheckResult
 from conductor.refusal import Refusal
 from conductor.store import checks, plans, shipments
 from conductor.store.database import Database
+from conductor.value import Value
 from conductor.workspace import base
 from conductor.workspace.git import GitError
 from conductor.workspace.repository import Repository
@@ -23,8 +23,7 @@ from conductor.workspace.shipping.history import read_history
 from conductor.workspace.shipping.pieces import Clash, Draft, History
 
 
-@dataclass
-class Shipper:
+class Shipper(Value):
     db: Database
     repository: Repository
     plan: Plan

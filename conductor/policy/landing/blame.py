@@ -15,7 +15,7 @@ from conductor.policy import messages
 from conductor.policy.actions import Action, AddHold, LiftHold, Note, RecordFinding, Remember, WithdrawFindings
 from conductor.policy.errands import Check, check_of
 from conductor.policy.facts import RUN, CheckResult, Failure, Hold, RunFacts
-from conductor.policy.findings import Finding
+from conductor.policy.findings import SERIAL_CHECKS, Finding
 from conductor.policy.landing.items import Item
 from conductor.workspace.change import Candidate
 
@@ -138,7 +138,7 @@ def _passed_again(failed: CheckResult, task_id: str, run: RunFacts) -> list[Acti
         return [Remember({"clashes": clashes}), flaky]
     # The earlier one turns out to have had the same cause.
     withdrawn = [WithdrawFindings("flaky", earlier) for earlier in run.memory.clashes.values()]
-    return [Remember({"clashes": {}, "serial_checks": True}), *withdrawn, Note("warning", messages.SERIAL_CHECKS)]
+    return [Remember({"clashes": {}, "serial_checks": True}), *withdrawn, Note("warning", SERIAL_CHECKS)]
 
 
 def _probed(result: CheckResult, run: RunFacts) -> list[Action]:

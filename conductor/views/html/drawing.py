@@ -8,7 +8,7 @@ from importlib.resources import files
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from conductor.policy.messages import SERIAL_CHECKS
+from conductor.policy.findings import SERIAL_CHECKS
 from conductor.store.schema import seconds_of
 from conductor.views import text
 from conductor.views.html import wording
