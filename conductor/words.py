@@ -25,7 +25,7 @@ def without_closing_words(text: str) -> str:
 def fenced(text: str, language: str = "text") -> str:
     """A block of Markdown that nothing in the text can end."""
     text = plain(text).strip("\n")
-    ticks = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", text)))
+    ticks = backticks_around(text, 3)
     return f"{ticks}{language}\n{text}\n{ticks}"
 
 
@@ -36,3 +36,18 @@ def counted(number: int, noun: str) -> str:
 def some(names: Sequence[str], most: int = 8) -> str:
     """A list for a note, which stays short in any size of plan."""
     return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
+
+
+def clip(text: str, limit: int) -> str:
+    """Leaves out the middle of a long text, since output opens with what ran and ends with how it failed."""
+    return text if len(text) <= limit else f"{text[: limit // 2]} [...] {text[-limit // 2 :]}"
+
+
+def storable(text: str) -> str:
+    """JSON from an agent can spell half of a surrogate pair, which UTF-8 cannot."""
+    return text.encode(errors="replace").decode()
+
+
+def backticks_around(text: str, fewest: int = 1) -> str:
+    """More of them than the text has in a row, so that it cannot end a piece of code in Markdown."""
+    return "`" * max(fewest, *(len(run) + 1 for run in re.findall("`*", text)))

@@ -8,7 +8,7 @@ from typing import Any
 
 from conductor.agents.adapter import Usage
 from conductor.value import Value
-from conductor.words import plain
+from conductor.words import plain, storable
 
 # Too low loses an answer that holds a whole plan; too high lets one line fill the daemon's memory.
 LONGEST_LINE = 8 * 1024 * 1024
@@ -42,7 +42,7 @@ class Event(Value):
     @property
     def text(self) -> str:
         # JSON can spell half of a surrogate pair, which neither SQLite nor a terminal takes.
-        return self.value.encode(errors="replace").decode() if isinstance(self.value, str) else ""
+        return storable(self.value) if isinstance(self.value, str) else ""
 
     @property
     def number(self) -> float | None:

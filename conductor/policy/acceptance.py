@@ -25,11 +25,10 @@ from conductor.policy.actions import (
 from conductor.policy.errands import Judge
 from conductor.policy.events import Abandoned, Judged
 from conductor.policy.facts import CheckResult, Question, RunFacts
-from conductor.policy.failures.evidence import clip
 from conductor.policy.findings import Finding
 from conductor.policy.rulings import Ruling, Verdict, digest, history_of, terms_of
 from conductor.value import Value
-from conductor.words import some
+from conductor.words import clip, some
 
 SUBJECT = "accept"  # of the question
 _EVIDENCE = 4000  # characters

@@ -6,7 +6,7 @@ from itertools import groupby, pairwise
 from conductor.policy.events import Advised
 from conductor.policy.facts import SENT_BACK, Failure, Response, TaskFacts
 from conductor.policy.failures import history
-from conductor.policy.failures.evidence import clip
+from conductor.words import clip
 
 _DISTRUST = (
     "Its work so far is in the workspace. Its last step may be half done, and none of it has been checked: "

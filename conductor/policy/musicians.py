@@ -18,7 +18,7 @@ from conductor.policy.events import (
 )
 from conductor.policy.facts import Failure, Response, RunFacts, TaskFacts, timeout_of
 from conductor.policy.failures import classify, ladder
-from conductor.policy.failures.evidence import clip
+from conductor.words import clip
 from musician.states import FAILED, OFFERED, REVIEWED, State
 
 _AT_WORK = REVIEWED | {State.WORKING}

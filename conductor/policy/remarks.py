@@ -10,9 +10,8 @@ from conductor.plan.revision import Revision
 from conductor.policy.actions import Action, KeepNote, RecordFinding, Reply, Revise, Say, WithdrawFindings
 from conductor.policy.events import Approved, Failed, Request
 from conductor.policy.facts import RunFacts, TaskFacts
-from conductor.policy.failures.evidence import clip
 from conductor.policy.findings import Finding
-from conductor.words import plain
+from conductor.words import clip, plain
 from musician.states import State
 
 KINDS = ("note", "flag", "followup")

@@ -12,9 +12,8 @@ from conductor.policy.actions import (
     Revise,
 )
 from conductor.policy.facts import Failure
-from conductor.policy.failures.evidence import clip
 from conductor.policy.landing.summaries import harmless
-from conductor.words import some
+from conductor.words import clip, some
 
 # Of repairs for the plan's check and the criteria together, and of those in a row for CI.
 LIMIT = 3

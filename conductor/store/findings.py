@@ -8,7 +8,7 @@ from typing import Literal
 
 from conductor.policy.findings import Effect, Finding, FindingKind
 from conductor.policy.landing.tallies import Tally
-from conductor.store.journal import storable
+from conductor.words import storable
 
 _COLUMNS = "kind, path, detail, words"
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from conductor.policy.facts import Failure, Response
 from conductor.store.schema import timestamp
+from conductor.words import storable
 from musician.states import CONDUCTOR, State
 
 _FAILURE = "name, type, message, evidence, session_id, reported, response, delay, rule, matched, fix, cause, move_id"
@@ -100,8 +101,3 @@ def converse(db: sqlite3.Connection, task_id: str, exchange: str, sender: str, m
         "INSERT OR IGNORE INTO repetiteur_conversation (task_id, sender, message, exchange) VALUES (?, ?, ?, ?)",
         (task_id, sender, storable(message), f"{exchange} {sender}"),
     )
-
-
-def storable(text: str) -> str:
-    """JSON from an agent can spell half of a surrogate pair, which UTF-8 cannot."""
-    return text.encode(errors="replace").decode()

@@ -3,7 +3,7 @@
 import sqlite3
 
 from conductor.agents.prompts.brief import Note
-from conductor.store.journal import storable
+from conductor.words import storable
 
 _MOST = 100  # more than any prompt has room for
 

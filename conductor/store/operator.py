@@ -7,9 +7,9 @@ import sqlite3
 from conductor.policy.actions import Ask
 from conductor.policy.events import Request
 from conductor.policy.facts import Question
-from conductor.store.journal import storable
 from conductor.store.queries import steering
 from conductor.store.schema import timestamp
+from conductor.words import storable
 
 
 def ask(db: sqlite3.Connection, task_id: str, question: Ask, deadline: float) -> int | None:

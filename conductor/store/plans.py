@@ -13,7 +13,7 @@ from conductor.plan.model import Plan, Settings, Task
 from conductor.plan.revision import Revision, check_revision, with_edit
 from conductor.policy.amendment import Known
 from conductor.store import additions, run
-from conductor.store.journal import storable
+from conductor.words import storable
 from musician.states import State
 
 

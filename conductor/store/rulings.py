@@ -7,8 +7,8 @@ from conductor.policy.acceptance import GoalFacts
 from conductor.policy.facts import RunFacts
 from conductor.policy.rulings import Ruling
 from conductor.store import plans
-from conductor.store.journal import storable
 from conductor.store.queries import rulings
+from conductor.words import storable
 
 
 def record(db: sqlite3.Connection, ruling: Ruling) -> None:

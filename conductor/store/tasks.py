@@ -9,6 +9,7 @@ from conductor.plan.added import Added
 from conductor.policy.actions import Move
 from conductor.policy.facts import TaskFacts
 from conductor.store import additions, journal, landings, operator, plans, sessions
+from conductor.words import storable
 from musician.states import FINISHED, State, may_move
 
 
@@ -100,7 +101,7 @@ def move(db: sqlite3.Connection, task_id: str, source: State, owner: str | None,
             WHERE task_id = :id AND state = :source AND session_id IS :owner""",
         {
             **vars(to),
-            "why": journal.storable(to.why),
+            "why": storable(to.why),
             "id": task_id,
             "source": source,
             "owner": owner,
@@ -112,7 +113,7 @@ def move(db: sqlite3.Connection, task_id: str, source: State, owner: str | None,
 
 def mark(db: sqlite3.Connection, task_id: str, columns: Mapping[str, str | int | None]) -> None:
     """The names of the columns come from the code alone."""
-    values = [journal.storable(value) if isinstance(value, str) else value for value in columns.values()]
+    values = [storable(value) if isinstance(value, str) else value for value in columns.values()]
     assignments = ", ".join(f"{column} = ?" for column in columns)
     db.execute(f"UPDATE orchestration_tasks SET {assignments}, stamp = stamp + 1 WHERE task_id = ?", (*values, task_id))
 

@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
+from conductor.words import storable
+
 # Bytes as they travel. With the protocol's envelope, a reply stays under 20 kB.
 LIMIT = 19_000
 _SHORTEST_TEXT = 240  # so that ids and commands stay whole
@@ -14,7 +16,7 @@ _MOST_KEYS = 60  # more than any record has; a larger mapping is data, and is cu
 
 
 def as_text(record: object) -> str:
-    return json.dumps(record, ensure_ascii=False, separators=(",", ":")).encode(errors="replace").decode()
+    return storable(json.dumps(record, ensure_ascii=False, separators=(",", ":")))
 
 
 def fits(text: str) -> bool:

@@ -12,7 +12,7 @@ from conductor.views.read.findings import FindingRow, folded
 from conductor.views.read.report import Report
 from conductor.views.read.story import word_for
 from conductor.views.text import headline, sentence, spending
-from conductor.words import counted, fenced, some, without_closing_words
+from conductor.words import backticks_around, counted, fenced, some, without_closing_words
 from musician.states import CONDUCTOR, FINISHED, State
 
 _MOST_ROWS = 50  # of a table in Markdown, since a pull request takes 65,536 characters
@@ -33,7 +33,7 @@ def _text(text: str, most: int = 160) -> str:
 def _code(text: str, most: int = 200) -> str:
     line = headline(text, most) or " "
     space = " " if "`" in line else ""
-    ticks = "`" * max(len(run) + 1 for run in re.findall("`*", line))
+    ticks = backticks_around(line)
     return f"{ticks}{space}{line}{space}{ticks}"
 
 

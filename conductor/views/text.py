@@ -48,3 +48,8 @@ def duration(seconds: float) -> str:
 def spending(cost_usd: float | None, tokens: int | None) -> str:
     """Some agents report tokens and no price."""
     return ", ".join([*([f"${cost_usd:,.2f}"] if cost_usd else []), *([counted(tokens, "token")] if tokens else [])])
+
+
+def last_drawn(line: str) -> str:
+    """A progress bar draws many lines over each other, and a terminal shows only the last."""
+    return line.rstrip("\r\n").rpartition("\r")[2]

@@ -19,14 +19,13 @@ from conductor.policy import errands, messages
 from conductor.policy.events import Consulted
 from conductor.policy.facts import Outcome, TaskFacts
 from conductor.policy.failures import classify
-from conductor.policy.failures.evidence import clip
 from conductor.policy.failures.retry import Setback
 from conductor.sessions.jobs import Job
 from conductor.store import briefs, journal, plans, tasks
 from conductor.store.database import Database
 from conductor.store.files import RunFiles
 from conductor.value import Value
-from conductor.words import some
+from conductor.words import clip, some
 from musician.states import CONDUCTOR
 
 REPETITEUR = "repetiteur"

@@ -18,13 +18,14 @@ from conductor.plan.secrets import secrets_of
 from conductor.policy.errands import FinalReview, check_of
 from conductor.policy.events import Approved, Failed
 from conductor.policy.facts import Failure, Outcome
-from conductor.policy.failures.evidence import clip, excerpt
+from conductor.policy.failures.evidence import excerpt
 from conductor.policy.failures.retry import Setback
 from conductor.policy.landing import verification
 from conductor.sessions.jobs import Job
 from conductor.store import briefs, checks
 from conductor.store.database import Database
 from conductor.value import Value
+from conductor.words import clip
 from conductor.workspace.change import Change
 from musician.spec import ERRORS, OUTPUT
 

@@ -12,12 +12,13 @@ from conductor.policy import errands, messages
 from conductor.policy.events import Advised
 from conductor.policy.facts import Outcome
 from conductor.policy.failures import classify
-from conductor.policy.failures.evidence import clip, excerpt
+from conductor.policy.failures.evidence import excerpt
 from conductor.policy.failures.retry import Setback
 from conductor.sessions.jobs import Job, shell
 from conductor.store import briefs
 from conductor.store.database import Database
 from conductor.value import Value
+from conductor.words import clip
 
 
 class Roles(Value):

@@ -4,7 +4,8 @@ import signal
 
 from conductor.agents.adapter import Trouble
 from conductor.policy.facts import Failure, FailureType, Outcome, TaskFacts
-from conductor.policy.failures.evidence import clip, excerpt
+from conductor.policy.failures.evidence import excerpt
+from conductor.words import clip
 from musician.denials import DENIED, looks_denied
 from musician.states import State
 

@@ -2,7 +2,7 @@
 
 import re
 
-from conductor.words import plain
+from conductor.words import clip, plain
 
 _TELLING = re.compile(r"error|fail|exception|traceback|panic|fatal|assert|denied|not found|no such|not ok", re.I)
 _NOISE = re.compile(r"0x[0-9a-f]+|\b[0-9a-f]{7,}\b|/tmp/\S+|\d+")
@@ -17,10 +17,6 @@ def excerpt(output: str) -> str:
         return "\n".join(last)
     telling = list(dict.fromkeys(line for line in earlier if _TELLING.search(line)))
     return "\n".join([*telling[:_EARLIER_LINES], "[...]", *last])
-
-
-def clip(text: str, limit: int) -> str:
-    return text if len(text) <= limit else f"{text[: limit // 2]} [...] {text[-limit // 2 :]}"
 
 
 def gist(text: str) -> str:

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from conductor.plan.model import FixRule
 from conductor.policy.facts import Failure, Response
-from conductor.policy.failures.evidence import clip, gist
+from conductor.policy.failures.evidence import gist
+from conductor.words import clip
 
 # Seconds for one search, during which the daemon does nothing else. A sound pattern needs about a millisecond.
 _SEARCH_TIME = 0.25

@@ -11,10 +11,9 @@ from conductor.plan.revision import Revision
 from conductor.policy import messages, operator
 from conductor.policy.actions import Action, Answer, Revise
 from conductor.policy.facts import RunFacts
-from conductor.policy.failures.evidence import clip
 from conductor.policy.forge.facts import REFUSED, AddedTask, Dealings, Desk, OpenQuestion
 from conductor.policy.landing.summaries import harmless
-from conductor.words import fenced
+from conductor.words import clip, fenced
 from musician.states import CONDUCTOR
 
 _ANSWER = re.compile(r"(?s)(?:(\d{1,9})\s+)?(\w+)[.,:!]?(?:\s+(.*))?")

@@ -8,12 +8,11 @@ from enum import Enum, auto
 from conductor.plan.model import Settings
 from conductor.policy import messages
 from conductor.policy.facts import SENT_BACK, Failure, TaskFacts
-from conductor.policy.failures.evidence import clip
 from conductor.policy.findings import Effect, Finding
 from conductor.policy.landing import paths, tallies
 from conductor.policy.landing.tallies import Tally
 from conductor.value import Value
-from conductor.words import counted
+from conductor.words import clip, counted
 from conductor.workspace.inspected import File, Inspection
 
 MEGABYTE = 1 << 20

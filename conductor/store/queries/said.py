@@ -3,9 +3,8 @@
 import sqlite3
 from typing import TypedDict
 
-from conductor.policy.failures.evidence import clip
 from conductor.store.queries.reading import column, rows
-from conductor.words import plain
+from conductor.words import clip, plain
 from musician.protocol import NO_CHANGE
 
 _LONGEST = 8000  # characters of all of a task's summaries together

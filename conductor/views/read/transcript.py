@@ -14,7 +14,7 @@ from conductor.store.files import RunFiles
 from conductor.store.queries import history, present
 from conductor.store.queries.history import SessionRow
 from conductor.store.queries.reading import reading
-from conductor.views.text import headline
+from conductor.views.text import headline, last_drawn
 
 ERRORS = "errors.log"  # as in `musician.spec`, which takes long to import
 LONGEST_LINE = 8 * 1024 * 1024
@@ -32,8 +32,7 @@ class Said(TypedDict):
 @cache
 def _narrator(adapter: str | None) -> Callable[[str], list[tuple[str, str]]]:
     if adapter in (None, "command"):
-        # Only the last of the lines that a progress bar drew over each other.
-        return lambda line: [("output", line.rstrip("\r\n").rpartition("\r")[2])]
+        return lambda line: [("output", last_drawn(line))]
     from conductor.agents.registry import adapter_of
 
     narrate = adapter_of(str(adapter)).narrate

@@ -8,6 +8,7 @@ from conductor.store.files import RunFiles
 from conductor.store.queries.history import SessionRow
 from conductor.value import Value
 from conductor.views.read.transcript import ERRORS, LONGEST_LINE, output_of, remarks_in
+from conductor.views.text import last_drawn
 
 # Bytes. An agent's events are mostly markup, so a window on them is wider.
 _TEXT_WIDTH, _EVENTS_WIDTH = 24_000, 96_000
@@ -91,8 +92,7 @@ class Log(Value):
     def _passages(self, stretch: bytes, offset: int) -> list[Passage]:
         if not self.narrated:
             lines = stretch.decode(errors="replace").removesuffix("\n").split("\n")
-            # Only the last of the lines that a progress bar drew over each other.
-            text = "\n".join(line.rstrip("\r").rpartition("\r")[2] for line in lines)
+            text = "\n".join(last_drawn(line) for line in lines)
             return [Passage("output", text)] if stretch else []
         passages = []
         for line in stretch.split(b"\n"):

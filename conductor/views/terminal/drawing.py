@@ -1,15 +1,15 @@
 """Colour, width and redrawing. Text is made plain before it is painted, so the only escape sequences are ours."""
 
 import os
-import re
 import unicodedata
 from contextlib import suppress
+
+import click
 
 from conductor.views.text import headline
 from conductor.words import plain
 
 _CODES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "magenta": 35, "cyan": 36}
-_PAINT = re.compile(r"\x1b\[\d+m")
 
 
 def paint(text: str, style: str = "") -> str:
@@ -19,7 +19,7 @@ def paint(text: str, style: str = "") -> str:
 def for_output(lines: list[str], descriptor: int = 1) -> str:
     """Without colour where that is not wanted."""
     text = "".join(line + "\n" for line in lines)
-    return text if is_terminal(descriptor) and not os.environ.get("NO_COLOR") else _PAINT.sub("", text)
+    return text if is_terminal(descriptor) and not os.environ.get("NO_COLOR") else click.unstyle(text)
 
 
 def is_terminal(descriptor: int = 1) -> bool:
