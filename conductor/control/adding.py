@@ -12,7 +12,6 @@ from conductor.store.queries import present
 from conductor.store.queries.steering import Reply
 from conductor.views.read.commands import Commands
 from conductor.workspace import added_tasks, base, merging
-from conductor.workspace.repository import Repository
 
 
 def add_task(files: RunFiles, warn: Warn, action: str, task_id: str | None, text: str, **options: object) -> Reply:
@@ -21,9 +20,9 @@ def add_task(files: RunFiles, warn: Warn, action: str, task_id: str | None, text
     with closing(schema.open_database(files.db)) as db:
         run, keys = Commands.of(db, files), present.definition_of(db, reply.added)
         added = additions.of_task(db, reply.added)
-    if run.root and run.branch:
+    if run.repository:
         with suppress(Refusal):  # the task is there all the same, and the next backup has it
-            added_tasks.keep(Repository(run.root, run.name), keys, added)
+            added_tasks.keep(run.repository, keys, added)
     return reply
 
 
@@ -32,9 +31,8 @@ def sync(files: RunFiles, warn: Warn, given: str | None) -> Reply:
     require_storable(given)
     with opened_to_steer(files) as db:
         run = Commands.of(db, files)
-    if not run.root or not run.branch:
+    if not (repository := run.repository):
         return add_task(files, warn, "sync", None, "")  # which is refused, with the reason
-    repository = Repository(run.root, run.name)
     if not repository.target(repository.marker_ref):
         raise Refusal(f"This run has no branch yet. Start it first: {run.go_on}")
     if not given:

@@ -108,11 +108,10 @@ def _worktrees(sweep: _Sweep, db: sqlite3.Connection, files: RunFiles, run: Comm
 
 def _saved_work(sweep: _Sweep, db: sqlite3.Connection, run: Commands, discard: bool) -> None:
     """Must come after the worktrees, since removing a worktree saves its work under a ref."""
-    if not run.root or not run.branch:
+    if not (repository := run.repository):
         return
-    repository = Repository(run.root, run.name)
     namespace = repository.task_ref("any").removesuffix("any")
-    saved = set(git(run.root, "for-each-ref", "--format=%(refname)", namespace).split())
+    saved = set(git(repository.root, "for-each-ref", "--format=%(refname)", namespace).split())
     for task_id, workspace, busy in leftovers.work(db):
         ref = repository.task_ref(task_id)
         if ref in saved or (workspace and os.path.exists(workspace)):

@@ -51,8 +51,8 @@ def prepare_to_open(files: RunFiles) -> None:
 def refresh_base(files: RunFiles) -> None:
     with opened_to_steer(files) as db:
         known = Commands.of(db, files)
-    if known.root and known.branch:
-        Remote(Repository(known.root, known.name)).refresh_base(known.base_setting)
+    if known.repository:
+        Remote(known.repository).refresh_base(known.base_setting)
 
 
 def _connect(files: RunFiles, plan: Plan) -> Forge:

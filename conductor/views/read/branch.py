@@ -10,7 +10,6 @@ from conductor.views.read.moment import Moment
 from conductor.workspace import base
 from conductor.workspace.base import has_work_of
 from conductor.workspace.git import git
-from conductor.workspace.repository import Repository
 
 
 class ChangedTest(TypedDict):
@@ -31,10 +30,9 @@ class BranchFacts(TypedDict):
 def branch_facts(now: Moment) -> BranchFacts:
     db, commands = now.db, now.commands
     facts = BranchFacts(diffstats={}, tests=[], next={}, merged=False, git_problem=None)
-    if not commands.root or not commands.branch:
+    if not (repository := commands.repository):
         return facts
     checks = [*fact(db, "settings").get("check", []), *browsing.distinct_checks(db)]
-    repository = Repository(commands.root, commands.name)
     try:
         facts["diffstats"] = diffstats(repository, checks)
         facts["next"] = commands.for_branch((fact(db, "memory") or {}).get("pull_request"))
@@ -55,12 +53,12 @@ def branch_facts(now: Moment) -> BranchFacts:
 def author_of(now: Moment, path: str, line: int | None) -> str | None:
     """The task that wrote a line of the branch's tip or, failing that, the last one that changed the file."""
     commands = now.commands
-    if not commands.root or not commands.branch:
+    if not (repository := commands.repository):
         return None
-    tip, commits = Repository(commands.root, commands.name).tip(), []
+    tip, commits = repository.tip(), []
     if line:
-        blamed = git(commands.root, "blame", "--porcelain", f"-L{line},{line}", tip, "--", path, ok=(0, 128))
+        blamed = git(repository.root, "blame", "--porcelain", f"-L{line},{line}", tip, "--", path, ok=(0, 128))
         commits += blamed.split()[:1]
-    commits += git(commands.root, "log", "--max-count=50", "--format=%H", tip, "--", path).split()
+    commits += git(repository.root, "log", "--max-count=50", "--format=%H", tip, "--", path).split()
     committers = browsing.committers(now.db)
     return next((committers[commit] for commit in commits if commit in committers), None)

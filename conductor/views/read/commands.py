@@ -4,7 +4,9 @@ import math
 import shlex
 import sqlite3
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from conductor.folders import matching
 from conductor.forge.records import PullRequest
@@ -17,6 +19,9 @@ from conductor.store.queries.present import QuestionRow
 from conductor.store.queries.reading import fact
 from conductor.value import Value
 from musician.states import CONDUCTOR, State
+
+if TYPE_CHECKING:
+    from conductor.workspace.repository import Repository
 
 
 class Commands(Value):
@@ -54,6 +59,13 @@ class Commands(Value):
             settings.get("base", "HEAD"),
         )
 
+    @cached_property
+    def repository(self) -> "Repository | None":
+        """None for a run that has no branch. The import waits until then, since live views never ask git."""
+        from conductor.workspace.repository import Repository
+
+        return Repository(self.root, self.name) if self.root and self.branch else None
+
     def conductor(self, command: str, *words: str) -> str:
         return shlex.join(["conductor", command, *words, *self.selector])
 
@@ -77,12 +89,10 @@ class Commands(Value):
     def for_branch(self, pull: PullRequest | None = None) -> dict[str, str]:
         """What to do with the work, by label."""
         from conductor.workspace.base import foundation
-        from conductor.workspace.repository import Repository
 
-        if not self.root or not self.branch:
+        if not (repository := self.repository):
             return {}
-        repository = Repository(self.root, self.name)
-        base, branch = foundation(repository, self.base_setting), shlex.quote(self.branch)
+        base, branch = foundation(repository, self.base_setting), shlex.quote(repository.branch)
         if base == repository.tip():
             return {}
         commands = {

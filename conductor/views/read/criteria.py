@@ -6,7 +6,6 @@ from typing import TypedDict
 from conductor.refusal import Refusal
 from conductor.store.queries.reading import fact
 from conductor.views.read.moment import Moment
-from conductor.workspace.repository import Repository
 
 
 class CriterionRow(TypedDict):
@@ -38,8 +37,7 @@ def criteria(now: Moment) -> list[CriterionRow]:
 
 def _tip_tree(now: Moment) -> str | None:
     """Git is asked, since the user may have committed to the branch."""
-    if now.commands.root:
-        repository = Repository(now.commands.root, now.commands.name)
+    if repository := now.commands.repository:
         with suppress(Refusal):  # the branch may have been merged and deleted
             return repository.tree_of(repository.tip())
     return (fact(now.db, "memory") or {}).get("gated_tree")

@@ -9,7 +9,6 @@ from conductor.views.read.moment import Moment
 from conductor.words import some
 from conductor.workspace.base import foundation
 from conductor.workspace.private.peeking import peek
-from conductor.workspace.repository import Repository
 
 
 class Diff(TypedDict):
@@ -22,9 +21,8 @@ def diff_of(now: Moment, task_id: str | None, limit: int | None = None) -> Diff:
     run = now.commands
     if task_id is not None:
         now.require_task(task_id)
-    if not run.root or not run.branch:
+    if not (repository := run.repository):
         raise Refusal("In the shared workspace nothing is committed, so there is no diff. Use `git diff` there.")
-    repository = Repository(run.root, run.name)
     if task_id is None:
         start, tip = foundation(repository, run.base_setting), repository.tip()
         return {"about": f"{run.branch}, from {start[:10]}.", "diff": repository.diff(start, tip, limit=limit)}

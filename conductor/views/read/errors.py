@@ -25,7 +25,7 @@ class Attempt(TypedDict):
     fix: str
 
 
-class Context(TypedDict):
+class ErrorContext(TypedDict):
     task_id: str
     session_id: str | None
     task_at_fault: bool
@@ -34,7 +34,8 @@ class Context(TypedDict):
 # Written as a call, since `class` is a keyword.
 Error = TypedDict("Error", {
     "timestamp": str, "error_id": str, "task_id": str, "type": str, "class": str, "severity": str, "tier": str,
-    "hard": bool, "message": str, "trace": str, "context": Context, "recovery": list[Attempt], "outcome": str,
+    "hard": bool, "message": str, "trace": str, "context": ErrorContext, "recovery": list[Attempt],
+    "outcome": str,
 })  # fmt: skip
 
 

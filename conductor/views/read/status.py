@@ -37,12 +37,10 @@ def status_of(now: Moment, *, most: int | None) -> Status:
 def base_status(now: Moment) -> BaseStatus:
     found = BaseStatus(base=None, base_news=[])
     run = now.commands
-    if not run.root or not run.branch:
+    if not (repository := run.repository):
         return found
     from conductor.workspace import base
-    from conductor.workspace.repository import Repository
 
-    repository = Repository(run.root, run.name)
     with suppress(Refusal):  # the branch may be gone, or not made yet
         if branch := base.find(repository, run.base_setting):
             found["base"] = Base(
