@@ -72,7 +72,7 @@ async def _conduct(engagement: Engagement) -> Finish:
             try:
                 backup.note_changes(files)
                 finish = await loop.run(notify)
-                await _back_up_finally(files)
+                await upkeep.back_up(files, final=True)
                 with suppress(OSError):  # the next command tries again
                     move_old_records(files)
             except* sqlite3.Error as errors:
@@ -85,13 +85,6 @@ async def _conduct(engagement: Engagement) -> Finish:
         if failure:
             raise failure
         return finish
-
-
-async def _back_up_finally(files: RunFiles) -> None:
-    try:
-        await anyio.to_thread.run_sync(backup.back_up_finally, files)
-    except (OSError, sqlite3.OperationalError) as error:
-        log.warning("no backup could be taken", error=str(error))
 
 
 def _host(engagement: Engagement, local: LocalHost) -> Host:

@@ -43,10 +43,10 @@ async def keep_up(db: "Database", files: RunFiles, engine: "Engine") -> None:
                 await anyio.to_thread.run_sync(shutil.rmtree, files.sessions / session_id, True)
 
 
-async def back_up(files: RunFiles) -> None:
+async def back_up(files: RunFiles, *, final: bool = False) -> None:
     """A backup that cannot be written does not stop the run. One that shows the database to be damaged raises."""
     try:
-        await anyio.to_thread.run_sync(backup.back_up, files)
+        await anyio.to_thread.run_sync(backup.back_up_finally if final else backup.back_up, files)
     except (OSError, sqlite3.OperationalError) as error:
         log.warning("no backup could be taken", error=str(error))
 

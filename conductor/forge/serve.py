@@ -33,7 +33,7 @@ class Served(TypedDict):
     detail: str
 
 
-def serve(root: Path, label: str, places: int, overrides: tuple[str, ...]) -> Iterator[Served]:
+def serve(root: Path, label: str, slots: int, overrides: tuple[str, ...]) -> Iterator[Served]:
     """Yields what changes, for ever. Only a refused token, or the like, ends it."""
 
     options = Options(("confine=true", *overrides, "pull_request=follow", f"issue_label={label}"))
@@ -41,7 +41,7 @@ def serve(root: Path, label: str, places: int, overrides: tuple[str, ...]) -> It
     said: dict[int | None, Served] = {}
     with closing(connect(root, settings.forge)) as forge:
         forge.default_branch()
-        server = _Server(forge, root, label, places, options)
+        server = _Server(forge, root, label, slots, options)
         while True:
             pause = settings.poll
             try:
@@ -61,25 +61,25 @@ def serve(root: Path, label: str, places: int, overrides: tuple[str, ...]) -> It
 
 
 class _Server:
-    def __init__(self, forge: Forge, root: Path, label: str, places: int, options: Options) -> None:
-        self._forge, self._root, self._label, self._places, self._options = forge, root, label, places, options
+    def __init__(self, forge: Forge, root: Path, label: str, slots: int, options: Options) -> None:
+        self._forge, self._root, self._label, self._slots, self._options = forge, root, label, slots, options
         self._refused_at: dict[int, float] = {}
 
     def look(self) -> Iterator[Served]:
         """A run stops itself when its issue is closed or loses the label, also while nothing serves."""
         found = {issue: self._run_of(issue) for issue in self._forge.issues(self._label)}
-        free = self._places - sum(_takes_a_place(run) for run in found.values() if run)
+        free = self._slots - sum(_is_at_work(run) for run in found.values() if run)
         for issue, run in found.items():
             if run and run["state"] == "running":
                 continue
             if time.monotonic() - self._refused_at.get(issue.number, -_AGAIN_AFTER) < _AGAIN_AFTER:
                 continue
             news = self._obstacle(issue, run)
-            needs_place = not run or run["state"] != "dead" or _has_work(run)
-            if not news and needs_place and free <= 0:
+            needs_slot = not run or run["state"] != "dead" or _has_work(run)
+            if not news and needs_slot and free <= 0:
                 news = "waiting", "it waits for a place"
             event, detail = news or self._start(issue)
-            free -= event == "started" and needs_place
+            free -= event == "started" and needs_slot
             yield Served(issue=issue.number, event=event, detail=detail)
 
     def _run_of(self, issue: Issue) -> Overview | None:
@@ -147,5 +147,5 @@ def _has_work(run: Overview) -> bool:
     return bool(underway - {State.PENDING} if run["questions"] else underway)
 
 
-def _takes_a_place(run: Overview) -> bool:
+def _is_at_work(run: Overview) -> bool:
     return run["state"] == "running" and _has_work(run)

@@ -58,7 +58,7 @@ def was_left_running(db: sqlite3.Connection) -> bool:
     return bool(state == "working")
 
 
-def take_podium(db: sqlite3.Connection, pid: int) -> None:
+def note_daemon_started(db: sqlite3.Connection, pid: int) -> None:
     db.execute(
         """UPDATE orchestration_tasks
               SET state = 'working', pid = ?, started_at = datetime('now'), completed_at = NULL,
@@ -72,7 +72,7 @@ def heartbeat(db: sqlite3.Connection) -> None:
     db.execute("UPDATE orchestration_tasks SET last_heartbeat = datetime('now') WHERE task_id = ?", (CONDUCTOR,))
 
 
-def leave_podium(db: sqlite3.Connection) -> None:
+def note_daemon_ended(db: sqlite3.Connection) -> None:
     db.execute(
         "UPDATE orchestration_tasks SET state = 'exited', completed_at = datetime('now'), stamp = stamp + 1"
         " WHERE task_id = ?",

@@ -13,7 +13,7 @@ from conductor.daemon.errands import preflight, unattended
 from conductor.daemon.errands.asking import Asker
 from conductor.daemon.errands.checks import Checker
 from conductor.daemon.errands.consultation import Consultation
-from conductor.daemon.errands.forge import Envoy
+from conductor.daemon.errands.forge import ForgeVisits
 from conductor.daemon.errands.judging import Judging
 from conductor.daemon.errands.musicians import Musicians
 from conductor.daemon.errands.reviews import Reviews
@@ -73,7 +73,7 @@ class Dispatcher:
         self._sessions = sessions
         self._repository = repository
         self._reread = reread
-        self._envoy = Envoy(files, repository)
+        self._visits = ForgeVisits(files, repository)
         self._checker = Checker(db, sessions)
         self.asker = Asker(db, sessions, files.worktrees, next_turn)
 
@@ -122,7 +122,7 @@ class Dispatcher:
             case errands.Pool():
                 return await unattended.pool(self._db, self._sessions, errand)
             case errands.Visit():
-                return await self._envoy.visit(plan, work)
+                return await self._visits.visit(plan, work)
             case errands.Judge():
                 path, workspaces = self._files.worktrees / "check-critic", self._workspaces(plan)
                 judging = Judging(self._db, self._sessions, self.asker, self._checker, workspaces, path)

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from conductor.forge.visiting import Visitor
 
 
-class Envoy:
+class ForgeVisits:
     """Keeps its connection between visits, since that remembers which replies it has seen."""
 
     def __init__(self, files: RunFiles, repository: Repository) -> None:

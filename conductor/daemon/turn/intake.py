@@ -30,7 +30,7 @@ def take_start(stepper: Stepper, opening: Opening) -> None:
     for _, request in operator.requests(db):
         if request.action == "stop":
             stepper.apply(None, [Reply(request, "the daemon that was to stop is gone, and the run was started again")])
-    run.take_podium(db, os.getpid())
+    run.note_daemon_started(db, os.getpid())
     run.put(db, "flags", opening.flags and vars(opening.flags))
     run.put(db, "ending", None)
     stepper.apply(None, [Note("run_started", settings.name), *(Note("notice", notice) for notice in opening.notices)])

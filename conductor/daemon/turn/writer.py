@@ -203,7 +203,7 @@ class Writer:
         was_stopped = self.run.stopping and run.was_left_running(self._db)
         self.apply(None, [do.LiftHold(hold) for hold in self.run.holds if hold.reason in ENDINGS])
         if self.run.attending or was_stopped:
-            run.leave_podium(self._db)
+            run.note_daemon_ended(self._db)
             run.put(self._db, "ending", vars(finish))
             journal.note(self._db, CONDUCTOR, "run_ended", finish.why)
             event = "halted" if finish.status == ENDINGS["halt"] else "run_ended"

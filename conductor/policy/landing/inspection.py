@@ -33,41 +33,44 @@ _ONLY_PRAISE = re.compile(
 )
 
 
-class Outcome(Enum):
+class Consequence(Enum):
     REFUSED = auto()
     SENT_BACK = auto()
     NOTED = auto()
 
 
-class Remark(Value):
+class Concern(Value):
     finding: Finding
-    outcome: Outcome
+    consequence: Consequence
 
 
 class Assessment(Value):
     """Of one task's change. It grows as the change is built and checked."""
 
-    remarks: tuple[Remark, ...] = ()
+    concerns: tuple[Concern, ...] = ()
     sent_back: tuple[Finding, ...] = ()  # earlier, each with the musician's answer
     effect: Effect = Effect()
     may_lose_tests: bool = False  # its `files` names a test file that it deletes
 
-    def adding(self, remarks: Iterable[Remark]) -> "Assessment":
-        return replace(self, remarks=(*self.remarks, *remarks))
+    def adding(self, concerns: Iterable[Concern]) -> "Assessment":
+        return replace(self, concerns=(*self.concerns, *concerns))
 
     def explaining(self, failure: Failure) -> Failure:
         """Adds the files that were left out to a failure. They may be its cause, and the musician cannot see that."""
-        junk = [remark.finding for remark in self.remarks if remark.finding.kind == "junk"]
+        junk = [concern.finding for concern in self.concerns if concern.finding.kind == "junk"]
         note = messages.labelled("These files of yours are not part of the change", _listed(junk))
         return replace(failure, evidence=messages.paragraphs(failure.evidence, note))
 
     @property
-    def standing(self) -> tuple[Finding, ...]:
+    def findings(self) -> tuple[Finding, ...]:
         """The findings that the change lands with."""
         words = {finding.kind: finding.words for finding in self.sent_back}
         return tuple(
-            replace(each.finding, words=words.get(each.finding.kind, "") if each.outcome is Outcome.SENT_BACK else "")
-            for each in self.remarks
+            replace(
+                each.finding,
+                words=words.get(each.finding.kind, "") if each.consequence is Consequence.SENT_BACK else "",
+            )
+            for each in self.concerns
         )
 
 
@@ -81,8 +84,8 @@ def assess(seen: Inspection, sent_back: Sequence[Finding], task: TaskFacts, sett
     allowed = task.spec.files
     scripts = paths.scripts_in(settings.check, settings.workdir)
     scripts |= paths.scripts_in(task.spec.check, task.spec.workdir or settings.workdir)
-    remarks = [*_ignored(seen), *_large(seen), *_undoes(seen), *_tests(seen, scripts), *_left_out(seen)]
-    others = [remark for remark in remarks if not paths.is_named(remark.finding.path, allowed)]
+    concerns = [*_ignored(seen), *_large(seen), *_undoes(seen), *_tests(seen, scripts), *_left_out(seen)]
+    others = [concern for concern in concerns if not paths.is_named(concern.finding.path, allowed)]
     if task.failures and task.failures[-1].cause == "one_side":  # that asked it why it undoes another's work
         sent_back = [*sent_back, Finding("undoes", detail=task.failures[-1].message)]
     # What a musician says first after being sent back is its answer. Later words are about other things.
@@ -95,31 +98,31 @@ def assess(seen: Inspection, sent_back: Sequence[Finding], task: TaskFacts, sett
     )
 
 
-def of_clashes(clashes: Sequence[tuple[str, str]], task: TaskFacts) -> Iterator[Remark]:
+def of_clashes(clashes: Sequence[tuple[str, str]], task: TaskFacts) -> Iterator[Concern]:
     for path, other in clashes:
         if not paths.is_named(path, task.spec.files):
             detail = f"differs from {other} only in case or Unicode form, so a Mac cannot check out both"
-            yield Remark(Finding("portable", path, detail, cure=Effect(removes=(path, other))), Outcome.SENT_BACK)
+            yield Concern(Finding("portable", path, detail, cure=Effect(removes=(path, other))), Consequence.SENT_BACK)
 
 
-def of_tallies(before: Sequence[Tally], after: Sequence[Tally], *, may_lose_tests: bool = False) -> Iterator[Remark]:
+def of_tallies(before: Sequence[Tally], after: Sequence[Tally], *, may_lose_tests: bool = False) -> Iterator[Concern]:
     for old, new in tallies.declines(before, after):
         skips_more = new.skipped > old.skipped
         if skips_more or not may_lose_tests:
             # A count that fell has no cure: new tests would make up for it, and hide the ones that were lost.
             cure = Effect(tallies=(old,)) if skips_more else None
             detail = f"{old.runner}: {new}, where before the change {old}"
-            yield Remark(Finding("tests", "", detail, cure=cure), Outcome.SENT_BACK)
+            yield Concern(Finding("tests", "", detail, cure=cure), Consequence.SENT_BACK)
 
 
-def of_approval(feedback: str) -> Iterator[Remark]:
+def of_approval(feedback: str) -> Iterator[Concern]:
     if not _ONLY_PRAISE.fullmatch(feedback):
-        yield Remark(Finding("review", "", clip(feedback.strip(), _LONGEST_WORDS)), Outcome.NOTED)
+        yield Concern(Finding("review", "", clip(feedback.strip(), _LONGEST_WORDS)), Consequence.NOTED)
 
 
 def objection(assessment: Assessment, task: TaskFacts) -> Objection | None:
     """Why the change goes back to its musician, if it does. It goes back once for each kind of finding."""
-    refused = [remark.finding for remark in assessment.remarks if remark.outcome is Outcome.REFUSED]
+    refused = [concern.finding for concern in assessment.concerns if concern.consequence is Consequence.REFUSED]
     if refused:
         name = "SecretInChange" if any(finding.kind == "secret" for finding in refused) else "FileTooLarge"
         return Objection(_failure(name, refused), ())
@@ -127,7 +130,7 @@ def objection(assessment: Assessment, task: TaskFacts) -> Objection | None:
     if task.spec.run or task.spec.once or task.forced or task.on_trial:
         return None
     heard = {finding.kind for finding in assessment.sent_back}
-    doubts = (remark.finding for remark in assessment.remarks if remark.outcome is Outcome.SENT_BACK)
+    doubts = (concern.finding for concern in assessment.concerns if concern.consequence is Consequence.SENT_BACK)
     new = tuple(finding for finding in doubts if finding.kind not in heard)
     return Objection(_failure(SENT_BACK, new), new) if new else None
 
@@ -144,59 +147,59 @@ def _failure(name: str, findings: Sequence[Finding]) -> Failure:
     return Failure(name, "recoverable", f"{findings[0]}{more}", messages.paragraphs(_listed(findings), *advice))
 
 
-def _secrets(seen: Inspection, allowed: Sequence[str]) -> Iterator[Remark]:
+def _secrets(seen: Inspection, allowed: Sequence[str]) -> Iterator[Concern]:
     """`files` can allow what only looks like a key. It never allows one of the user's own secrets."""
     for leak in seen.leaks:
         finding = Finding("secret", leak.path, f"line {leak.line} holds {leak.what}")  # it stays in the history
         is_allowed = not leak.is_known and paths.is_named(leak.path, allowed)
-        yield Remark(finding, Outcome.NOTED if is_allowed else Outcome.REFUSED)
+        yield Concern(finding, Consequence.NOTED if is_allowed else Consequence.REFUSED)
 
 
-def _too_large(seen: Inspection, allowed: Sequence[str]) -> Iterator[Remark]:
+def _too_large(seen: Inspection, allowed: Sequence[str]) -> Iterator[Concern]:
     for file in seen.heavy:
         if file.size > TOO_LARGE >= file.size_before:
             finding = Finding("large", file.path, f"{file.size / MEGABYTE:,.1f} MB, which is too large to push")
-            yield Remark(finding, Outcome.NOTED if paths.is_named(file.path, allowed) else Outcome.REFUSED)
+            yield Concern(finding, Consequence.NOTED if paths.is_named(file.path, allowed) else Consequence.REFUSED)
 
 
-def _large(seen: Inspection) -> Iterator[Remark]:
+def _large(seen: Inspection) -> Iterator[Concern]:
     for file in seen.heavy:
         if TOO_LARGE >= file.size > LARGE >= file.size_before:
             detail = f"{file.size / MEGABYTE:,.1f} MB, which every clone will carry"
-            yield Remark(Finding("large", file.path, detail), Outcome.SENT_BACK)
+            yield Concern(Finding("large", file.path, detail), Consequence.SENT_BACK)
 
 
-def _ignored(seen: Inspection) -> Iterator[Remark]:
+def _ignored(seen: Inspection) -> Iterator[Concern]:
     for path in seen.ignored:
         finding = Finding("ignored", path, "git ignores it, so it is not on the branch", cure=Effect(adds=(path,)))
-        yield Remark(finding, Outcome.SENT_BACK)
+        yield Concern(finding, Consequence.SENT_BACK)
 
 
-def _undoes(seen: Inspection) -> Iterator[Remark]:
+def _undoes(seen: Inspection) -> Iterator[Concern]:
     for undoing in seen.undoings:
         if undoing.share > 0.5:
             detail = f"takes back most of what the task {undoing.task_id} landed"
-            yield from (Remark(Finding("undoes", path, detail), Outcome.SENT_BACK) for path in undoing.paths)
+            yield from (Concern(Finding("undoes", path, detail), Consequence.SENT_BACK) for path in undoing.paths)
 
 
-def _left_out(seen: Inspection) -> Iterator[Remark]:
+def _left_out(seen: Inspection) -> Iterator[Concern]:
     for part in seen.left_out:
-        yield Remark(
-            Finding("junk", part.path, f"left out: {part.what}", cure=Effect(adds=(part.path,))), Outcome.NOTED
+        yield Concern(
+            Finding("junk", part.path, f"left out: {part.what}", cure=Effect(adds=(part.path,))), Consequence.NOTED
         )
 
 
-def _tests(seen: Inspection, scripts: frozenset[str]) -> Iterator[Remark]:
+def _tests(seen: Inspection, scripts: frozenset[str]) -> Iterator[Concern]:
     for file in seen.files:
         before = file.moved_from or file.path
         if before in seen.absorbed:
             continue
         if file.old and paths.holds_tests(before) and not (file.new and paths.is_test_file(file.path)):
             finding = Finding("tests", before, "a test file is deleted", cure=Effect(adds=(before,)))
-            yield Remark(finding, Outcome.SENT_BACK)
+            yield Concern(finding, Consequence.SENT_BACK)
         elif detail := _change_to_tests(file, scripts, seen.tests_changed_in):
             cure = None if file.old else Effect(removes=(file.path,))
-            yield Remark(Finding("tests", file.path, detail, cure=cure), Outcome.NOTED)
+            yield Concern(Finding("tests", file.path, detail, cure=cure), Consequence.NOTED)
 
 
 def _change_to_tests(file: File, scripts: frozenset[str], changed_in: Sequence[str]) -> str:

@@ -60,8 +60,8 @@ def judge(item: Item, red: bool, run: RunFacts) -> Verdict | Missing:
     # Review once: rebasing does not change the diff.
     if run.settings.reviewer and not (item.request or item.task.forced or item.reviewed or _is_plain_merge(item)):
         assert isinstance(item.built, Candidate)
-        return FinalReview(item.change, item.built, item.assessment.standing)
-    findings = (*assessment.standing, *([proof] if proof else []))
+        return FinalReview(item.change, item.built, item.assessment.findings)
+    findings = (*assessment.findings, *([proof] if proof else []))
     return Verdict(None, _note(item, plan_result, run.settings), plan_result, findings)
 
 
@@ -100,7 +100,7 @@ def _objection(assessment: Assessment, item: Item) -> Verdict | None:
     return Verdict(objection.failure, findings=objection.findings) if objection else None
 
 
-def _lost_tests(result: CheckResult | None, item: Item, run: RunFacts) -> Iterable[inspection.Remark]:
+def _lost_tests(result: CheckResult | None, item: Item, run: RunFacts) -> Iterable[inspection.Concern]:
     """Compares the tests that passed with those on the parent, once all items ahead have landed.
 
     A revert or a sync is exempt, since the user asked for it.

@@ -38,17 +38,17 @@ def select(history: History, tasks: Mapping[str, Task], without: Iterable[str]) 
 
 def _reverted(history: History) -> Iterator[str]:
     """The revert of work that the base already has is a change like any other, and is shipped."""
-    standing: defaultdict[str, list[str]] = defaultdict(list)
+    landed: defaultdict[str, list[str]] = defaultdict(list)
     revisions: defaultdict[str, set[str]] = defaultdict(set)
     in_base = set(history.in_base)
     for entry in history.entries:
         if entry.note != "reverted":
-            standing[entry.task_id].append(entry.commit)
+            landed[entry.task_id].append(entry.commit)
             revisions[entry.added.revises or ""].add(entry.task_id)
             in_base |= {entry.task_id} if entry.is_shipped else set()
             continue
         concerned = _reach([entry.task_id], revisions)
-        undone = [commit for task_id in concerned for commit in standing.pop(task_id, ())]
+        undone = [commit for task_id in concerned for commit in landed.pop(task_id, ())]
         if undone and entry.task_id not in in_base:
             yield from (*undone, entry.commit)
         in_base -= concerned
