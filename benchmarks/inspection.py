@@ -72,7 +72,7 @@ def cost_of(count: int) -> float:
         for _ in range(3):
             trees.entries_of.cache_clear()
             before = cpu_seconds()
-            assert not assess(root, workspaces.strays_of("a", workspace), change, {}).remarks
+            assert not assess(root, workspaces.strays_of("a", workspace), change, {}).concerns
             costs.append(cpu_seconds() - before)
         return sorted(costs)[1]
 
@@ -127,8 +127,8 @@ def replay(root: Path) -> None:
             failure = objection.failure
             outcomes["sent back" if failure.name == SENT_BACK else "refused"] += 1
             print(f"  {git(root, 'log', '-1', '--format=%h %<(60,trunc)%s', commit)} {failure.message}")
-        outcomes["with junk"] += any(remark.finding.kind == "junk" for remark in found.remarks)
-        outcomes["with a note"] += bool(found.remarks) and not objection
+        outcomes["with junk"] += any(concern.finding.kind == "junk" for concern in found.concerns)
+        outcomes["with a note"] += bool(found.concerns) and not objection
     print(f"{root} at {commits[-1][:10]}, {len(commits) - 1} commits: {dict(outcomes)}", flush=True)
 
 

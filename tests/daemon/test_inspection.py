@@ -43,8 +43,8 @@ def remarks(project):
         task = TaskFacts(Task(id="a", prompt="Do it", files=files), State.VERIFYING)
         landed = dict.fromkeys(older[:-1], "other")
         _, seen = inspect(project.root, None, change, task.spec, Secrets({VALUE: "API_TOKEN"}), landed)
-        found = inspection.assess(seen, (), task, Settings()).remarks
-        return [(remark.finding.kind, remark.finding.path, remark.outcome.name) for remark in found]
+        found = inspection.assess(seen, (), task, Settings()).concerns
+        return [(concern.finding.kind, concern.finding.path, concern.consequence.name) for concern in found]
 
     return on
 
@@ -138,5 +138,5 @@ def test_paths_clash_by_case_by_unicode_form_and_by_folder():
 
 
 def test_an_approval_that_only_praises_is_no_finding():
-    assert not [remark for words in ("", "LGTM", "Looks good to me!") for remark in inspection.of_approval(words)]
+    assert not [concern for words in ("", "LGTM", "Looks good to me!") for concern in inspection.of_approval(words)]
     assert list(inspection.of_approval("Looks good, but the retry has no limit."))
