@@ -34,8 +34,14 @@ def help_of(name):
     return command.get_help(click.Context(command, info_name=f"conductor {name}", terminal_width=110))
 
 
+def without_common_options(text):
+    """The page explains these once, at its top."""
+    common = r"--help .*|--json +Print JSON\.|--run NAME +The run, where .*|--db FILE +The run's database\."
+    return re.sub(rf"(?m)\n +({common})$", "", text).strip().removesuffix("Options:").strip()
+
+
 def commands():
-    pages = {name: re.sub(r"\n +--help .*|\nOptions:(?=\n +--help)", "", help_of(name)).strip() for name in COMMANDS}
+    pages = {name: without_common_options(help_of(name)) for name in COMMANDS}
     return "\n\n".join(f"## {name}\n\n```text\n{page}\n```" for name, page in pages.items())
 
 
