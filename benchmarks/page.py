@@ -1,15 +1,15 @@
 """How long each view of the page takes to draw at 10,000 tasks, and its size. The targets are 200 ms and 200 kB.
 
 Times are the server's CPU time, git's included, so that other load does not count: the median of seven requests, and
-the first request, which compiles templates and asks git what is then kept.
+the first request, which asks git what is then kept.
 """
 
 import statistics
-import time
 
 import psutil
 
-from benchmarks.timing import commands, scratch
+from benchmarks.nights import with_landings
+from benchmarks.timing import scratch
 from conductor.views.web.server import VIEWS
 from tests.harness import Project
 from tests.views.browser import Site
@@ -18,6 +18,9 @@ TASKS, DIFF_LINES, LOG_BYTES = 10_000, 50_000, 99_999_000  # a session cuts a lo
 BIG = f"""seq -f 'total = max(total, price(%g, "EUR"))  # a line of code' {DIFF_LINES} > big.py
 yes 'a line of a long log, of about the usual length for a test runner' | head -c {LOG_BYTES}; echo; echo needle"""
 ROUNDS = 7
+BRANCH = "conductor/plan"
+_ASK_OF_EACH = """INSERT INTO interventions (task_id, question, problem, choices)
+                  SELECT task_id, 'Which?', 'Which?', '["retry", "skip"]' FROM definitions"""
 
 
 def _cpu(site: Site) -> float:
@@ -44,17 +47,9 @@ def _every_view(site: Site, run: str, task: str) -> dict[str, float]:
     return figures
 
 
-def _add_commits(project: Project) -> None:
-    """As many as the tasks would land, which would itself take half an hour."""
-    header = (
-        f"commit refs/heads/conductor/plan\ncommitter Test <test@example.com> {int(time.time())} +0000\ndata 4\nWork\n"
-    )
-    stream = "".join(
-        f"{header}{'' if n else 'from refs/heads/conductor/plan^0' + chr(10)}"
-        f"M 644 inline src/{n // 100}/{n}.py\ndata <<END\nnumber = {n}\nEND\n\n"
-        for n in range(TASKS)
-    )
-    assert project.run("git", "fast-import", "--quiet", stdin=stream).returncode == 0
+def _serve(project: Project, run: str) -> tuple[Site, dict[str, float]]:
+    site = Site(project)
+    return site, {f"{run}: the server's start, ms": 1000 * _cpu(site)}
 
 
 def live() -> dict[str, float]:
@@ -65,24 +60,28 @@ def live() -> dict[str, float]:
         project.init_git().plan({"id": "big", "run": BIG}, *rest, workspace="worktree")
         project.launch()
         project.wait_state("t3", "working")
-        site = Site(project)
-        figures = _every_view(site, "live", "big")
+        site, figures = _serve(project, "live")
+        figures |= _every_view(site, "live", "big")
         assert f"of {LOG_BYTES + 8:,}" in site.get("/task/log", id="big")
         figures |= _draw(site, "live: the diff's last page", "/task/diff", id="big", page=9999)
         figures |= _draw(site, "live: the log's middle", "/task/log", id="big", percent=50)
         figures |= _draw(site, "live: a word at the log's end", "/task/log", id="big", find="needle")
-        _add_commits(project)
-        for path in ("/", "/changes"):
-            figures |= _draw(site, f"with 10,000 commits: {path}", path)
         return figures
 
 
-def finished() -> dict[str, float]:
+def landed() -> dict[str, float]:
+    """Each task has landed a file. Before each view's first request, the branch gains a commit."""
     with scratch() as project:
-        project.plan(*commands(TASKS, "true"))
-        assert project.spawn("conductor", "start", "plan.yaml").wait() == 0
-        return _every_view(Site(project), "finished", "t5000")
+        with_landings(project, TASKS)
+        project.start()
+        site, figures = _serve(project, "landed")
+        for path in VIEWS:
+            commit = project.git("commit-tree", "-p", BRANCH, "-m", "One more", f"{BRANCH}^{{tree}}")
+            project.git("update-ref", f"refs/heads/{BRANCH}", commit)
+            figures |= _draw(site, f"landed: {path}", path, id="t5000")
+        project.sql(_ASK_OF_EACH)
+        return figures | _every_view(site, "a question for each task", "t5000")
 
 
 def measure() -> dict[str, float]:
-    return live() | finished()
+    return live() | landed()

@@ -49,6 +49,13 @@ def was_used(db: sqlite3.Connection) -> bool:
 
 
 def note_pull_request(db: sqlite3.Connection, opened: PullRequest) -> None:
-    """In one statement, since a daemon may be writing the rest of the run's memory."""
-    update = "UPDATE run SET value = json_set(value, '$.pull_request', json(?)) WHERE key = 'memory'"
+    """In one statement, since a daemon may be writing the rest of the run's memory.
+
+    A daemon that follows the pull request then publishes again: only its report says that the run is whole, and so
+    closes the issue.
+    """
+    update = """UPDATE run
+                   SET value = json_remove(json_set(value, '$.pull_request', json(?)),
+                                           '$.forge.tried', '$.forge.published')
+                 WHERE key = 'memory'"""
     db.execute(update, (json.dumps(opened),))

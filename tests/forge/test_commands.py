@@ -120,6 +120,8 @@ def test_what_someone_pushes_while_a_task_works_is_merged_and_a_slow_forge_delay
     daemon = repo.launch()
     wait_for(lambda: repo.events("notice")[-1].startswith("pull request 1"), "the pull request")
     assert f"Pull request 1: {site.url}/1" in repo.conductor("status").stdout
+    repo.conductor("pr")
+    wait_for(lambda: "still going" not in site.pulls()[0]["body"], "the daemon's own report")
     repo.conductor("add", "Do more.")
     theirs = commit_elsewhere(repo, site, "conductor/plan", "theirs")
     repo.release()

@@ -1,5 +1,7 @@
 """What git says of the run's branch: what each commit changed, which tests it touched, and what to do with it."""
 
+from collections.abc import Iterable
+from contextlib import suppress
 from typing import TypedDict
 
 from conductor.refusal import Refusal
@@ -9,6 +11,7 @@ from conductor.views.read.changes import Diffstat, diffstats
 from conductor.views.read.moment import Moment
 from conductor.workspace import base
 from conductor.workspace.base import has_work_of
+from conductor.workspace.commits import own_commits
 from conductor.workspace.git import git
 
 
@@ -30,24 +33,39 @@ class BranchFacts(TypedDict):
 def branch_facts(now: Moment) -> BranchFacts:
     db, commands = now.db, now.commands
     facts = BranchFacts(diffstats={}, tests=[], next={}, merged=False, git_problem=None)
-    if not (repository := commands.repository):
+    if not (repository := now.repository):
         return facts
-    checks = [*fact(db, "settings").get("check", []), *browsing.distinct_checks(db)]
     try:
-        facts["diffstats"] = diffstats(repository, checks)
-        facts["next"] = commands.for_branch((fact(db, "memory") or {}).get("pull_request"))
+        facts["diffstats"] = diffstats(repository, [commit.id for commit in own_commits(repository)], _checks(now))
+        facts["next"] = commands.for_branch((fact(db, "memory") or {}).get("pull_request"), repository)
         if facts["next"] and (onto := base.find(repository, commands.base_setting)):
             facts["merged"] = has_work_of(repository, repository.tip(), onto.commit)
     except Refusal as refusal:
         is_made = (fact(db, "memory") or {}).get("prepared")
         facts["git_problem"] = str(refusal) if is_made else None
-    committers = browsing.committers(db)
-    facts["tests"] = [
-        {"path": path, "fate": fate, "commit": commit, "task_id": committers.get(commit)}
-        for commit, stat in facts["diffstats"].items()
-        for path, fate in stat["tests"].items()
-    ]
+    facts["tests"] = changed_tests(now, facts["diffstats"])
     return facts
+
+
+def diffstats_of(now: Moment, commits: Iterable[str | None]) -> dict[str, Diffstat]:
+    """For a view that shows only these. Empty if git cannot tell."""
+    with suppress(Refusal):
+        if now.repository and (wanted := [commit for commit in commits if commit]):
+            return diffstats(now.repository, wanted, _checks(now))
+    return {}
+
+
+def changed_tests(now: Moment, stats: dict[str, Diffstat]) -> list[ChangedTest]:
+    changed = [(commit, path, fate) for commit, stat in stats.items() for path, fate in stat["tests"].items()]
+    committers = browsing.committers(now.db) if changed else {}
+    return [
+        {"path": path, "fate": fate, "commit": commit, "task_id": committers.get(commit)}
+        for commit, path, fate in changed
+    ]
+
+
+def _checks(now: Moment) -> list[str]:
+    return [*fact(now.db, "settings").get("check", []), *browsing.distinct_checks(now.db)]
 
 
 def author_of(now: Moment, path: str, line: int | None) -> str | None:

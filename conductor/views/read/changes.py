@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import TypedDict
 
 from conductor.policy.landing import paths
-from conductor.workspace.commits import own_commits
 from conductor.workspace.git import fields, git, readable
 from conductor.workspace.repository import Repository
 
@@ -21,9 +20,9 @@ class Diffstat(TypedDict):
     tests: dict[str, str]  # and what became of each; a new test is not among them
 
 
-def diffstats(repository: Repository, checks: Iterable[str]) -> dict[str, Diffstat]:
-    """Of each commit on the run's branch, oldest first. What runs the tests counts as a test: narrowing it does too."""
-    commits, scripts = [commit.id for commit in own_commits(repository)], paths.scripts_in(checks)
+def diffstats(repository: Repository, commits: list[str], checks: Iterable[str]) -> dict[str, Diffstat]:
+    """What runs the tests counts as a test, since narrowing it also makes fewer of them run."""
+    scripts = paths.scripts_in(checks)
     known = _known(repository.root, scripts)
     known |= _read(repository, [commit for commit in commits if commit not in known], scripts)
     return {commit: known[commit] for commit in commits}

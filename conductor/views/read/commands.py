@@ -86,11 +86,11 @@ class Commands(Value):
             flags += ["--note", str(math.ceil(2 * fact(db, "memory").get(spent, 0)))]
         return self.conductor("answer", number, question["choices"][0], *flags)
 
-    def for_branch(self, pull: PullRequest | None = None) -> dict[str, str]:
-        """What to do with the work, by label."""
+    def for_branch(self, pull: PullRequest | None = None, still: "Repository | None" = None) -> dict[str, str]:
+        """What to do with the work, by label. `still` is a moment's repository, which spares git."""
         from conductor.workspace.base import foundation
 
-        if not (repository := self.repository):
+        if not (repository := still or self.repository):
             return {}
         base, branch = foundation(repository, self.base_setting), shlex.quote(repository.branch)
         if base == repository.tip():

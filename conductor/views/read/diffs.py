@@ -21,7 +21,7 @@ def diff_of(now: Moment, task_id: str | None, limit: int | None = None) -> Diff:
     run = now.commands
     if task_id is not None:
         now.require_task(task_id)
-    if not (repository := run.repository):
+    if not (repository := now.repository):
         raise Refusal("In the shared workspace nothing is committed, so there is no diff. Use `git diff` there.")
     if task_id is None:
         start, tip = foundation(repository, run.base_setting), repository.tip()

@@ -15,6 +15,7 @@ from conductor.views.read.commands import Commands
 
 if TYPE_CHECKING:
     from conductor.plan.secrets import Secrets
+    from conductor.workspace.repository import Repository
 
 _MOST_COMPARED = 20_000  # ids, in search of the one that was meant
 
@@ -26,6 +27,15 @@ class Moment(Value):
     @cached_property
     def commands(self) -> Commands:
         return Commands.of(self.db, self.files)
+
+    @cached_property
+    def repository(self) -> "Repository | None":
+        """None if the run has no branch."""
+        if not (live := self.commands.repository):
+            return None
+        from conductor.views.read.still import Still
+
+        return Still(live)
 
     @cached_property
     def secrets(self) -> "Secrets":

@@ -53,6 +53,8 @@ class Patch(Value):
     files: list[File]
     pages: list[list[Part]]
     first_pages: list[int]  # of each file, counting from 1
+    added: int
+    deleted: int
 
 
 @lru_cache(maxsize=2)
@@ -77,7 +79,7 @@ def patch_of(diff: str) -> Patch:
                 start, room = index, _PAGE - _HEADING
             room -= size
         pages[-1].append(Part(file, start, len(sizes)))
-    return Patch(files, pages, first_pages)
+    return Patch(files, pages, first_pages, sum(file.added for file in files), sum(file.deleted for file in files))
 
 
 def _file(number: int, section: str) -> File:

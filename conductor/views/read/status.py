@@ -37,7 +37,7 @@ def status_of(now: Moment, *, most: int | None) -> Status:
 def base_status(now: Moment) -> BaseStatus:
     found = BaseStatus(base=None, base_news=[])
     run = now.commands
-    if not (repository := run.repository):
+    if not (repository := now.repository):
         return found
     from conductor.workspace import base
 

@@ -1,7 +1,6 @@
 """A run's repository as one moment has it."""
 
 from functools import cache
-from pathlib import Path
 
 from conductor.workspace.repository import Repository
 
@@ -9,9 +8,8 @@ from conductor.workspace.repository import Repository
 class Still(Repository):
     """Asks git about each ref once. So the parts of a view agree, and it starts half as many processes."""
 
-    def __init__(self, root: Path, name: str) -> None:
-        super().__init__(root, name)
-        live = Repository(root, name)
+    def __init__(self, live: Repository) -> None:
+        super().__init__(live.root, live.name)
         self._target, self._spans, self._base_ref = cache(live.target), cache(live.spans), cache(live.base_ref)
 
     def target(self, ref: str) -> str:

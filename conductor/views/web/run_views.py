@@ -5,6 +5,7 @@ from typing import get_args
 from conductor.store.queries import browsing, history, present, said
 from conductor.store.queries.reading import fact
 from conductor.views.html.wording import untold
+from conductor.views.read.branch import diffstats_of
 from conductor.views.read.findings import standing
 from conductor.views.read.overview import with_commands
 from conductor.views.read.review import review_of
@@ -59,10 +60,11 @@ def tasks(visit: Visit) -> str:
     group = next((group for group in get_args(browsing.Group) if group == query.get("only")), None)
     counts = browsing.group_counts(db, words) if words else visit.groups
     pages = visit.paging(counts.get(group, 0) if group else sum(counts.values()), _TASKS)
+    shown = visit.tasks(browsing.listed(db, words, group, pages.span))
     return visit.draw(
         "tasks.html",
-        tasks=visit.tasks(browsing.listed(db, words, group, pages.span)),
-        diffstats=branch_of(visit.now)["diffstats"],
+        tasks=shown,
+        diffstats=diffstats_of(visit.now, (task["landing"] for task in shown)),
         counts=counts,
         group=group,
         words=words,
@@ -97,11 +99,12 @@ def timeline(visit: Visit) -> str:
 def ship(visit: Visit) -> str:
     landed = list(dict.fromkeys(browsing.committers(visit.now.db).values()))
     pages = visit.paging(len(landed), _TASKS)
+    shown = visit.tasks(list(pages.of(landed)))
     return visit.draw(
         "ship.html",
-        tasks=visit.tasks(list(pages.of(landed))),
+        tasks=shown,
         without=visit.address.query.getlist("without"),
-        diffstats=branch_of(visit.now)["diffstats"],
+        diffstats=diffstats_of(visit.now, (task["landing"] for task in shown)),
         base=status_of_base(visit.now)["base"],
         shipped=browsing.last_shipment(visit.now.db),
         underway=browsing.is_shipping(visit.now.db),

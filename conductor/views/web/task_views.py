@@ -5,14 +5,14 @@ import os
 from starlette.exceptions import HTTPException
 
 from conductor.refusal import Refusal
-from conductor.store.queries import browsing
+from conductor.store.queries import browsing, history
 from conductor.store.queries.history import SessionRow
+from conductor.views.read.branch import changed_tests, diffstats_of
 from conductor.views.read.findings import standing
 from conductor.views.read.story import Story, story
 from conductor.views.read.transcript import how_it_ended, who
 from conductor.views.read.windows import Log, logs_of
 from conductor.views.web import charts
-from conductor.views.web.recall import branch_of
 from conductor.views.web.visit import Visit
 
 _STEPS, _SESSIONS, _CHECKS = 30, 20, 6  # on one page
@@ -36,14 +36,14 @@ def summary(visit: Visit) -> str:
         session = sessions.get(check["session_id"] or "")
         output = logs_of(visit.run.files, session)["output"].window(None, _END_OF_A_CHECK) if session else None
         checks.append((check, output))
-    branch = branch_of(visit.now)
+    stats = diffstats_of(visit.now, history.landed_commits(db, task["id"]))
     return visit.draw(
         "task.html",
         task=task,
         checks=checks,
         findings=[finding for finding in standing(visit.now) if finding["task_id"] == task["id"]],
-        tests=[test for test in branch["tests"] if test["task_id"] == task["id"]],
-        diffstat=branch["diffstats"].get(task["landing"] or ""),
+        tests=changed_tests(visit.now, stats),
+        diffstat=stats.get(task["landing"] or ""),
         needed_by=browsing.needed_by(db, task["id"]),
         added_for=browsing.added_for(db, task["id"]),
         steps=visit.paging(len(task["story"]), _STEPS),
