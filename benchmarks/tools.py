@@ -11,6 +11,7 @@ from contextlib import suppress
 
 import psutil
 
+from benchmarks.nights import with_landings
 from benchmarks.timing import scratch
 from tests.harness import wait_for
 from tests.mcp_client import served
@@ -66,7 +67,31 @@ async def _call_each(project):
     return figures
 
 
+async def _look_at_landings(project):
+    figures = {}
+    async with served(project) as call:
+        for label, tool in (("report", "report"), ("report again", "report"), ("status", "status"), ("diff", "diff")):
+            cpu = _cpu_used(project)
+            await call(tool)
+            figures[f"all landed: {label}, CPU s"] = _cpu_used(project) - cpu
+            figures[f"all landed: {label}, kB"] = call.size / 1000
+    return figures
+
+
+def landed():
+    """Each task has landed a file. The secret is there so that every reply is searched for it."""
+    with scratch() as project:
+        project.env["SHOP_TOKEN"] = "an-invented-token-4711"
+        with_landings(project, SIZE)
+        project.start()
+        return asyncio.run(_look_at_landings(project))
+
+
 def measure():
+    return live() | landed()
+
+
+def live():
     with scratch() as project:
         project.init_git()
         stories = [
