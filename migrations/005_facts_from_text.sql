@@ -81,12 +81,13 @@ CREATE INDEX landings_unverified ON landings (task_id) WHERE verified = 0;
 
 -- What 0.1.0 could tell only from the words that it had stored.
 
--- Marks some of Conductor's messages. It is a table of its own, so that the public one keeps its columns.
+-- Marks some messages. It is a table of its own, so that the public one keeps its columns.
 CREATE TABLE message_kinds (
     message_id INTEGER PRIMARY KEY,
     kind       TEXT NOT NULL CHECK (kind IN (
                    'operator', -- the operator's words, which hold for as long as the task lasts
-                   'context'   -- advice on a full context, which only the session that asked should follow
+                   'context',  -- advice on a full context, which only the session that asked should follow
+                   'log'       -- the end of a program's output, which is no summary of its work
                ))
 );
 INSERT INTO message_kinds

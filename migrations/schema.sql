@@ -268,12 +268,13 @@ CREATE TABLE checks (
 CREATE INDEX checks_by_tree ON checks (tree);
 CREATE INDEX checks_by_task ON checks (task_id);
 
--- Marks some of Conductor's messages. It is a table of its own, so that the public one keeps its columns.
+-- Marks some messages. It is a table of its own, so that the public one keeps its columns.
 CREATE TABLE message_kinds (
     message_id INTEGER PRIMARY KEY,
     kind       TEXT NOT NULL CHECK (kind IN (
                    'operator', -- the operator's words, which hold for as long as the task lasts
-                   'context'   -- advice on a full context, which only the session that asked should follow
+                   'context',  -- advice on a full context, which only the session that asked should follow
+                   'log'       -- the end of a program's output, which is no summary of its work
                ))
 );
 

@@ -46,6 +46,7 @@ class Reading(Value):
     finished: bool | None = None  # whether its events say that the turn ended well; None leaves it to the exit status
     may_go_on: bool = False  # the event that ended it is also printed in mid-turn, so only a clean exit proves it
     words: str = ""  # its last message
+    is_log: bool = False  # `words` are only the end of what it printed, and were not written as a summary
     answer: Mapping[str, Any] | None = None  # the JSON object that it answered with
     error: str | None = None  # "Name: message", where the failure is the task's own
     retry_after: float | None = None  # seconds, with a transient error

@@ -8,6 +8,7 @@ from conductor.agents.events import LONGEST_LINE, Event, brief, end_of
 from conductor.plan.model import Agent
 
 _LAST_WORDS = 4000
+_SUMMARY_LINES = 20
 _CUT = "[...] "
 
 
@@ -35,6 +36,7 @@ class Command:
             error = retry_after = None
         return Reading(
             words=answer["summary"].text or _last_words(end),
+            is_log=not answer["summary"].text and (answer.object is not None or not _reads_as_summary(end)),
             answer=answer.object,
             error=error,
             retry_after=retry_after,
@@ -50,6 +52,12 @@ class Command:
         return Health(None)
 
 
+def _reads_as_summary(output: str) -> bool:
+    """It is short, and opens as a commit's message does: with a line or two, and then an empty one."""
+    lines = [line.strip() for line in output.strip().splitlines()]
+    is_short = len(output) <= _LAST_WORDS and len(lines) <= _SUMMARY_LINES
+    return is_short and "" in [*lines, ""][:3]
+
+
 def _last_words(output: str) -> str:
-    """The cut is marked, so that a line from the middle of a log is not taken for a commit's subject."""
     return output if len(output) <= _LAST_WORDS else _CUT + output[len(_CUT) - _LAST_WORDS :]

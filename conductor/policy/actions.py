@@ -38,7 +38,8 @@ class Say(Value):
     text: str
     sender: str = CONDUCTOR
     # The operator's words hold for as long as the task lasts. Advice on a full context is for one session only.
-    kind: Literal["operator", "context"] | None = None
+    # A log stands in for last words, but is no summary.
+    kind: Literal["operator", "context", "log"] | None = None
 
 
 class Record(Value):

@@ -185,7 +185,8 @@ def gated(check: CheckResult | None, run: RunFacts, at_end: bool, taken: Collect
     if not check:
         return [counted, Remember({"gated": True})]
     if not check.failure:
-        return [counted, Remember({"gated": True}), *verification.remember_check(check, run), Cover()]
+        lost = verification.tests_lost_since_last_check(check, run)
+        return [counted, Remember({"gated": True}), *lost, *verification.remember_check(check, run), Cover()]
     if memory.red and not at_end:
         return [counted, Remember({"gated": True})]
     if run.settings.agent and memory.repairs < repairs.LIMIT:

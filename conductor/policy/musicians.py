@@ -104,7 +104,9 @@ def _by_outcome(task: TaskFacts, event: Ended, run: RunFacts, *, never_claimed: 
     if task.state is State.EXIT_REQUESTED and task.unheard:
         return [Release()]  # it finished before it could hear the operator, so it is launched again
     words = outcome.reading.words.strip()
-    said = [Say("completion", clip(words, 4000), session.id)] if words else []
+    said = (
+        [Say("completion", clip(words, 4000), session.id, "log" if outcome.reading.is_log else None)] if words else []
+    )
     return [*said, Move(State.VERIFYING, "the musician finished", release=True)]
 
 

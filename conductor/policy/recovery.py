@@ -1,15 +1,18 @@
 """What to believe of a task once the database has been restored or rebuilt. The branch outranks a backup."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 
 from conductor.plan.model import Task
 from conductor.plan.revision import Revision
+from conductor.policy.actions import Action, RecordFinding
 from conductor.policy.events import Failed, Rewritten, Settled, TaskEvent
 from conductor.policy.facts import Failure, TaskFacts
+from conductor.policy.findings import Finding
 from conductor.value import Value
+from conductor.words import some
 from conductor.workspace.change import Landing
-from musician.states import FINISHED, State
+from musician.states import CONDUCTOR, FINISHED, State
 
 
 class Trace(Value):
@@ -27,6 +30,16 @@ def stand_ins(task_ids: Iterable[str]) -> Revision:
     lost = "echo 'What this task was to do was lost with the database.'; false"
     tasks = tuple(Task(id=task_id, title=task_id, run=lost, corrections=0) for task_id in task_ids)
     return Revision("pool", "tasks that were found only on the branch", tasks)
+
+
+def findings_lost(forgotten: Sequence[Landing], standing: Container[str]) -> list[Action]:
+    """For the landings that only the branch knows of. Nobody can say any more that they need no second look."""
+    names = list(dict.fromkeys(landing.task_id for landing in forgotten if landing.task_id in standing))
+    detail = (
+        f"The database was lost, and with it any findings, flags and notes about {some(names, 10)}. "
+        "Read that work yourself, with `conductor diff`."
+    )
+    return [RecordFinding(Finding("flag", detail=detail), CONDUCTOR)] if names else []
 
 
 def newest_landings(landings: Iterable[Landing]) -> dict[str, Landing]:

@@ -58,6 +58,16 @@ def newest_run(db: sqlite3.Connection, tree: str, terms: str) -> tuple[str, bool
     return next(((session_id, bool(passed)) for session_id, passed in rows.fetchall()), None)
 
 
+def workspace_of(db: sqlite3.Connection, tree: str, terms: str, *, passed: bool) -> str | None:
+    """Where that check last passed, or last failed, on that tree."""
+    rows = db.execute(
+        """SELECT workspace FROM checks CROSS JOIN sessions USING (session_id)
+            WHERE tree = ? AND terms = ? AND passed = ? ORDER BY checks.id DESC LIMIT 1""",
+        (tree, terms, passed),
+    )
+    return next((workspace for (workspace,) in rows.fetchall()), None)
+
+
 def ran_alone(db: sqlite3.Connection, session_id: str) -> bool:
     """Whether no other check's session overlapped this one, which has ended."""
     # Of those that began earlier, only the last few can have been running still.

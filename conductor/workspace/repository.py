@@ -163,6 +163,9 @@ class Repository:
     def tree_of(self, commit: str) -> str:
         return git(self.root, "rev-parse", "--verify", "--end-of-options", f"{commit}^{{tree}}")
 
+    def subject_of(self, commit: str) -> str:
+        return readable(git(self.root, "log", "-1", "--format=%s", commit, "--"))
+
     def checked_out_at(self, branch_ref: str = "") -> Path | None:
         """The checkout that has the run's branch, or this one, checked out, or is rebasing it."""
         return self._look_at_branch(branch_ref or self.branch_ref)[1]

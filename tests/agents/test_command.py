@@ -54,3 +54,10 @@ def test_a_cost_that_is_no_sum_of_money_cannot_upset_the_budget(read, cost):
 
 def test_only_the_end_of_a_huge_output_is_read(read):
     assert read(b'\n{"summary": "Done."}', after=64 * 1024**3).words == "Done."  # a sparse file
+
+
+def test_only_what_reads_as_a_summary_is_one(read):
+    for summary in (b"Added it.\n", b"Add it\n\nOne.\nTwo.\nThree.\n", b'a\nb\nc\n{"summary": "Added it."}'):
+        assert not read(summary).is_log
+    for log in (b"Model: x\nReading a.py\nApplied edit\n", b"Banner text\n\n" + b"step\n" * 30, b'{"cost_usd": 1}'):
+        assert read(log).is_log

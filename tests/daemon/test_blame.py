@@ -144,3 +144,24 @@ def test_with_prove_work_that_the_checks_do_not_need_is_unproven(repo):
     repo.start()
     assert findings(repo) == [("tests", "tested"), ("unproven", "untested")]  # the first adds a script of the check
     assert [repo.lines("checked").count(name) for name in ("tested", "untested", "own", "docs")] == [2, 1, 1, 1]
+
+
+BUILD = {"setup": "mkdir -p dist; cp src/* dist", "check": "for test in dist/*; do sh $test; done"}
+
+
+def test_what_setup_made_of_failed_work_neither_fails_the_mended_work_nor_holds_the_run(project):
+    project.init_git({".gitignore": "dist/\n", "src/good": "true\n"})
+    script = f"{COUNT}; if [ -e src/bad ]; then rm src/bad; touch mended; else echo false > src/bad; fi"
+    prompts(project, script, "a", **BUILD)
+    project.start()
+    assert project.failures("a") == ["CheckFailed"] and project.landings() == ["a"]
+    assert not project.events("hold")
+
+
+def test_a_pass_that_rested_on_what_setup_had_left_is_no_reason_to_hold_the_run(project):
+    project.init_git({".gitignore": "dist/\n", "src/good": "sh dist/part\n", "src/part": "true\n"})
+    tasks = {"id": "a", "run": "rm src/part"}, {"id": "b", "run": "echo false > src/worse", "needs": "a"}
+    check = "sh dist/good; test ! -e src/worse"
+    project.plan(*tasks, workspace="worktree", setup=BUILD["setup"], check=check, corrections=0)
+    project.start(expect=1)
+    assert project.failures("b") == ["CheckFailed"] and not project.events("hold")

@@ -40,6 +40,7 @@ def test_the_same_start_recovers_and_runs_no_landed_task_again(repo, damage, bac
     assert (repo.lines("launches"), repo.landings()) == (["a", "b", "b"], ["a", "b"])
     assert ("was restored" if backups == "with backups" else "rebuilt from the plan") in said
     assert [kept.read_bytes() for kept in records(repo).glob("damaged-*.db")] == remains
+    assert ("1 finding" in said) == (backups == "with none")  # that the findings about `a` are lost
 
 
 def test_the_branch_outranks_an_old_backup_and_a_damaged_one_is_passed_over(repo):

@@ -120,3 +120,38 @@ def test_only_a_task_that_does_not_need_another_is_asked_why_it_undoes_its_work(
     assert (repo.failures("x"), repo.failures("y")) == (["SentBack"], [])
     found = findings(repo)
     assert found[0] == ("x", "undoes", "x") and [kind for _, kind, _ in found[1:]] == ["review"] * 4
+
+
+COUNTS = "sh summary"
+PASSING = "echo '2 passed in 0.1s'\n"
+
+
+def test_tests_are_counted_after_a_persons_commit_and_skips_are_cured_when_they_run_again(project):
+    project.init_git({"summary": PASSING})
+    tasks = [{"id": "first", "run": "touch first"}]
+    project.plan(*tasks, workspace="worktree", check=COUNTS)
+    project.start()
+    project.git("switch", "-q", "conductor/plan")
+    project.git("rm", "-q", "first")
+    project.git("commit", "-qm", "By hand")
+    project.git("switch", "-q", "main")
+
+    def counts_after(task_id, summary):
+        tasks.append({"id": task_id, "run": f'echo "{summary}" > summary'})
+        project.plan(*tasks, workspace="worktree", check=COUNTS)
+        project.start()
+        return [found for found in findings(project, "task_id", "detail") if found[1].startswith("pytest")]
+
+    skipped = "pytest: 0 passed and 2 skipped, where before the change 2 passed and 0 skipped"
+    assert counts_after("skips", "echo '2 skipped in 0.1s'") == [("skips", skipped)]
+    assert counts_after("mends", PASSING.strip()) == []
+    silent = "pytest: the check counts no tests, where before the change 2 passed and 0 skipped"
+    assert counts_after("exits", "exit 0") == [("exits", silent)]
+
+
+def test_tests_that_were_muted_are_named_when_the_check_runs_only_at_the_end(project):
+    project.init_git({"summary": PASSING, "check": "sh summary"})
+    task = {"id": "a", "run": "echo \"echo '2 skipped in 0.1s'\" > summary"}
+    project.plan(task, workspace="worktree", check="sh check", check_at="end")
+    project.start()
+    assert findings(project) == [("task-00", "tests", "")]

@@ -48,7 +48,7 @@ class Morning:
     def lose_database(self):
         """With its backups."""
         records = next((self.home / ".local/state/conductor").glob("*.run"))
-        for file in (*self.db.parent.glob("comms.db*"), *(records / "backups").iterdir()):
+        for file in (*self.db.parent.glob("comms.db*"), *records.glob("backups/*")):
             file.unlink()
 
     def files(self):

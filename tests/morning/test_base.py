@@ -56,10 +56,12 @@ def test_a_conflict_goes_to_an_agent_who_cannot_lose_the_rest_of_the_merge(morni
     assert morning.lines("sessions") == ["a", "b", "sync-1"]
 
 
-def test_a_sync_during_a_landing_is_checked_with_it_and_mended(morning):
+@pytest.mark.parametrize("database", ["kept", "lost"])
+def test_a_sync_during_a_landing_is_checked_with_it_and_mended(morning, database):
     wait = f"if [ -e a.txt ]; then echo >> $OUT/checking; {until_released()}; fi"
     check = f"{wait}; ! grep -qs old a.txt || test ! -e renamed"
-    morning.plan({"id": "a", "prompt": "DO: echo old > a.txt"}, check=check, jobs=2)
+    writes = "DO: if [ -e renamed ]; then echo new; else echo old; fi > a.txt"
+    morning.plan({"id": "a", "prompt": writes}, check=check, jobs=2)
     (morning.out / "mend-sync-1").write_text("echo new > a.txt")
     daemon = morning.launch()
     morning.wait_lines("checking")
@@ -67,6 +69,8 @@ def test_a_sync_during_a_landing_is_checked_with_it_and_mended(morning):
     morning.conductor("sync")
     morning.wait_state("sync-1", "verifying")
     morning.kill(daemon)
+    if database == "lost":
+        morning.lose_database()
     morning.release()
     morning.start()
     assert morning.git("diff", "--name-only", "main", BRANCH).split() == ["a.txt"]

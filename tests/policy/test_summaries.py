@@ -59,3 +59,10 @@ def test_git_finds_no_trailer_of_a_musicians_and_all_of_conductors():
 def test_ordinary_words_are_left_alone():
     text = "Add renewals\n\nNote: this fixes the UTF-8 bug of #12.\nSee https://example.com/a-b: it closes the file."
     assert message(text) == text
+
+
+def test_with_no_subject_from_the_musician_a_long_prompt_is_never_cut_in_mid_sentence():
+    sentence = "Let a member renew a loan twice from the loans page and refuse the third renewal"
+    assert message("", prompt=f"{sentence}. Add tests.") == sentence
+    assert message("", prompt=f"Let a member renew a loan, {'and more ' * 12}") == "Let a member renew a loan"
+    assert message("", prompt="word " * 40) == "Do the task a"

@@ -51,6 +51,40 @@ class Checker:
         self._running: set[anyio.Event] = set()  # each is set when its check has ended
 
     async def check(self, errand: Errand, workspaces: Workspaces, order: Check) -> CheckResult:
+        if order.purpose == "probe" and errand.run.settings.setup:
+            return await self._probe(errand, workspaces, order)
+        result = await self._run(errand, workspaces, order)
+        if order.purpose == "recheck" and order.fresh and not result.failure:
+            await self._discard_where_it_failed(workspaces, order)
+        return result
+
+    async def _probe(self, errand: Errand, workspaces: Workspaces, order: Check) -> CheckResult:
+        """What `setup` left in a workspace may have made the check pass, or make it fail now. So both are tried."""
+        where = await self._db.read(partial(checks.workspace_of, passed=True), order.tree, order.terms)
+        result = await self._run(errand, workspaces, order, where)
+        if not result.failure:
+            return result
+        return await self._run(errand, workspaces, replace(order, fresh=True, occasion=f"{order.occasion} fresh"))
+
+    async def _discard_where_it_failed(self, workspaces: Workspaces, order: Check) -> None:
+        """What is left there may be the cause, and would fail the next check too."""
+        where = await self._db.read(partial(checks.workspace_of, passed=False), order.tree, order.terms)
+        if where and await self._is_free(workspaces, where):
+            self._leased.add(where)
+            try:
+                await to_thread.run_sync(workspaces.remove, Path(where))
+            finally:
+                self._leased.discard(where)
+
+    async def _is_free(self, workspaces: Workspaces, path: str) -> bool:
+        """A row may name a workspace of the project from which this one was copied."""
+        return Path(path).parent == workspaces.path_for_check(()).parent and path not in await self._taken()
+
+    async def _taken(self) -> set[str]:
+        """A check that was adopted, or is still being ended, keeps its workspace."""
+        return {*await self._db.read(schedule.workspaces_in_use), *self._leased}
+
+    async def _run(self, errand: Errand, workspaces: Workspaces, order: Check, where: str | None = None) -> CheckResult:
         """Runs the check, unless a session has run it already. Only then is a workspace made ready for it."""
         owner = order.task.id if order.task else None
         result = CheckResult(owner, order.commands, order.terms, order.commit, order.tree)
@@ -58,10 +92,8 @@ class Checker:
         purpose = f"check {order.tree} {order.terms} {order.occasion}".strip()
         outcome = await self._sessions.earlier(errand, purpose)
         if not outcome:
-            async with (
-                self._admitted(alone=order.alone),
-                self.workspace(errand, workspaces, order.commit, fresh=order.fresh) as (workspace, fresh, failure),
-            ):
+            loan = self.workspace(errand, workspaces, order.commit, fresh=order.fresh, preferred=where)
+            async with self._admitted(alone=order.alone), loan as (workspace, fresh, failure):
                 if failure:
                     return replace(result, failure=failure)
                 job = Job("check", workspace, strict_shell(order.commands), task=order.task, is_fresh=fresh)
@@ -98,12 +130,20 @@ class Checker:
 
     @asynccontextmanager
     async def workspace(
-        self, errand: Errand, workspaces: Workspaces, commit: str, *, is_base: bool = False, fresh: bool = False
+        self,
+        errand: Errand,
+        workspaces: Workspaces,
+        commit: str,
+        *,
+        is_base: bool = False,
+        fresh: bool = False,
+        preferred: str | None = None,
     ) -> AsyncIterator[tuple[Path, bool, Failure | None]]:
         """Lends a workspace that holds the commit. Also yields whether it is new, and any failure of `setup` there."""
-        # A check that was adopted, or is still being ended, keeps its workspace.
-        taken = await self._db.read(schedule.workspaces_in_use) | self._leased
-        path = workspaces.path_for_check(taken, fresh=fresh)
+        if preferred and await self._is_free(workspaces, preferred):
+            path = Path(preferred)
+        else:
+            path = workspaces.path_for_check(await self._taken(), fresh=fresh)
         self._leased.add(str(path))
         try:
             if fresh:

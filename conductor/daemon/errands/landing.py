@@ -164,7 +164,9 @@ class Lander(Value):
         task = self.task
         work, added = await self.db.read(landings.work_of, task.id), await self.db.read(additions.of_task, task.id)
         if note == "reverted":
-            text = f"Revert: {summaries.title_of(task, added)}"
+            undone = [commit for commit, landed in await self.db.read(landings.commits_of, task.id) if landed]
+            subject = await to_thread.run_sync(self.repository.subject_of, undone[0]) if undone else ""
+            text = f"Revert: {subject or summaries.title_of(task, added)}"
         else:
             summary = secrets_of(self.plan).masked(await self.db.read(said.summary, task.id))
             text = summaries.message(task, added, summary, self.plan.settings)

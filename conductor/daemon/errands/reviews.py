@@ -66,7 +66,7 @@ class Reviews(Value):
         brief = await self.db.read(briefs.brief, task, settings)
         rejections = await self.db.read(briefs.rejections, task.id)
         async with self.musicians.showing(errand, change) as (shown, whole):
-            words = brief.summary if work.finished else work.words
+            words = (work.finished and brief.summary) or work.words
             prompt = prompts.reviewer(brief, settings, replace(work, words=words, change=shown, rejections=rejections))
             job = Job("reviewer", folder, task=task, prompt=prompt, read_only=True, schema=schema_of(Review))
             answer = await self.asker.ask(errand, settings.reviewer, replace(job, attachment=whole), understand)

@@ -104,7 +104,9 @@ def _recover(stepper: Stepper, known: Recovery) -> None:
     _restore_added(stepper, known, landed)
     confirmed = landings.confirmed(db)
     before = {task_id: stepper.observe(task_id) for task_id in plans.tasks(db)}
-    landings.restore(db, (each for each in known.landings or () if each.commit not in confirmed))
+    forgotten = [each for each in known.landings or () if each.commit not in confirmed]
+    landings.restore(db, forgotten)
+    stepper.apply(None, recovery.findings_lost(forgotten, set(landed)))
     for task_id, task in before.items():
         assert task
         landing, traced = newest.get(task_id), task_id in known.traced

@@ -1,7 +1,8 @@
 """Whose fault a failed check is, found by experiment: a check costs seconds, and a correction minutes and money.
 
 In this order:
-1. It is run again, alone. If it passes, it is flaky or cannot run beside others.
+1. It is run again, alone, and without what `setup` made of other trees.
+   If it passes, it is flaky or cannot run beside others.
 2. The plan's check is run on the newest tree where it passed. If it fails there too, the machine is at fault.
 3. A check whose program is still missing after a correction is run on the parent. Missing there, the plan is at fault.
 Only a failure that none of these explains is the task's.
@@ -34,8 +35,14 @@ def repeated(check: Check, results: Sequence[CheckResult], run: RunFacts, rechec
     # What failed during an outage is tried anew after it, so the number of probes is part of the occasion.
     occasion = f"{check.occasion} {run.memory.probes}.{len(runs)}".strip()
     if runs:
-        return replace(check, occasion=occasion, purpose="recheck", alone=True)
+        fresh = check.fresh or _may_hold_leftovers(run)
+        return replace(check, occasion=occasion, purpose="recheck", alone=True, fresh=fresh)
     return replace(check, occasion=occasion, alone=run.memory.serial_checks)
+
+
+def _may_hold_leftovers(run: RunFacts) -> bool:
+    """What `setup` made of another tree stays in a check's workspace. One with `setup_inputs` is too slow to redo."""
+    return bool(run.settings.setup) and not run.settings.setup_inputs and not run.shared
 
 
 def outcome_of(check: Check, item: Item, run: RunFacts, *, may_fail: bool) -> Check | CheckResult:

@@ -106,6 +106,10 @@ def of_clashes(clashes: Sequence[tuple[str, str]], task: TaskFacts) -> Iterator[
 
 
 def of_tallies(before: Sequence[Tally], after: Sequence[Tally], *, may_lose_tests: bool = False) -> Iterator[Concern]:
+    if not after and not may_lose_tests:  # as when an import ends the runner with status 0
+        for old in (tally for tally in before if tally.passed):
+            detail = f"{old.runner}: the check counts no tests, where before the change {old}"
+            yield Concern(Finding("tests", "", detail, cure=Effect(tallies=(old,))), Consequence.SENT_BACK)
     for old, new in tallies.declines(before, after):
         skips_more = new.skipped > old.skipped
         if skips_more or not may_lose_tests:

@@ -152,9 +152,8 @@ def _checked_out(queue: Queue, item: Item, where: str | None, run: RunFacts) -> 
 def _record(item: Item, commit: str, verdict: Verdict, run: RunFacts) -> list[Action]:
     """Records the landing before the branch moves, so that a daemon which dies in between cannot land it twice."""
     assert isinstance(item.built, Candidate)
-    landing = RecordLanding(
-        commit, item.built.tree, verdict.note, verdict.covers, verdict.findings, item.assessment.effect
-    )
+    effect = replace(item.assessment.effect, tallies=verdict.plan_result.tallies if verdict.plan_result else ())
+    landing = RecordLanding(commit, item.built.tree, verdict.note, verdict.covers, verdict.findings, effect)
     # The shared workspace has no tree by which the gate could find this pass later, so it counts as the gate's.
     gated = run.shared and verdict.covers
     changes = [Remember({"gated": gated})] if gated != run.memory.gated else []

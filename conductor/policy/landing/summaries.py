@@ -8,9 +8,11 @@ import re
 from conductor.plan.added import Added
 from conductor.plan.keys import TITLE_LENGTH, default_title
 from conductor.plan.model import Settings, Task
-from conductor.words import without_closing_words
+from conductor.words import plain, without_closing_words
 
 _TITLED_BY_AGENT = ("followup", "repetiteur")
+_LONGEST_SUBJECT = 100  # characters; a whole sentence is worth going over TITLE_LENGTH for
+_ENDINGS = (re.compile(r"(?<=[.!?])\s"), re.compile(r"[,;:] | \(| - "))  # of a sentence, and of a clause
 _DECORATION = re.compile(r"^(#+ |\*\*)?((commit )?subject:(\*\*)? *)?|\*\*$", re.IGNORECASE)
 _NO_SUBJECT = re.compile(r"\W|(fixup|squash|amend)!|.*:$|\S+$")
 _TRAILER = re.compile(r"(?im)(^\W*[a-z]\w*(?:-\w+)+|\bConductor-\w+)[ \t]*:")
@@ -34,11 +36,25 @@ def message(task: Task, added: Added, summary: str, settings: Settings) -> str:
         if written := _subject_in(first_line):
             title, body = written, rest.lstrip("\n")
         elif title.endswith("..."):
-            first_sentence = re.split(r"(?<=[.!?])\s", title)[0]
-            title = title if first_sentence == title else first_sentence.removesuffix(".")
+            title = _uncut(task, added)
     # A title that holds `{id}` keeps it.
     subject = task.id.join(part.replace("{title}", title) for part in settings.commit_message.split("{id}"))
     return f"{subject}\n\n{body}".strip()
+
+
+def _uncut(task: Task, added: Added) -> str:
+    """For a title that was cut from a text: that text's first sentence or clause, or else the task's name."""
+    text = _first_line_from(task.title.removesuffix("..."), task.prompt or "")
+    for ending in _ENDINGS:
+        part = ending.split(text)[0].removesuffix(".")
+        if len(part) <= _LONGEST_SUBJECT and " " in part and not part.endswith(".."):
+            return harmless(part) if added.by in _TITLED_BY_AGENT else part
+    return f"Revise {added.revises}" if added.revises else f"Do the task {task.id}"
+
+
+def _first_line_from(start: str, prompt: str) -> str:
+    lines = (" ".join(line.split()) for line in plain(prompt).splitlines())
+    return next((line[line.index(start) :] for line in lines if start in line), f"{start}...")
 
 
 def title_of(task: Task, added: Added) -> str:

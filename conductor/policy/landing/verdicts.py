@@ -51,7 +51,10 @@ def judge(item: Item, red: bool, run: RunFacts) -> Verdict | Missing:
             return Verdict(_as_told(result, item), plan_result=plan_result)
     if not item.task:
         return _after_the_gate(item, run) or Verdict(plan_result=plan_result if run.settings.check else None)
-    assessment = assessment.adding(_lost_tests(plan_result, item, run))
+    lost_tests = _lost_tests(plan_result, item, run)
+    if isinstance(lost_tests, Check):
+        return lost_tests
+    assessment = assessment.adding(lost_tests)
     if objection := _objection(assessment, item):
         return objection
     proof = _proof(item, red, run)
@@ -100,15 +103,23 @@ def _objection(assessment: Assessment, item: Item) -> Verdict | None:
     return Verdict(objection.failure, findings=objection.findings) if objection else None
 
 
-def _lost_tests(result: CheckResult | None, item: Item, run: RunFacts) -> Iterable[inspection.Concern]:
+def _lost_tests(result: CheckResult | None, item: Item, run: RunFacts) -> Iterable[inspection.Concern] | Check:
     """Compares the tests that passed with those on the parent, once all items ahead have landed.
 
     A revert or a sync is exempt, since the user asked for it.
     """
-    assert item.task and item.built
-    if not result or result.failure or item.request or item.task.added.by == "sync":
+    assert item.task and isinstance(item.built, Candidate)
+    if not result or result.failure or item.request or item.task.added.by == "sync" or run.shared:
         return ()
     before = verification.tallies_on(item.built.parent_tree, result.terms, run)
+    if before is None:  # as after a person's commit, an edit of the check, or the loss of the database
+        if not verification.may_have_lost_tests(result, run):
+            return ()
+        parent = check_of(None, run.settings, item.built.parent, item.built.parent_tree)
+        on_parent = blame.repeated(replace(parent, purpose="parent"), item.results, run, 0)
+        if isinstance(on_parent, Check):
+            return on_parent
+        before = on_parent.tallies
     return inspection.of_tallies(before, result.tallies, may_lose_tests=item.assessment.may_lose_tests)
 
 

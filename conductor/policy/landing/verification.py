@@ -6,13 +6,14 @@ from dataclasses import astuple, replace
 from conductor.plan.graph import matches
 from conductor.plan.model import Settings, Task
 from conductor.policy import messages, remarks
-from conductor.policy.actions import Action, ConfirmLanding, Move, Note, Remember, WithdrawFindings
+from conductor.policy.actions import Action, ConfirmLanding, Move, Note, RecordFinding, Remember, WithdrawFindings
 from conductor.policy.facts import CheckResult, Failure, RunFacts, TaskFacts
+from conductor.policy.landing import inspection
 from conductor.policy.landing.tallies import Tally
 from conductor.words import some
 from conductor.workspace.change import Change
 from musician.protocol import NO_CHANGE
-from musician.states import State
+from musician.states import CONDUCTOR, State
 
 ALWAYS_PROTECTED = "conductor.toml"
 SLOWER = 1.3
@@ -139,12 +140,30 @@ def remember_check(check: CheckResult | None, run: RunFacts) -> list[Action]:
     return actions
 
 
-def tallies_on(tree: str, terms: str, run: RunFacts) -> list[Tally]:
-    """What the plan's check counted there, if that is its newest result."""
-    known = run.memory.tallied
-    if not known or (known["tree"], known["terms"]) != (tree, terms):
+def tallies_on(tree: str, terms: str, run: RunFacts) -> Sequence[Tally] | None:
+    """What the plan's check counted there. None unless that is its newest result."""
+    newest = run.memory.tallied or run.memory.green
+    is_there = newest and (newest["tree"], newest["terms"]) == (tree, terms)
+    return _newest_tallies(terms, run) if is_there else None
+
+
+def may_have_lost_tests(result: CheckResult, run: RunFacts) -> bool:
+    """Whether it is worth a run of the check to get the count on the parent."""
+    newest = _newest_tallies(result.terms, run)
+    return any(inspection.of_tallies(newest, result.tallies)) if newest else bool(result.tallies)
+
+
+def tests_lost_since_last_check(result: CheckResult, run: RunFacts) -> list[Action]:
+    """For a plan whose check does not run at each landing, so that no task can be named."""
+    if run.settings.check_at == "task":
         return []
-    return [Tally(*each) for each in known["tallies"]]
+    lost = inspection.of_tallies(_newest_tallies(result.terms, run), result.tallies)
+    return [RecordFinding(remark.finding, CONDUCTOR) for remark in lost]
+
+
+def _newest_tallies(terms: str, run: RunFacts) -> list[Tally]:
+    known = run.memory.tallied
+    return [Tally(*each) for each in known["tallies"]] if known and known["terms"] == terms else []
 
 
 def _is_protected(path: str, task: Task, settings: Settings) -> bool:

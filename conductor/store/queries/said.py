@@ -21,6 +21,7 @@ def summary(db: sqlite3.Connection, task_id: str) -> str:
         db,
         """SELECT message FROM orchestration_messages
             WHERE task_id = ?1 AND message_type = 'completion' AND message <> ''
+              AND NOT EXISTS (SELECT 1 FROM message_kinds WHERE message_id = id AND kind = 'log')
               AND timestamp >= (
                   SELECT coalesce(max(timestamp), '') FROM events
                    WHERE task_id = ?1 AND (previous = 'complete' OR id IN (
