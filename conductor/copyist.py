@@ -12,6 +12,7 @@ import tempfile
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import asdict, dataclass, field, replace
+from itertools import count
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -125,13 +126,15 @@ class Copyist:
         self, prompt: str, model: type[Answer], understand: Callable[[dict[str, Any]], T], doing: str
     ) -> T | Setback:
         """`understand` raises PlanError for an answer that the agent should mend. `doing` is shown to the user."""
-        plan, chain, words = self._plan, self.chain, prompt
+        plan, chain, words, tries = self._plan, self.chain, prompt, count(1)
         if fenced := [name for name in chain if bounds_of(plan, name, plan.root, read_only=True).confined]:
             require_fence(fenced)
 
         async def attempt() -> T | Setback:
             nonlocal words
-            print(plain(f"{chain[0]} {doing}."), file=sys.stderr)
+            number = next(tries)
+            again = f" (try {number})" if number > 1 else ""
+            print(plain(f"{chain[0]} {doing}{again}."), file=sys.stderr)
             outcome = await _run(plan, chain[0], words, model)
             self.cost_usd += outcome.reading.usage.cost_usd or 0
             self.tokens += outcome.reading.usage.tokens

@@ -130,17 +130,19 @@ def _fence(plan: "Plan | None") -> Finding:
 def _agents(plan: "Plan | None", root: Path) -> list[Finding]:
     from concurrent.futures import ThreadPoolExecutor
 
-    from conductor.plan.model import BUILT_IN_AGENTS, Settings
+    from conductor.plan.layers import configured_settings
+    from conductor.plan.model import BUILT_IN_AGENTS
 
-    settings = plan.settings if plan else Settings()
+    settings = plan.settings if plan else configured_settings(root)
     chains = [settings.agent, settings.advisor, settings.reviewer, settings.repetiteur, settings.copyist]
     chains.append(settings.critic)
     for task in plan.tasks if plan else ():
         chains += [task.agent, *(alternative.agent for alternative in task.alternatives)]
     used = list(dict.fromkeys(name for chain in chains for name in chain or ()))
+    needed = used if plan else []
+    names = needed or dict.fromkeys([*used, *(() if settings.agent else BUILT_IN_AGENTS)])
     with ThreadPoolExecutor() as pool:  # some take seconds to start
-        names = used or BUILT_IN_AGENTS
-        return list(pool.map(lambda name: _agent(name, settings.agent_named(name), root, needed=bool(used)), names))
+        return list(pool.map(lambda name: _agent(name, settings.agent_named(name), root, needed=name in needed), names))
 
 
 def _agent(name: str, agent: "Agent", root: Path, needed: bool) -> Finding:

@@ -119,24 +119,36 @@ def _installed_agents() -> list[str]:
 
 def _write_template(path: Path, root: Path, goal: str | None) -> tuple[dict[str, Any], list[str]]:
     """Returns what `--json` prints, and the lines that are printed without it."""
+    from conductor.plan.layers import configured_settings
     from conductor.sessions.confinement import cure
     from conductor.workspace.project import suggest_commands
     from musician import fence
 
     commands, agents, why = suggest_commands(root), _installed_agents(), fence.obstacle()
     example = "Find one important function that has no test, and add a test for it."
+    written = {
+        "agent": f"agent: [{', '.join(agents)}]" if agents else "# agent: [claude, codex]",
+        "setup": _setting("setup", commands.setup) if commands.setup else "# setup: npm ci",
+        "check": _setting("check", commands.check) if commands.check else "# check: npm test",
+    }
+    told = {
+        "agent": ", ".join(agents) or "none found: `conductor doctor` says how to install one",
+        "setup": commands.setup or "none found",
+        "check": commands.check or "none found: add one, or work lands unverified",
+    }
+    # A plan's keys outrank the config's, so a guess must not stand where the user has chosen.
+    configured = configured_settings(root)
+    for key in written:
+        if chosen := getattr(configured, key):
+            written[key], told[key] = f"# Your config sets `{key}`.", f"{', '.join(chosen)} (from your config)"
     text = _TEMPLATE.format(
         goal=_setting("goal", goal or "The project is better tested."),
-        agent=f"agent: [{', '.join(agents)}]" if agents else "# agent: [claude, codex]",
-        setup=_setting("setup", commands.setup) if commands.setup else "# setup: npm ci",
-        check=_setting("check", commands.check) if commands.check else "# check: npm test",
         prompt="Do all that the goal asks for, with tests." if goal else example,
+        **written,
     )
     _save(path, text + (_UNCONFINED.format(why=why) if why else ""))
     lines = [
-        f"  agent  {', '.join(agents) or 'none found: `conductor doctor` says how to install one'}",
-        f"  setup  {commands.setup or 'none found'}",
-        f"  check  {commands.check or 'none found: add one, or work lands unverified'}",
+        *(f"  {key}  {words}" for key, words in told.items()),
         *([f"Agents cannot be confined here: {why}. {cure()}"] if why else []),
         f"Put in your {'tasks' if goal else 'goal and tasks'}, then run: conductor start {shlex.quote(str(path))}",
     ]

@@ -116,6 +116,15 @@ class Layers:
         return agent
 
 
+def configured_settings(root: Path) -> Settings:
+    """What the config files give to every plan of the project. Raises PlanError."""
+    problems = Problems()
+    layers = Layers(Document("", {}, problems), root, (), problems)
+    settings = layers.settings(root.name, (), prose=True)
+    problems.refuse()
+    return settings if layers.sets("agent") else settings.model_copy(update={"agent": ()})
+
+
 def _config_files(root: Path, problems: Problems) -> list[Document]:
     # The XDG folder on macOS too, where command-line tools are expected to look.
     user_folder = Unix("conductor").user_config_path

@@ -109,3 +109,14 @@ def test_init_refuses_a_path_that_will_not_do_and_overwrites_nothing(project, na
     with pytest.raises(Refusal, match=reason):
         CliRunner().invoke(init, [name], catch_exceptions=False)
     assert (project / "plan.yaml").read_text() == "mine"
+
+
+def test_doctor_and_init_go_by_the_agent_and_the_check_in_the_config(programs, project):
+    install_claude(programs, logged_in=True)
+    (project / "package.json").write_text('{"scripts": {"test": "jest"}}')
+    (project / "conductor.toml").write_text('agent = "mine"\ncheck = "make all"\nagents.mine.command = "./agent"\n')
+    status, checks = examine()
+    assert (status, checks["mine"]["status"], "codex" in checks) == (0, "ok", False)
+    assert "mine (from your config)" in CliRunner().invoke(init, catch_exceptions=False).output
+    settings = load_plan(project / "plan.yaml", project).settings
+    assert (settings.agent, settings.setup, settings.check) == (("mine",), ("npm install",), ("make all",))

@@ -122,10 +122,10 @@ def notices(plan: Plan) -> list[str]:
     settings, said = plan.settings, list(plan.notes)
     critics = acceptance.critics_of(settings)
     if names := agents_of(settings, plan.tasks):
-        said.append(
-            f"agents: {', '.join(names)}. A musician may edit its workspace and run commands without asking, "
-            "and cannot git push; helper roles only read" + (", but for the critic" if critics else "")
-        )
+        rights = "A musician may edit its workspace and run commands without asking, and cannot git push"
+        if len(agents.built_in(names, settings)) == len(names):  # nothing keeps a `command` agent from writing
+            rights += "; helper roles only read" + (", but for the critic" if critics else "")
+        said.append(f"agents: {', '.join(names)}. {rights}")
     if not critics and any(not criterion.check for criterion in settings.accept):
         said.append("there is no critic, so criteria that have no `check` will not be judged; set `critic`")
     unpriced = [name for name in names if not adapter_for(settings.agent_named(name)).prices]
