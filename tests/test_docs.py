@@ -36,6 +36,12 @@ def test_links_lead_somewhere(page):
         assert target.exists() and (not anchor or anchor in anchors(target)), f"{path}#{anchor}"
 
 
+def test_each_path_that_the_architecture_names_exists():
+    named = re.findall(r"`([\w.-]*/[\w./-]*|\w+\.(?:py|sql))`", (DOCS / "architecture.md").read_text())
+    assert "conductor/policy/step.py" in named
+    assert [path for path in named if not (DOCS.parent / path).exists()] == []
+
+
 def test_the_readme_leads_to_every_page():
     assert {f"docs/{page.name}" for page in PAGES[1:]} <= set(re.findall(r"docs/[\w-]+\.md", PAGES[0].read_text()))
 
