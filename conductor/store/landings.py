@@ -115,6 +115,16 @@ def unrelated_to(db: sqlite3.Connection, task_id: str, most: int) -> dict[str, s
     return dict(rows.fetchall())
 
 
+def reverts(db: sqlite3.Connection) -> dict[str, str]:
+    """The commit of each revert after which its task has not landed again, with that task."""
+    rows = db.execute(
+        """SELECT commit_id, task_id FROM landings
+            WHERE id IN (SELECT max(id) FROM landings WHERE state = 'landed' GROUP BY task_id)
+              AND note = 'reverted' AND commit_id <> '' """
+    )
+    return dict(rows.fetchall())
+
+
 def confirmed(db: sqlite3.Connection) -> set[str]:
     """Every commit that the database has seen reach the branch."""
     return {commit for (commit,) in db.execute("SELECT commit_id FROM landings WHERE state <> 'recorded'")}

@@ -45,6 +45,7 @@ class Inspection(Value):
     leaks: tuple[Leak, ...] = ()
     ignored: tuple[str, ...] = ()  # source files that git ignores
     undoings: tuple[Undoing, ...] = ()
+    revivals: tuple[Undoing, ...] = ()  # of reverted tasks, whose work a merge of the base brings back
     tests_changed_in: tuple[str, ...] = ()  # files that hold much besides tests, or the way to run them
     absorbed: tuple[str, ...] = ()  # test files that are deleted, whose tests have moved into others
 

@@ -187,3 +187,15 @@ def test_the_operator_may_settle_a_stuck_sync_by_merging_on_the_branch(morning):
     morning.conductor("answer", "sync-1", "fix_applied")
     morning.start()
     assert morning.git("log", "-1", "--format=%s", BRANCH) == "By hand"
+
+
+def test_a_sync_that_brings_back_reverted_work_says_so(morning):
+    morning.plan({"id": "a", "prompt": "DO: echo first > a.txt"})
+    morning.start()
+    morning.git("merge", "--squash", BRANCH)
+    morning.git("commit", "-qm", "Squash")
+    for command in (["revert", "a"], ["skip", "a"], ["sync"]):
+        morning.conductor(*command)
+    morning.start()
+    [finding] = morning.json("report")["findings"]
+    assert (finding["task_id"], finding["path"]) == ("sync-1", "a.txt") and "what was reverted" in finding["detail"]

@@ -38,6 +38,12 @@ def inspect(
     return change, replace(seen, ignored=tuple(sorted(ignored)), left_out=(*seen.left_out, *copies))
 
 
+def with_revivals(root: Path, change: Change, seen: Inspection, reverts: Mapping[str, str]) -> Inspection:
+    """For a sync. Where the base has a shipped copy of a task, git takes that for new, and so undoes the revert."""
+    brought = trees.differences(root, change.base, change.commit)
+    return replace(seen, revivals=tuple(undoing.undoings(root, change.base, change.commit, brought, reverts)))
+
+
 def clashes_of(root: Path, change: Change, built: Candidate) -> tuple[tuple[str, str], ...]:
     """On the tree where the change will land, since the other path may be another task's."""
     base = trees.entries_of(root, change.start)

@@ -7,7 +7,7 @@ from pathlib import Path
 import anyio
 from anyio import to_thread
 
-from conductor.daemon.errands.inspection import clashes_of, inspect
+from conductor.daemon.errands.inspection import clashes_of, inspect, with_revivals
 from conductor.plan.added import Added
 from conductor.plan.model import Plan, Task
 from conductor.plan.secrets import secrets_of
@@ -91,6 +91,8 @@ class Lander(Value):
         workspace = await self._workspace()
         landed = await self.db.read(landings.unrelated_to, self.task.id, undoing.RECENT)
         change, seen = await to_thread.run_sync(self._save_and_inspect, workspace, landed)
+        if seen and change.merges and (reverts := await self.db.read(landings.reverts)):
+            seen = await to_thread.run_sync(with_revivals, self.repository.root, change, seen, reverts)
         return Saved(change, seen, await self.db.read(findings.sent_back, self.task.id))
 
     def _save_and_inspect(self, workspace: Path, landed: Mapping[str, str]) -> tuple[Change, Inspection | None]:

@@ -184,6 +184,10 @@ def _undoes(seen: Inspection) -> Iterator[Concern]:
         if undoing.share > 0.5:
             detail = f"takes back most of what the task {undoing.task_id} landed"
             yield from (Concern(Finding("undoes", path, detail), Consequence.SENT_BACK) for path in undoing.paths)
+    for revival in seen.revivals:
+        if revival.share > 0.5:
+            detail = f"the base has the work of {revival.task_id}, so this merge brings back what was reverted"
+            yield from (Concern(Finding("flag", path, detail), Consequence.NOTED) for path in revival.paths)
 
 
 def _left_out(seen: Inspection) -> Iterator[Concern]:
