@@ -86,13 +86,8 @@ class Gemini(Program):
         reading = Reading(words=words, conversation=session, usage=Usage(None, result["stats"].total("total_tokens")))
         if not result:
             return replace(reading, trouble=self._waiting(replied, complaints, output, errors))
-        message = result["error"]["message"].text or notice
         if result["status"].text != "success":
-            if result["error"]["type"].text in ("FatalTurnLimitedError", "FatalToolExecutionError"):
-                return replace(reading, finished=False, error=f"AgentFailed: {message}")
-            if replied and not result["error"] and not notice.startswith(_CUT_OFF):
-                return replace(reading, finished=False, error=f"AgentFailed: {message}")  # a reply that made no sense
-            return self.failed_turn(reading, message, _status(complaints), _reset(message, now), replied=replied)
+            return self._failed(reading, result, notice, complaints, now, replied=replied)
         # It says "success" however it came to stop. Only a last reply shows that the model had finished.
         if notice:
             return replace(reading, finished=False, error=f"AgentFailed: {notice}")
@@ -104,6 +99,16 @@ class Gemini(Program):
         missing = outcomes["tool_not_registered"] if "YOLO mode is enabled" in complaints else set()
         denied = self.denied(missing, outcomes[""])
         return replace(reading, finished=not denied, trouble=denied)
+
+    def _failed(
+        self, reading: Reading, result: Event, notice: str, complaints: str, now: float, *, replied: bool
+    ) -> Reading:
+        message = result["error"]["message"].text or notice
+        if result["error"]["type"].text in ("FatalTurnLimitedError", "FatalToolExecutionError"):
+            return replace(reading, finished=False, error=f"AgentFailed: {message}")
+        if replied and not result["error"] and not notice.startswith(_CUT_OFF):
+            return replace(reading, finished=False, error=f"AgentFailed: {message}")  # a reply that made no sense
+        return self.failed_turn(reading, message, _status(complaints), _reset(message, now), replied=replied)
 
     def _waiting(self, replied: bool, complaints: str, output: Path, errors: Path) -> Trouble | None:
         retries = _RETRY.findall(complaints)

@@ -50,17 +50,10 @@ async def _conduct(engagement: Engagement) -> Finish:
     plan, files = engagement.plan, engagement.files
     environ = without_repository(os.environ) if plan.settings.workspace == "worktree" else None
     with closing(LocalHost(files.folder, environ)) as local, closing(_host(engagement, local)) as host:
-        # Imported only now, so that they load while the host's fork server starts.
-        from conductor.daemon.errands import preflight
+        # Imported only now, so that it loads while the host's fork server starts.
         from conductor.daemon.resuming import ResumingLoop, first_of
 
-        opening = engagement.opening
-        if opening:
-            recovery = await salvage.make_sound(plan, files, host)
-            notices = [*preflight.notices(plan), *opening.notices, *([] if recovery else branch.reconcile(plan, files))]
-            if plan.settings.workspace == "worktree" and (hooks := commit_hooks.notice(plan.root, plan.settings.check)):
-                notices.append(hooks)
-            opening = replace(opening, recovery=recovery, notices=notices)
+        opening = engagement.opening and await _open(engagement.opening, plan, files, host)
         loop = ResumingLoop(plan, files, host, opening, engagement.reread, engagement.on_turn)
         notifier, failure = Notifier(local, files), None
         async with anyio.create_task_group() as notifications:
@@ -85,6 +78,17 @@ async def _conduct(engagement: Engagement) -> Finish:
         if failure:
             raise failure
         return finish
+
+
+async def _open(opening: Opening, plan: Plan, files: RunFiles, host: Host) -> Opening:
+    """Recovers the database if need be, and gathers what the user should know."""
+    from conductor.daemon.notices import notices
+
+    recovery = await salvage.make_sound(plan, files, host)
+    said = [*notices(plan), *opening.notices, *([] if recovery else branch.reconcile(plan, files))]
+    if plan.settings.workspace == "worktree" and (hooks := commit_hooks.notice(plan.root, plan.settings.check)):
+        said.append(hooks)
+    return replace(opening, recovery=recovery, notices=said)
 
 
 def _host(engagement: Engagement, local: LocalHost) -> Host:

@@ -102,12 +102,7 @@ def steer(run: RunFacts, overview: Overview, admission: Admission) -> list[Actio
     is_unfinished = overview.unsettled or pool or about_goal or overview.parked
     if draining and (is_unfinished or draining.reason == "red"):
         return [] if overview.at_work else _end(draining.reason, draining.detail, run, overview)
-    actions = [*_timers(run, overview.questions), *examination.look_again(run)]
-    if pool and admission.free and not admission.waiting and not any(hold.scope == RUN for hold in run.holds):
-        pause = run.memory.pool_after - run.now
-        actions.append(Start(errands.Pool()) if pause <= 0 or pause > LONGEST_POOL_PAUSE else Wake(pause))
-    if overview.judging and may_judge(run, overview.unsettled) and (order := acceptance.next_order(overview.goal, run)):
-        actions.append(Start(order))  # it goes on only for as long as it is asked for
+    actions = _in_the_background(run, overview, admission)
     if overview.moving or overview.at_work or admission.actions:
         return actions
     if wanting or pool:
@@ -118,6 +113,18 @@ def steer(run: RunFacts, overview: Overview, admission: Admission) -> list[Actio
     if _needs_last_proof(run):
         return [Enqueue(last=True)]
     return [*actions, *acceptance.conclude(overview.goal, about_goal, run)]
+
+
+def _in_the_background(run: RunFacts, overview: Overview, admission: Admission) -> list[Action]:
+    """The timers and the run's own errands that go on beside the tasks."""
+    actions = [*_timers(run, overview.questions), *examination.look_again(run)]
+    has_room = admission.free and not admission.waiting and not any(hold.scope == RUN for hold in run.holds)
+    if run.settings.task_pool and has_room:
+        pause = run.memory.pool_after - run.now
+        actions.append(Start(errands.Pool()) if pause <= 0 or pause > LONGEST_POOL_PAUSE else Wake(pause))
+    if overview.judging and may_judge(run, overview.unsettled) and (order := acceptance.next_order(overview.goal, run)):
+        actions.append(Start(order))  # it goes on only for as long as it is asked for
+    return actions
 
 
 def may_judge(run: RunFacts, unsettled: bool) -> bool:

@@ -1,9 +1,10 @@
 """Looking at agents with no model call: all of them at each start, and again at those that were passed over."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from conductor.agents.adapter import Health
-from conductor.policy import agents, errands
+from conductor.plan.model import Settings, Task
+from conductor.policy import acceptance, agents, errands
 from conductor.policy.actions import Action, LiftHold, Note, Remember, Start, Wake
 from conductor.policy.facts import Hold, RunFacts
 
@@ -57,3 +58,11 @@ def examined(healths: Mapping[str, Health], run: RunFacts) -> list[Action]:
 def _was_only_missing(holds: Sequence[Hold], returns: int) -> bool:
     """Whether the program was only missing. One that updates itself is gone for a moment, and comes back unchanged."""
     return returns < RETURNS and all(hold.reason == "not_installed" for hold in holds)
+
+
+def agents_of(settings: Settings, tasks: Iterable[Task]) -> list[str]:
+    """Every agent that the run may call on."""
+    names = [*settings.agent, *(name for task in tasks for name in task.agent)]
+    for role in ("advisor", "reviewer", "repetiteur"):
+        names += getattr(settings, role) or ()
+    return list(dict.fromkeys([*names, *acceptance.critics_of(settings)]))

@@ -218,9 +218,8 @@ class Memory(Value):
     gated_commit: str = ""  # the branch's tip when the gate last ran
     gated_tree: str = ""
     repairs: int = 0
-    repairing: dict[str, list[str]] = field(
-        default_factory=dict
-    )  # each repair of the goal, with its criteria's digests
+    # Each repair of the goal, with the digests of its criteria.
+    repairing: dict[str, list[str]] = field(default_factory=dict)
     weighed: str = ""  # a digest of the rulings that the `accept` findings were last made from
     overlooked: Sequence[str] = ()  # skipped tasks, in spite of which the operator has asked for repairs
     starts: int = 0  # how often the operator has started the run; restarts after a crash do not count

@@ -2,7 +2,7 @@
 
 import sys
 
-from conductor.daemon.errands.preflight import notices
+from conductor.daemon.notices import notices
 from conductor.plan.model import Plan, Settings
 from tests.harness import agent
 

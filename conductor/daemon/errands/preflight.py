@@ -1,7 +1,6 @@
 """What is tried before anything is spent: the base, for a new run, and the agents, at each start."""
 
 import os
-from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,13 +8,12 @@ import anyio
 from anyio import to_thread
 
 from conductor.agents.adapter import Health
-from conductor.agents.registry import adapter_for
 from conductor.daemon import branch
 from conductor.daemon.attendance import Sessions
 from conductor.daemon.errands.checks import Checker
 from conductor.daemon.turn.mail import Errand
-from conductor.plan.model import Plan, Settings, Task
-from conductor.policy import acceptance, agents, examination, messages
+from conductor.plan.model import Plan
+from conductor.policy import agents, examination, messages
 from conductor.policy.errands import Check, check_of
 from conductor.policy.events import Broke, Event, Examined, Prepared
 from conductor.policy.facts import Failure
@@ -109,36 +107,9 @@ def _unverified(plan: Plan) -> list[str]:
     return [f"the plan has no check, so work lands unverified; {cure}"]
 
 
-def agents_of(settings: Settings, tasks: Iterable[Task]) -> list[str]:
-    """Every agent that the run may call on."""
-    names = [*settings.agent, *(name for task in tasks for name in task.agent)]
-    for role in ("advisor", "reviewer", "repetiteur"):
-        names += getattr(settings, role) or ()
-    return list(dict.fromkeys([*names, *acceptance.critics_of(settings)]))
-
-
-def notices(plan: Plan) -> list[str]:
-    """What a user should know at each start."""
-    settings, said = plan.settings, list(plan.notes)
-    critics = acceptance.critics_of(settings)
-    if names := agents_of(settings, plan.tasks):
-        rights = "A musician may edit its workspace and run commands without asking, and cannot git push"
-        if len(agents.built_in(names, settings)) == len(names):  # nothing keeps a `command` agent from writing
-            rights += "; helper roles only read" + (", but for the critic" if critics else "")
-        said.append(f"agents: {', '.join(names)}. {rights}")
-    if not critics and any(not criterion.check for criterion in settings.accept):
-        said.append("there is no critic, so criteria that have no `check` will not be judged; set `critic`")
-    unpriced = [name for name in names if not adapter_for(settings.agent_named(name)).prices]
-    if unpriced and settings.budget_usd is not None:
-        said.append(f"{', '.join(unpriced)} reports no price, so budget_usd cannot bound it; use budget_tokens")
-    if agents.built_in(names, settings) and settings.budget_usd is None and settings.budget_tokens is None:
-        said.append("no budget is set, so nothing bounds what the agents spend; set budget_usd or budget_tokens")
-    return said
-
-
 async def examine(host: Host, errand: Errand) -> Event:
     settings = errand.plan.settings
-    names = agents.built_in(agents_of(settings, errand.plan.tasks), settings)
+    names = agents.built_in(examination.agents_of(settings, errand.plan.tasks), settings)
     healths: dict[str, Health] = {}
 
     async def examine_one(name: str) -> None:

@@ -67,9 +67,8 @@ def react(queue: Queue, task_id: str, work: errands.QueueWork, event: QueueEvent
             return _advanced(queue, item)
         case events.TipMoved():
             forgotten: list[Action] = [ForgetLanding()] if item.recorded else []
-            return replace(queue, tip_tree=None).updated(
-                replace(item, built=None, recorded=None, own_checks=None)
-            ), forgotten
+            unbuilt = replace(item, built=None, recorded=None, own_checks=None)
+            return replace(queue, tip_tree=None).updated(unbuilt), forgotten
         case events.Broke(problem) if item.request and not item.recorded:
             return _turn_down(queue, item, Failure("GitError", "recoverable", problem))
         case events.Broke():
