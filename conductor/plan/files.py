@@ -3,6 +3,7 @@
 import codecs
 import json
 import os
+from functools import lru_cache
 from pathlib import Path
 
 from conductor.plan.problems import PlanError
@@ -11,6 +12,7 @@ MAX_BYTES = 32 * 1024 * 1024
 BOM = "\ufeff"
 
 
+@lru_cache(maxsize=16)  # asked for each task of a plan, mostly about one file
 def relative(path: Path, root: Path) -> str:
     """The path from the root, or the absolute one if it lies elsewhere."""
     return (path.relative_to(root) if path.is_relative_to(root) else path).as_posix()

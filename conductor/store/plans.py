@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -99,8 +99,8 @@ def revise(db: sqlite3.Connection, revision: Revision, task_id: str, settings: S
     _carry_into_proposals(db, {task.id: (current[task.id], task) for task in revision.put if task.id in current})
     family = _family(db, task_id)
     position = db.execute("SELECT coalesce(max(position), 0) FROM orchestration_tasks").fetchone()[0]
-    for number, task in enumerate(revision.put, position + 1):
-        _put(db, task, number, family if revision.origin == "repetiteur" else task.id, revision.origin == "plan")
+    _put(db, revision.put, position + 1, family if revision.origin == "repetiteur" else None, revision.origin == "plan")
+    for task in revision.put:
         # A task that the file comes to have is the file's from then on.
         if (task.id in existing) == (revision.origin == "plan"):
             additions.record(db, task.id, revision.added or _added_by(db, revision, task_id))
@@ -143,24 +143,28 @@ def _carry_into_proposals(db: sqlite3.Connection, edits: Mapping[str, tuple[Task
         db.execute("UPDATE revisions SET put = ? WHERE id = ?", (_dump_all(carried), number))
 
 
-def _put(db: sqlite3.Connection, task: Task, position: int, family: str, from_file: bool) -> None:
-    db.execute(
+def _put(db: sqlite3.Connection, put: Sequence[Task], first_position: int, family: str | None, from_file: bool) -> None:
+    """With no `family`, each task founds its own."""
+    db.executemany(
         """INSERT INTO orchestration_tasks (task_id, position, title, external, phase, priority, stamp)
            VALUES (?, ?, ?, ?, ?, ?, 1)
            ON CONFLICT (task_id) DO UPDATE
            SET title = excluded.title, external = excluded.external, phase = excluded.phase,
                priority = excluded.priority""",
-        (task.id, position, task.title, task.external, task.phase, task.priority),
+        [
+            (task.id, position, task.title, task.external, task.phase, task.priority)
+            for position, task in enumerate(put, first_position)
+        ],
     )
-    definition = _dump(task)
-    db.execute(
-        """INSERT INTO definitions (task_id, definition, source, family) VALUES (?, ?, ?, ?)
+    db.executemany(
+        """INSERT INTO definitions (task_id, definition, source, family) VALUES (?1, ?2, iif(?3, ?2, NULL), ?4)
            ON CONFLICT (task_id) DO UPDATE
            SET definition = excluded.definition, source = coalesce(excluded.source, source)""",
-        (task.id, definition, definition if from_file else None, family),
+        [(task.id, _dump(task), from_file, family or task.id) for task in put],
     )
-    db.execute("DELETE FROM needs WHERE task_id = ?", (task.id,))
-    db.executemany("INSERT OR IGNORE INTO needs VALUES (?, ?)", [(task.id, needed) for needed in task.needs])
+    db.executemany("DELETE FROM needs WHERE task_id = ?", [(task.id,) for task in put])
+    pairs = [(task.id, needed) for task in put for needed in task.needs]
+    db.executemany("INSERT OR IGNORE INTO needs VALUES (?, ?)", pairs)
 
 
 def record(db: sqlite3.Connection, revision: Revision, task_id: str, *, applied: bool) -> None:
