@@ -97,13 +97,13 @@ def _worktrees(sweep: _Sweep, db: sqlite3.Connection, files: RunFiles, run: Comm
 
     for path in sorted(files.worktrees.iterdir()):
         if str(path) in busy:
-            sweep.kept.append(f"worktree {path}: {busy[str(path)]} is still underway there")
+            sweep.kept.append(f"workspace {path}: {busy[str(path)]} is still underway there")
         elif ".broken-" in path.name and not discard:
             sweep.kept.append(f"broken worktree {path}, which may hold unsaved work (--discard deletes it)")
         elif ".broken-" in path.name:
             sweep.doomed.append((f"broken worktree {path}", partial(delete, path)))
         elif path.name not in (PROJECT_POINTER, RECORDS):
-            sweep.doomed.append((f"worktree {path}", partial(remove, path)))
+            sweep.doomed.append((f"workspace {path}", partial(remove, path)))
 
 
 def _saved_work(sweep: _Sweep, db: sqlite3.Connection, run: Commands, discard: bool) -> None:

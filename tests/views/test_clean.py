@@ -28,7 +28,7 @@ def worktrees(project):
 def test_it_says_what_it_would_delete_and_deletes_nothing_unasked(stuck):
     before = worktrees(stuck)
     doomed, kept = stuck.conductor("clean").stdout.split("To keep:")
-    assert f"worktree {stuck.task('red', 'workspace')}" in doomed and "log files" in doomed
+    assert f"workspace {stuck.task('red', 'workspace')}" in doomed and "log files" in doomed
     assert REF in kept and "Nothing was deleted" in kept
     assert json.loads(stuck.conductor("clean", "--json", "--discard").stdout)["deleted"] is False
     assert before and worktrees(stuck) == before and stuck.landed("red", REF) == "draft"
