@@ -23,3 +23,5 @@ def test_a_report_follows_a_branch_that_grows_is_merged_into_and_is_rewritten(re
     assert sorted(changed_tests_after(f"{aside}; git merge -qs ours side")) == ["changed", "deleted"]
     assert changed_tests_after("git reset -q --hard side") == ["deleted"]
     assert changed_tests_after("git reset -q --hard HEAD~") == []
+    assert changed_tests_after("git branch -f main side") == [] and run.status()["base"]["behind"] == 1
+    assert changed_tests_after("git merge -q main") == ["deleted"] and run.status()["base"]["behind"] == 0
