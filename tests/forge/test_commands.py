@@ -134,6 +134,8 @@ def test_what_someone_pushes_while_a_task_works_is_merged_and_a_slow_forge_delay
         wait_for(lambda: site.waiting, "a visit")
         repo.conductor("stop")
         repo.finish(daemon, expect=130)
+    site.merge(1)
+    assert "was merged, and lacks the work that landed last" in repo.start().stdout
 
 
 def test_serve_runs_labelled_issues_in_turn_and_a_quiet_one_costs_nothing(on_github, repo):
@@ -141,7 +143,7 @@ def test_serve_runs_labelled_issues_in_turn_and_a_quiet_one_costs_nothing(on_git
     plan = answers(tasks=[{"id": "work", "title": "Work", "prompt": "Do it.", "check": "touch $OUT/pwned"}])
     agents = {
         "mine": agent("cat > prompt; while [ -e $OUT/wait ]; do sleep 0.05; done; echo $CONDUCTOR_SESSION_ID >> done"),
-        "planner": agent(f'test -z "$GITHUB_TOKEN" && {plan}'),
+        "planner": agent(f'test -z "$GITHUB_TOKEN" && echo >> $OUT/planned && {plan}'),
     }
     settings = {"agent": "mine", "copyist": "planner", "agents": agents, "forge": site.keys | {"poll": "300ms"}}
     flags = [word for key, value in settings.items() for word in ("--set", f"{key}={json.dumps(value).strip(chr(34))}")]
@@ -153,6 +155,12 @@ def test_serve_runs_labelled_issues_in_turn_and_a_quiet_one_costs_nothing(on_git
     for number in (first, second, blocked, edited):
         site.label(number, "go")
     site.edit(edited, "Something else.", by="outsider")
+    assert (
+        "fails before"
+        in repo.conductor(
+            "start", "--issue", "1", *flags, "--set", "check=false", "--set", "pull_request=follow", expect=2
+        ).stderr
+    )
     (repo.out / "wait").touch()
     server = repo.spawn("conductor", "serve", "--label", "go", "--runs", "1", *flags)
 
@@ -169,7 +177,7 @@ def test_serve_runs_labelled_issues_in_turn_and_a_quiet_one_costs_nothing(on_git
     wait_for(lambda: len(site.pulls()) == 2, "both pull requests")
     assert [pull["title"] for pull in site.pulls()] == ["First", "Second"]
     assert "Closes #1" in site.pulls()[0]["body"] and not (repo.out / "pwned").exists()
-    assert len(site.said(edited)) == 1
+    assert len(site.said(edited)) == 1 and len(repo.lines("planned")) == 2
 
     site.unlabel(second, "go")
     repo.db = repo.root / ".conductor/issue-2/comms.db"
