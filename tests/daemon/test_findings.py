@@ -155,3 +155,11 @@ def test_tests_that_were_muted_are_named_when_the_check_runs_only_at_the_end(pro
     project.plan(task, workspace="worktree", check="sh check", check_at="end")
     project.start()
     assert findings(project) == [("task-00", "tests", "")]
+
+
+def test_a_dump_that_is_too_large_to_push_never_lands(repo):
+    worker = twice("touch feature; head -c 120000000 /dev/zero > dump", "rm dump")
+    repo.plan({"id": "a", "prompt": "Do it."}, check="true", **worker)
+    repo.start()
+    assert repo.failures("a") == ["FileTooLarge"] and repo.failures("a", "response") == ["correct"]
+    assert repo.git("log", "--format=", "--name-only", "main..conductor/plan") == "feature"
