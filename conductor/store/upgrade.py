@@ -6,8 +6,6 @@ from contextlib import closing, suppress
 from conductor.refusal import Refusal
 from conductor.store import schema
 from conductor.store.files import Owned, RunFiles
-from conductor.store.relocation import settle
-from conductor.store.sweeping import put_back
 from musician.protocol import connect
 from musician.states import CONDUCTOR
 
@@ -20,9 +18,14 @@ class OlderDaemon(Refusal):
 
 def bring_up_to_date(files: RunFiles) -> None:
     if not files.db.exists():
+        from conductor.store.sweeping import put_back
+
         put_back(files)
     version = schema.version_of(files.db)  # first, since a file that is no run's database must be left alone
-    settle(files)
+    if not files.is_settled():  # every command comes this way, and few need the import
+        from conductor.store.relocation import settle
+
+        settle(files)
     deadline = time.monotonic() + _PATIENCE
     while version < len(schema.MIGRATIONS):
         if not files.is_owned():

@@ -62,9 +62,11 @@ class Commands(Value):
     @cached_property
     def repository(self) -> "Repository | None":
         """None for a run that has no branch. The import waits until then, since live views never ask git."""
+        if not self.root or not self.branch:
+            return None
         from conductor.workspace.repository import Repository
 
-        return Repository(self.root, self.name) if self.root and self.branch else None
+        return Repository(self.root, self.name)
 
     def conductor(self, command: str, *words: str) -> str:
         return shlex.join(["conductor", command, *words, *self.selector])
