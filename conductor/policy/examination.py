@@ -1,6 +1,6 @@
 """Looking at agents with no model call: all of them at each start, and again at those that were passed over."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from conductor.agents.adapter import Health
 from conductor.plan.model import Settings, Task
@@ -60,9 +60,10 @@ def _was_only_missing(holds: Sequence[Hold], returns: int) -> bool:
     return returns < RETURNS and all(hold.reason == "not_installed" for hold in holds)
 
 
-def agents_of(settings: Settings, tasks: Iterable[Task]) -> list[str]:
+def agents_of(settings: Settings, tasks: Collection[Task]) -> list[str]:
     """Every agent that the run may call on."""
     names = [*settings.agent, *(name for task in tasks for name in task.agent)]
+    names += [name for task in tasks for other in task.alternatives for name in other.agent]
     for role in ("advisor", "reviewer", "repetiteur"):
         names += getattr(settings, role) or ()
     return list(dict.fromkeys([*names, *acceptance.critics_of(settings)]))

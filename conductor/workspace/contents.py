@@ -12,6 +12,7 @@ from conductor.workspace.git import GitError, fields, git, git_bytes, streamed
 from conductor.workspace.inspected import File, Heavy, Leak
 
 CHUNK = 1 << 20
+_PLAIN, _LINK = "100", "120000"  # how git's modes begin
 NO_INDEX = {"GIT_INDEX_FILE": "/nonexistent/index"}  # git would read the user's, which may be large or damaged
 # Git looks for a move by comparing each new file with each deleted one, and only while both are fewer than this.
 _MOVES = ("-M40%", "-l200")
@@ -37,7 +38,7 @@ def changed_files(root: Path, base: str, commit: str) -> list[File]:
 
 
 def link_targets(root: Path, files: Sequence[File]) -> dict[str, str]:
-    links = [file for file in files if file.new.startswith("120000")]
+    links = [file for file in files if file.new.startswith(_LINK)]
     blobs = _blobs(root, [file.new for file in links])
     return {file.path: os.fsdecode(next(chunks, b"")) for (_, chunks), file in zip(blobs, links, strict=True)}
 
@@ -53,7 +54,7 @@ def read(
 ) -> Contents:
     """`part_of` may give, for a path, what picks the part of its text that is to be compared with the old file's."""
     known = {os.fsencode(value): name for value, name in secrets.items()}
-    written = [file for file in files if _is_plain(file.new) and file.new[7:] != file.old[7:]]
+    written = [file for file in files if file.new.startswith((_PLAIN, _LINK)) and file.new[7:] != file.old[7:]]
     pickers = {file.path: pick for file in written if _is_plain(file.old) and (pick := part_of(file.path))}
     compared = [file for file in written if file.path in pickers]
     blobs = _blobs(root, [*(file.old for file in compared), *(file.new for file in written)])
@@ -73,7 +74,7 @@ def read(
 
 
 def _is_plain(entry: str) -> bool:
-    return entry.startswith("100")
+    return entry.startswith(_PLAIN)
 
 
 def _text(content: bytes) -> str:

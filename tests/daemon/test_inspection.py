@@ -56,6 +56,12 @@ def test_secrets_are_found_in_each_of_their_forms(remarks):
     assert remarks({"old.pem": private_key(0)}, added) == [("secret", name, "REFUSED") for name in added]
 
 
+def test_a_secret_is_found_in_the_target_of_a_link(remarks, project):
+    remarks({}, {})
+    (project.root / "link").symlink_to(VALUE)
+    assert remarks({}) == [("secret", "link", "REFUSED")]
+
+
 def test_examples_and_what_the_base_holds_are_no_secrets(remarks):
     header = "if text.startswith('-----BEGIN PRIVATE " + "KEY-----'): pass"
     added = {"a": "AKIA" + "IOSFODNN7EXAMPLE", "b": "ghp_" + "x" * 36, "c": header, "d": private_key(0, "\\n")}
