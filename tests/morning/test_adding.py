@@ -133,7 +133,8 @@ def test_revisions_follow_their_task_in_order_after_a_sync_and_a_revert(morning)
     morning.start()
     morning.conductor("revert", "a")
     assert morning.files() == ["README", "b.txt", "new.txt", "shared.txt"]
-    assert "a look at 1 finding" in morning.json("runs")["runs"][0]["needs"]
+    assert morning.json("status")["finding_counts"] == {"stranded": 1, "flag": 1}  # the flag is for the lost database
+    assert "a look at 2 findings" in morning.json("runs")["runs"][0]["needs"]
     morning.start()
     assert morning.lines("sessions")[2:] == ["a-revision-1", "a-revision-2", "a", "a-revision-1", "a-revision-2"]
     assert morning.landed("a.txt") == "third"
