@@ -93,7 +93,7 @@ def start(
     from conductor.control.stand_in import stop_sessions
     from conductor.daemon import lifetime, salvage
     from conductor.daemon.turn.mail import Effects, Opening
-    from conductor.log import log_to
+    from conductor.log import logging_to
     from conductor.sessions import confinement
     from conductor.store.relocation import settle
     from conductor.views.terminal.progress import Progress
@@ -110,8 +110,11 @@ def start(
         settle(files)
     report_ready = _detach() if detach else None
     signal.signal(signal.SIGHUP, signal.SIG_IGN)
-    with files.lock(), Progress(files, as_json=as_json, live=not (detach or debug)) as progress:
-        log_to(files.log, debug=debug)
+    with (
+        files.lock(),
+        logging_to(files.log, debug=debug),
+        Progress(files, as_json=as_json, live=not (detach or debug)) as progress,
+    ):
 
         def on_turn(effects: Effects) -> None:
             nonlocal report_ready

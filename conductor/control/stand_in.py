@@ -8,7 +8,7 @@ from functools import partial
 
 from conductor.control.rereading import reread
 from conductor.daemon import lifetime
-from conductor.log import log_to
+from conductor.log import logging_to
 from conductor.policy.actions import Finish
 from conductor.policy.course import ENDINGS
 from conductor.refusal import Refusal
@@ -50,8 +50,8 @@ def _conduct(files: RunFiles) -> Finish:
         plan, flags = plans.stored(db, with_tasks=True), Flags.stored(db)
     if not plan or not flags:
         raise Refusal(f"The run in {files.db} never began. Start it with `conductor start PLAN`.")
-    log_to(files.log, debug=False)
     read_again = partial(reread, plan, flags.options)
     with suppress(Refusal):  # only the file knows where its ticks go, which a revert needs
         plan = replace(read_again(), settings=plan.settings)
-    return lifetime.conduct(lifetime.Engagement(plan, files, read_again, ray=flags.ray))
+    with logging_to(files.log, debug=False):
+        return lifetime.conduct(lifetime.Engagement(plan, files, read_again, ray=flags.ray))

@@ -138,12 +138,12 @@ def test_discord_gets_all_of_a_long_question_within_its_limit(posted):
 
 async def test_the_log_turns_over_and_one_that_cannot_be_written_is_silent(tmp_path, monkeypatch, capsys):
     monkeypatch.setattr(log, "LIMIT", 150)
-    log.log_to(tmp_path / "log", debug=False)
-    for number in range(3):
-        log.log.info("counted", number=number)
-        log.log.debug("left out")
+    with log.logging_to(tmp_path / "log", debug=False):
+        for number in range(3):
+            log.log.info("counted", number=number)
+            log.log.debug("left out")
     assert [json.loads((tmp_path / name).read_text())["number"] for name in ("log.1", "log")] == [1, 2]
     for nowhere in (tmp_path / "missing/log", "/dev/full"):
-        log.log_to(nowhere, debug=False)
-        log.log.error("lost")
+        with log.logging_to(nowhere, debug=False):
+            log.log.error("lost")
     assert capsys.readouterr().err == ""
