@@ -19,7 +19,9 @@ SAMPLE = [
     ("musician", "posix_spawn #5"),
     ("musician", "kill #2"),
     ("musician", "fill record.json #12"),
+    ("morning", "git update-ref #4"),
     ("ship", "git update-ref #2"),
+    ("upgrade", "remove .git #2"),
 ]
 
 
