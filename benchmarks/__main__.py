@@ -26,11 +26,8 @@ WORKLOADS = (
     "runs",
     "cluster",
 )
-# Four of them import Conductor instead of running it, `blame` counts, 0.1.0 has no `runs`, and the nodes of `cluster`
-# have only one copy.
-COMPARABLE = tuple(
-    name for name in WORKLOADS if name not in ("reading", "inspection", "blame", "runs", "fence", "page", "cluster")
-)
+# These only run commands that every release has.
+COMPARABLE = ("throughput", "reactions", "landing", "crowd", "scale", "status")
 
 parser = argparse.ArgumentParser(prog="scripts/bench")
 parser.add_argument("--beside", type=Path, help="the bin folder of another installed copy, to measure in turns")

@@ -37,6 +37,7 @@ def measure():
     engines = {"Conductor": conductor, "make": make, "huey": queue("huey"), "DBOS": queue("dbos")}
     costs = {name: marginal_ms(engine) for name, engine in engines.items()}
     return {
+        "a run of one no-op task, s": median(lambda: conductor(1, "true"), 21),
         "40 tasks of 1 s: Conductor, s": ours,
         "40 tasks of 1 s: make, s": theirs,
         "40 tasks of 1 s: times make": ours / theirs,

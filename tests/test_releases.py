@@ -28,6 +28,13 @@ def release(request):
     return request.param
 
 
+@pytest.fixture(params=[path for path in RELEASES if (path / "reviewed").exists()], ids=lambda path: path.name)
+def reviewed(request, project):
+    """0.1.0 had no morning after."""
+    recording.restore(project, request.param / "reviewed")
+    return project
+
+
 def history(project):
     return {(table, row) for table, names in HISTORY.items() for row in project.sql(f"SELECT {names} FROM {table}")}
 
@@ -223,3 +230,42 @@ def test_a_run_whose_last_check_failed_stays_failed_until_the_branch_is_mended(p
     assert (project.lines("launches"), changes_since(project, old_tip)) == ([], {"bug"})
     assert told(project, "report")["unverified"] == 0
     assert before <= history(project)
+
+
+def test_a_reviewed_run_keeps_its_findings_and_verdicts_and_repeats_nothing(reviewed):
+    old_tip = tip(reviewed)
+    before = told(reviewed, "report")
+
+    reviewed.start()
+
+    for report in (before, told(reviewed, "report")):
+        assert (report["state"], report["counts"], report["unverified"]) == ("finished", {"complete": 5}, 0)
+        findings = {(each["kind"], each["task_id"]): each for each in report["findings"]}
+        assert set(findings) == {("flag", "feature"), ("tests", "careless")}
+        assert "I assumed metres." in findings["flag", "feature"]["detail"]
+        assert "That test was obsolete." in findings["tests", "careless"]["words"]
+        assert [each["verdict"] for each in report["accept"]] == ["met", "met"]
+    assert "The feature is in." in reviewed.conductor("report").stdout
+    assert (tip(reviewed), reviewed.lines("launches"), reviewed.lines("judgements")) == (old_tip, [], [])
+
+
+def test_a_reviewed_run_takes_more_work_with_its_notes_and_replaces_what_it_shipped(reviewed):
+    before, old_tip = history(reviewed), tip(reviewed)
+
+    reviewed.conductor("add", "One more thing.", "--id", "later")
+    reviewed.start()
+    reviewed.conductor("ship", "--without", "careless")
+
+    assert (reviewed.lines("launches"), changes_since(reviewed, old_tip)) == (["later"], {"later"})
+    assert all(note in (reviewed.out / "prompt").read_text() for note in ("Tests need TZ=UTC.", "Mind the gap"))
+    assert reviewed.git("diff", "--name-only", "main", "ship/plan").split() == ["feature", "later", "manual"]
+    assert reviewed.git("rev-list", "--count", "main..ship/plan") == "2"
+    assert reviewed.landed("feature", "ship/plan") == "second"
+    assert before <= history(reviewed)
+
+
+def test_a_reviewed_runs_task_is_reverted_with_its_revision(reviewed):
+    reviewed.conductor("revert", "feature")
+
+    assert not reviewed.git("ls-tree", "conductor/plan", "feature")
+    assert reviewed.landed("news") == "news"

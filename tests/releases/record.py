@@ -65,6 +65,25 @@ def red(project):
     project.start(expect=1)
 
 
+def reviewed(project):
+    """Finished with findings and judged criteria, and then revised, synced and shipped."""
+    project.write("tests/test_old.py", "def test_old(): pass\n")
+    commit_all(project, "Add a test")
+    project.start()
+    project.write("news", "news\n")
+    commit_all(project, "Move on")
+    project.conductor("revise", "feature", "Say second.")
+    project.conductor("sync")
+    project.conductor("tell", "--all", "Mind the gap")
+    project.start()
+    project.conductor("ship")
+
+
+def commit_all(project, subject):
+    project.git("add", "-A")
+    project.git("commit", "-qm", subject)
+
+
 def stop(project, daemon):
     project.conductor("stop")
     project.finish(daemon, 130)
@@ -110,7 +129,7 @@ def main(release):
     """Records what the release's folder does not hold yet."""
     release.mkdir(exist_ok=True)
     recorders = {recording.DATABASE: record_shared, recording.PACKAGE: record_package}
-    recorders |= {scene.__name__: partial(record_scene, scene) for scene in (paused, killed, red)}
+    recorders |= {scene.__name__: partial(record_scene, scene) for scene in (paused, killed, red, reviewed)}
     for name, record in recorders.items():
         if not (release / name).exists():
             with tempfile.TemporaryDirectory() as folder, closing(Project(Path(folder))) as project:

@@ -5,6 +5,7 @@ A recording is a folder:
     comms.sql      the database
     objects.pack   all of the repository's git objects, also those that no ref reaches
     marker.commit  apart from this one, which names the database's path and so has another id in each project
+    note-N.commit  and from these, which name that one
     files.jsonl    every other file of the project, its git folder and the run's workspaces, one a line
     session.json   what the daemon had just asked a session to do, if it was killed at that moment
 
@@ -25,7 +26,7 @@ from contextlib import closing
 DATABASE, OBJECTS, FILES, SESSION = "comms.sql", "objects.pack", "files.jsonl", "session.json"
 MARKER, MARKER_REF = "marker.commit", "refs/conductor/plan/marker"
 PACKAGE = "musician.zip"  # beside a release's recordings: the code that its sessions run
-LEFT_OUT = (".git/objects/", ".git/hooks/", ".git/info/", "/comms.db", "/backups/")
+LEFT_OUT = ("/project/.git/objects/", "/project/.git/hooks/", "/project/.git/info/", "/comms.db", "/backups/")
 
 
 def placeholders(project, package):
@@ -45,7 +46,9 @@ def placeholders(project, package):
 def save(project, folder, package, session=None):
     """No process of the project may be left. `package` is the folder that holds the installed `musician`."""
     marker = project.git("rev-parse", MARKER_REF)
-    values = placeholders(project, package) | {"@MARKER@": marker}
+    notes = {f"note-{number}.commit": note for number, note in enumerate(_notes_naming(project, marker), 1)}
+    commits = {MARKER: marker, **notes}
+    values = placeholders(project, package) | {_placeholder_of(name): commit for name, commit in commits.items()}
     with open("/proc/sys/kernel/random/boot_id") as file:
         values["another-boot"] = file.read().strip()
 
@@ -57,8 +60,9 @@ def save(project, folder, package, session=None):
     folder.mkdir(parents=True)
     project.sql("UPDATE sessions SET host = '@HOST@'")
     (folder / DATABASE).write_text(blank(dump(project.db)))
-    (folder / MARKER).write_text(blank(project.run("git", "cat-file", "commit", marker).stdout))
-    (folder / OBJECTS).write_bytes(_pack(project, without=marker))
+    for name, commit in commits.items():
+        (folder / name).write_text(blank(project.run("git", "cat-file", "commit", commit).stdout))
+    (folder / OBJECTS).write_bytes(_pack(project, without=commits.values()))
     paths = [*project.root.rglob("*"), *project.home.glob(".local/state/**/*")]
     entries = [_entry(path) for path in sorted(paths) if not any(part in str(path) for part in LEFT_OUT)]
     (folder / FILES).write_text("".join(blank(json.dumps(entry)) + "\n" for entry in entries))
@@ -71,7 +75,8 @@ def restore(project, folder):
     for line in fill(FILES).splitlines():
         _create(json.loads(line))
     _git(project, "unpack-objects", "-q", stdin=(folder / OBJECTS).read_bytes())
-    _git(project, "hash-object", "-w", "-t", "commit", "--stdin", stdin=fill(MARKER).encode())
+    for path in folder.glob("*.commit"):
+        _git(project, "hash-object", "-w", "-t", "commit", "--stdin", stdin=fill(path.name).encode())
     load(project.db, fill(DATABASE))
 
 
@@ -107,15 +112,25 @@ def _filler(project, folder):
             text = text.replace(placeholder, value)
         return text
 
-    values["@MARKER@"] = project.run("git", "hash-object", "-t", "commit", "--stdin", stdin=fill(MARKER)).stdout.strip()
+    for name in [MARKER, *(path.name for path in folder.glob("note-*.commit"))]:
+        commit = _git(project, "hash-object", "-t", "commit", "--stdin", stdin=fill(name).encode())
+        values[_placeholder_of(name)] = commit.decode().strip()
     return fill
+
+
+def _placeholder_of(name):
+    return f"@{name.removesuffix('.commit').upper()}@"
+
+
+def _notes_naming(project, marker):
+    return project.git("log", "--all", "--format=%H", "--grep", marker).split()
 
 
 def _pack(project, without):
     listed = project.git("cat-file", "--batch-all-objects", "--batch-check=%(objectname)").split()
-    names = "".join(f"{name}\n" for name in listed if name != without).encode()
+    names = "".join(f"{name}\n" for name in listed if name not in without).encode()
     contents = _git(project, "cat-file", "--batch", stdin=names)
-    assert bytes(project.root.parent) not in contents and without.encode() not in contents, "an object cannot be moved"
+    assert not any(each.encode() in contents for each in (str(project.root.parent), *without)), "an object cannot move"
     return _git(project, "pack-objects", "--stdout", "-q", stdin=names)
 
 
@@ -127,9 +142,10 @@ def _entry(path):
     # Conductor tells by its time whether a file that it copied into a workspace has been touched.
     entry["modified"] = status.st_mtime_ns
     content = path.read_bytes()
-    if b"\0" in content:
+    try:
+        text = content.decode()
+    except UnicodeDecodeError:
         return entry | {"base64": base64.b64encode(content).decode()}
-    text = content.decode()
     return entry | {"text": text.rstrip(" ") if path.name == "record.json" else text}  # most of a record is padding
 
 
