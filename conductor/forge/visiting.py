@@ -1,9 +1,11 @@
 """One visit to the forge: it carries out what the policy ordered, and brings back what it found."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 
 from conductor.forge.conversation import Conversation
+from conductor.forge.errors import ForgeError
 from conductor.forge.interface import Forge
 from conductor.forge.publishing import Proposal, publish
 from conductor.forge.records import Job, News, Pull
@@ -32,6 +34,8 @@ class Visitor:
         issue = forge.issue(settings.issue) if settings.issue else None
         news = News(forge.pull(order.pull) if order.pull else None, issue)
         if news.pull and news.pull.state != "open":
+            with suppress(ForgeError):  # only so that the report knows of the merge
+                self._remote.refresh_base(settings.base)
             is_behind = news.pull.head != self._repository.tip() and self._repository.contains(news.pull.head)
             return replace(news, is_behind=is_behind), False
         if news.pull and (order.version or not self._repository.contains(news.pull.head)):

@@ -133,7 +133,8 @@ def test_each_effect_happens_once_whatever_is_killed(on_gitea, repo, tmp_path):
 
     site.merge(3)
     run.wait_for(lambda: run.daemon.poll() not in (None, -9), "the run's end")
-    assert "Pull request 3 was merged" in repo.finish(run.daemon)
+    said = repo.finish(run.daemon)
+    assert "Pull request 3 was merged" in said and "Merge it" not in said
     [pull] = site.pulls()
     assert pull["body"].startswith("A word from a person.") and pull["body"].count("Closes #1") == 1
     wait_for(lambda: site.call("GET", "/issues/1")["state"] == "closed", "the issue to be closed")

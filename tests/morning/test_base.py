@@ -199,3 +199,15 @@ def test_a_sync_that_brings_back_reverted_work_says_so(morning):
     morning.start()
     [finding] = morning.json("report")["findings"]
     assert (finding["task_id"], finding["path"]) == ("sync-1", "a.txt") and "what was reverted" in finding["detail"]
+
+
+@pytest.mark.parametrize("how", ["--no-ff", "--squash"])
+def test_nobody_is_told_to_merge_what_the_base_has(morning, how):
+    morning.night()
+    assert "Merge it" in morning.conductor("report").stdout
+
+    morning.git("merge", "--no-commit", how, BRANCH)
+    morning.git("commit", "-qm", "Take the night's work")
+
+    for said in (morning.conductor("report").stdout, morning.start().stdout):
+        assert "See the diff" in said and "Merge it" not in said

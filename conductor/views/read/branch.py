@@ -9,8 +9,6 @@ from conductor.store.queries import browsing
 from conductor.store.queries.reading import fact
 from conductor.views.read.changes import Diffstat, diffstats
 from conductor.views.read.moment import Moment
-from conductor.workspace import base
-from conductor.workspace.base import has_work_of
 from conductor.workspace.commits import own_commits
 from conductor.workspace.git import git
 
@@ -37,9 +35,8 @@ def branch_facts(now: Moment) -> BranchFacts:
         return facts
     try:
         facts["diffstats"] = diffstats(repository, [commit.id for commit in own_commits(repository)], _checks(now))
-        facts["next"] = commands.for_branch((fact(db, "memory") or {}).get("pull_request"), repository)
-        if facts["next"] and (onto := base.find(repository, commands.base_setting)):
-            facts["merged"] = has_work_of(repository, repository.tip(), onto.commit)
+        steps = commands.for_branch(repository, (fact(db, "memory") or {}).get("pull_request"))
+        facts["next"], facts["merged"] = steps.commands, steps.merged
     except Refusal as refusal:
         is_made = (fact(db, "memory") or {}).get("prepared")
         facts["git_problem"] = str(refusal) if is_made else None

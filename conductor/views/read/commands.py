@@ -24,6 +24,13 @@ if TYPE_CHECKING:
     from conductor.workspace.repository import Repository
 
 
+class NextSteps(Value):
+    """What to do with the work on the branch."""
+
+    commands: dict[str, str]  # by label
+    merged: bool  # the base has all of it
+
+
 class Commands(Value):
     name: str
     root: Path | None
@@ -88,22 +95,22 @@ class Commands(Value):
             flags += ["--note", str(math.ceil(2 * fact(db, "memory").get(spent, 0)))]
         return self.conductor("answer", number, question["choices"][0], *flags)
 
-    def for_branch(self, pull: PullRequest | None = None, still: "Repository | None" = None) -> dict[str, str]:
-        """What to do with the work, by label. `still` is a moment's repository, which spares git."""
-        from conductor.workspace.base import foundation
+    def for_branch(self, repository: "Repository", pull: PullRequest | None) -> NextSteps:
+        from conductor.workspace import base
 
-        if not (repository := still or self.repository):
-            return {}
-        base, branch = foundation(repository, self.base_setting), shlex.quote(repository.branch)
-        if base == repository.tip():
-            return {}
-        commands = {
-            "See the diff": f"git diff {base[:12]} {branch}",
-            "Ship it": self.conductor("ship"),
-            "Merge it": f"git merge {branch}",
-            "Update the pull request" if pull else "Open a pull request": self.conductor("pr"),
-        }
-        return {label: self.way_there + command for label, command in commands.items()}
+        start, tip = base.foundation(repository, self.base_setting), repository.tip()
+        if start == tip:
+            return NextSteps({}, merged=False)
+        onto, branch = base.find(repository, self.base_setting), shlex.quote(repository.branch)
+        merged = onto is not None and base.has_work_of(repository, tip, onto.commit)
+        commands = {"See the diff": f"git diff {start[:12]} {branch}"}
+        if not merged:
+            commands |= {
+                "Ship it": self.conductor("ship"),
+                "Merge it": f"git merge {branch}",
+                "Update the pull request" if pull else "Open a pull request": self.conductor("pr"),
+            }
+        return NextSteps({label: self.way_there + command for label, command in commands.items()}, merged)
 
     def recovery(self, db: sqlite3.Connection, task_id: str) -> tuple[Kind, list[Hint]]:
         """For a task that failed for good, or for the whole run."""

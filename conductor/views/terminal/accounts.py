@@ -82,7 +82,8 @@ def ending(now: Moment, run: Overview, width: int) -> list[str]:
     steps = {"Go on with": run["command"]} if run["command"] and run["state"] != "finished" else {}
     steps["Read the report"] = now.commands.conductor("report")
     with suppress(Refusal):  # the branch is gone, which the run has said already
-        steps |= now.commands.for_branch(run["pull_request"])
+        if now.repository:
+            steps |= now.commands.for_branch(now.repository, run["pull_request"]).commands
     return [*lines, "", *labelled(steps, width)]
 
 
