@@ -5,6 +5,7 @@ import json
 import shlex
 import sys
 import textwrap
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -53,7 +54,8 @@ async def play(tmp_path, monkeypatch, capfd):
     yield play
     for pipes in started:  # in a run, the session does this
         if pipes._process.returncode is None:
-            psutil.Process(pipes._process.pid).kill()
+            with suppress(psutil.NoSuchProcess):  # asyncio hears of its end a moment after it is reaped
+                psutil.Process(pipes._process.pid).kill()
         await pipes._process.communicate()
 
 

@@ -38,11 +38,12 @@ def test_a_note_alone_retries_and_a_terminal_walks_through_the_rest(morning):
     morning.plan(*({"id": name, "run": "false", "corrections": 0} for name in "abc"), jobs=1)
     morning.start(expect=1)
     morning.conductor("answer", "a", "--note", "Try the other port")
+    older, newer = morning.column("SELECT task_id FROM interventions WHERE task_id <> 'a' ORDER BY id")
     keyboard, terminal = pty.openpty()
     os.write(keyboard, b"nonsense\nskip\n\n")
     options = {"cwd": morning.root, "env": morning.env, "capture_output": True, "text": True, "timeout": 120}
     walked = subprocess.run(["conductor", "answer"], stdin=terminal, check=True, **options)
     os.close(keyboard), os.close(terminal)
     assert walked.stdout.startswith("1 of 2 questions answered")
-    given = morning.sql("SELECT task_id, answer, note FROM interventions ORDER BY task_id")
-    assert given == [("a", "retry", "Try the other port"), ("b", "skip", None), ("c", None, None)]
+    given = morning.sql("SELECT task_id, answer, note FROM interventions ORDER BY task_id <> 'a', id")
+    assert given == [("a", "retry", "Try the other port"), (older, "skip", None), (newer, None, None)]

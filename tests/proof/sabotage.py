@@ -1,6 +1,7 @@
 """The `conductor` command, with the flaw that $SABOTAGE names put into it. The product itself has no test hooks."""
 
 import os
+import time
 from dataclasses import replace
 from pathlib import Path
 
@@ -50,12 +51,26 @@ def break_adoption():
     local.LocalHost.adopt = take_for_dead
 
 
+def dawdle():
+    """No flaw: the daemon has seen where the branch is, and waits for the test before it moves it."""
+    advance, out = Repository.advance, Path(os.environ["OUT"])
+
+    def once_released(*arguments):
+        (out / "about-to-land").write_text("now\n")
+        while not (out / "go").exists():
+            time.sleep(0.02)
+        return advance(*arguments)
+
+    Repository.advance = once_released
+
+
 def break_compare_and_swap():
     def move_regardless(repository, parent, commit):
         repository.update_refs({repository.branch_ref: commit})
         return True
 
     Repository.advance = move_regardless
+    dawdle()
 
 
 def break_privacy():

@@ -11,7 +11,7 @@ from conductor.policy.facts import TaskFacts
 from conductor.policy.failures import ladder
 from conductor.policy.landing import blame, inspection, verification
 from conductor.store import landings, schedule
-from tests.harness import PATIENCE, until_released, wait_for
+from tests.harness import PATIENCE, wait_for
 from tests.proof.simulation.night import simulate
 from tests.proof.simulation.world import real_migrations
 from tests.proof.stage import PASSES, START, add_commit, judge, musician
@@ -98,12 +98,11 @@ def test_without_adoption_two_musicians_write_at_once(repo, flaw, breached):
     assert names(judge(repo, second.wait(PATIENCE))) == breached
 
 
-@pytest.mark.parametrize(("flaw", "breached"), [("", set()), ("break_compare_and_swap", {"keeps_work"})])
+@pytest.mark.parametrize(("flaw", "breached"), [("dawdle", set()), ("break_compare_and_swap", {"keeps_work"})])
 def test_without_the_compare_and_swap_a_colleagues_commit_is_lost(repo, flaw, breached):
-    held = f'[ "$CONDUCTOR_TASK_ID" != a ] || {{ echo >> "$OUT/checking"; {until_released()}; }}; {PASSES}'
-    stage(repo, "", held, flaw)
+    stage(repo, "", PASSES, flaw)
     daemon = repo.spawn(*START)
-    repo.wait_lines("checking")
+    repo.wait_lines("about-to-land")
     assert add_commit(repo, "colleague")
     repo.release()
     assert names(judge(repo, daemon.wait(PATIENCE))) == breached
