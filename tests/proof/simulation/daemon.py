@@ -5,7 +5,9 @@ from pathlib import Path
 
 from conductor.daemon.turn.engine import Engine
 from conductor.daemon.turn.mail import Errand, Inputs, Mail, Opening
+from conductor.policy.errands import Examine
 from conductor.policy.events import Ended, Reread
+from conductor.policy.examination import LONGEST_PAUSE
 from conductor.policy.facts import Failure, Outcome
 from conductor.refusal import Refusal
 from conductor.store import tasks
@@ -19,6 +21,8 @@ from tests.proof.simulation.plans import STALE_AFTER
 from tests.proof.simulation.world import Process
 
 MOST_TURNS = 2000  # far beyond what any of these small plans needs
+# An agent that is out is looked at every five minutes for as long as the run waits, which may be days.
+TURNS_A_LOOK = 10
 
 
 class Files(RunFiles):
@@ -47,6 +51,7 @@ class Daemon:
         files = Files(Path("/simulated/.conductor/run/comms.db"))
         self.engine = Engine(plan, files, attending=bool(opening), is_alive=world.strangers.__contains__)
         self.alive, self.finish, self.turns = True, None, 0
+        self._looks = 0
         self.parked, self.attended, self.errands = {}, {}, {}
         self._began, self._actors, self._inbox, self._spawned, self._ending = world.clock.now, [], [], set(), set()
         self._start(self._loop(opening or Opening()))
@@ -101,7 +106,8 @@ class Daemon:
     def _turn(self, awake, pulse, opening):
         world, engine = self.world, self.engine
         self.turns += 1
-        assert self.turns < MOST_TURNS, "run_ends: the daemon goes round in circles"
+        due_looks = min(self._looks, awake // LONGEST_PAUSE)
+        assert self.turns < MOST_TURNS + TURNS_A_LOOK * due_looks, "run_ends: the daemon goes round in circles"
         for process in world.living() if pulse else []:
             if not process.frozen:
                 process.ledger.heartbeat()
@@ -178,6 +184,7 @@ class Daemon:
 
     def _run_errand(self, running):
         self.world.say("errand", running.errand.name, running.errand.task_id)
+        self._looks += isinstance(running.errand.work, Examine)
         self._report(running, (yield from errands.carry_out(self, running)))
 
     def _cancel(self, running):
