@@ -26,6 +26,7 @@ class Known(Value):
     current: Task | None = None  # with the revisions that the run has made to it, if there are any
     ran: bool = False
     added: Added = NOT_ADDED
+    is_landing: bool = False
 
 
 class Amendment(Value):
@@ -46,7 +47,7 @@ def amend(
     running = [task_id for task_id, old in known.items() if old.state not in _AT_REST]
 
     if before:
-        _refuse_what_cannot_change(plan, changed, known, before, redo)
+        _refuse_what_cannot_change(plan, changed, gone, known, before, redo)
     touched = {task.id for task in changed}.union(gone)
     losses = [
         f"{task_id} is running, and would be interrupted" for task_id in running if new_goal or task_id in touched
@@ -162,7 +163,12 @@ def _complete_but_unticked(plan: Plan, known: Mapping[str, Known], redo: Collect
 
 
 def _refuse_what_cannot_change(
-    plan: Plan, changed: list[Task], known: Mapping[str, Known], before: Settings, redo: Collection[str]
+    plan: Plan,
+    changed: list[Task],
+    gone: Collection[str],
+    known: Mapping[str, Known],
+    before: Settings,
+    redo: Collection[str],
 ) -> None:
     problems = [
         f"{plan.path.name}: task {task.id!r} is complete, but its {'command' if task.run else 'prompt'} has changed. "
@@ -172,6 +178,12 @@ def _refuse_what_cannot_change(
         and task.id not in redo
         and task.id not in plan.done
         and not any(_same_work(old, task) for old in (known[task.id].source, known[task.id].current))
+    ]
+    problems += [
+        f"{plan.path.name}: task {task_id!r} was taken out, but it is landing, and the branch may have it already. "
+        "Put it back. Once it has landed, `conductor revert` takes it off the branch."
+        for task_id in gone
+        if known[task_id].is_landing
     ]
     for key in ("workspace", "base"):
         if (old := getattr(before, key)) != getattr(plan.settings, key):

@@ -214,6 +214,8 @@ class Memory(Value):
     clashes: dict[str, str] = field(default_factory=dict)  # checks that passed only alone: each session's task
     serial_checks: bool = False
     right_of_way: dict[str, list[str]] = field(default_factory=dict)  # each holder's paths, the earliest first
+    # For each task that was rewritten while it was landing, the fields of that event.
+    rewritten: dict[str, dict[str, Any]] = field(default_factory=dict)
     check_seconds: float | None = None  # what the plan's check usually takes
     gated_commit: str = ""  # the branch's tip when the gate last ran
     gated_tree: str = ""

@@ -10,6 +10,7 @@ from conductor.policy.actions import (
     Mark,
     Move,
     RecordFinding,
+    Remember,
     Reply,
     Tell,
     TellDependants,
@@ -122,19 +123,30 @@ def see_heard(task: TaskFacts) -> list[Action]:
 
 
 def rewritten(task: TaskFacts, event: Rewritten, run: RunFacts) -> list[Action]:
-    """Starts the task again.
+    """Starts the task again. If it is landing, that comes first, since the branch may have moved already.
 
     For a `once` task that has run, the operator is asked, since an edit is no permission to repeat it.
     """
     still_to_run = not task.started or task.state in (State.PENDING, State.WATCHING)
     answers_its_failure = not event.by_operator and task.state is not State.COMPLETE
     if not task.spec.once or still_to_run or answers_its_failure:
+        if task.is_landing:
+            return [Remember({"rewritten": run.memory.rewritten | {task.spec.id: vars(event)}})]
         fresh = operator.start_again(task, event.why, consultations=event.by_operator)
         return [*ladder.end_musician(task), *fresh, FreshConversation()]
     if task.question or task.is_landing:
         return [FreshConversation()]
     failure = Failure("NeedsOperator", "recoverable", f"it has already run, and {event.why}")
     return [FreshConversation(), *ladder.fail(task, failure, run)]
+
+
+def rewritten_meanwhile(task: TaskFacts, run: RunFacts) -> list[Action]:
+    """Starts a task again that had to wait for its landing to end, either way."""
+    if task.spec.id not in run.memory.rewritten or task.is_landing:
+        return []
+    waiting = dict(run.memory.rewritten)
+    event = Rewritten(**waiting.pop(task.spec.id))
+    return [Remember({"rewritten": waiting}), *rewritten(task, event, run)]
 
 
 def reverted(task: TaskFacts, result: Reverted, run: RunFacts) -> list[Action]:

@@ -61,6 +61,8 @@ def step(task: TaskFacts, event: TaskEvent | None, run: RunFacts) -> list[Action
 
 
 def _tend(task: TaskFacts, run: RunFacts) -> list[Action]:
+    if anew := steering.rewritten_meanwhile(task, run):
+        return anew
     if task.question and task.question.answer and run.attending:
         return operator.act_on_answer(task, task.question, run)
     if released := right_of_way.release(task, run):
@@ -149,6 +151,8 @@ def _react(task: TaskFacts, event: TaskEvent, run: RunFacts) -> list[Action]:
             return [End("claim_blocked")] if task.musician and task.musician.id == claimant else []
         case Rewritten():
             return steering.rewritten(task, event, run)
+        case Settled(state="complete", found=None) if task.is_landing:
+            return []  # it was ticked, and is about to be complete anyway
         case Settled():
             return _settled(task, event)
         case Abandoned(why):

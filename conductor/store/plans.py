@@ -56,7 +56,8 @@ def has(db: sqlite3.Connection, task_id: str) -> bool:
 def known(db: sqlite3.Connection) -> dict[str, Known]:
     rows = db.execute(
         """SELECT task_id, source, state, ticked, nullif(definition, source),
-                  claims > 0 OR task_id IN (SELECT task_id FROM landings WHERE commit_id <> '')
+                  claims > 0 OR task_id IN (SELECT task_id FROM landings WHERE commit_id <> ''),
+                  state = 'verifying' AND move_id IN (SELECT move_id FROM landings WHERE state = 'recorded')
              FROM definitions JOIN orchestration_tasks USING (task_id)"""
     )
     added = additions.every(db)
@@ -68,8 +69,9 @@ def known(db: sqlite3.Connection) -> dict[str, Known]:
             own and parse(own),
             bool(ran),
             added.get(task_id, NOT_ADDED),
+            bool(is_landing),
         )
-        for task_id, source, state, ticked, own, ran in rows
+        for task_id, source, state, ticked, own, ran, is_landing in rows
     }
 
 

@@ -66,7 +66,7 @@ def react(queue: Queue, task_id: str, work: errands.QueueWork, event: QueueEvent
         case events.Advanced():
             return _advanced(queue, item)
         case events.TipMoved():
-            forgotten: list[Action] = [ForgetLanding()] if item.recorded else []
+            forgotten: list[Action] = [ForgetLanding(), Tell(task_id, None)] if item.recorded else []
             unbuilt = replace(item, built=None, recorded=None, own_checks=None)
             return replace(queue, tip_tree=None).updated(unbuilt), forgotten
         case events.Broke(problem) if item.request and not item.recorded:

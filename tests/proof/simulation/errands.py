@@ -225,11 +225,13 @@ class Doing:
             return events.TipMoved()
         if world.checked_out:
             return events.CheckedOut("the project")
-        return events.Sealed(tip.id, world.commit(candidate.tree, self.errand.task_id, order.note).id)
+        commit = world.commit(candidate.tree, self.errand.task_id, order.note)
+        world.reopened_at_seal[commit.id] = world.evidence.reopened[commit.task_id]
+        return events.Sealed(tip.id, commit.id)
 
     def advance(self, order):
         world, task_id = self.world, self.errand.task_id
-        commit, reopened = world.commits[order.commit], world.evidence.reopened[task_id]
+        commit, reopened = world.commits[order.commit], world.reopened_at_seal[order.commit]
         self.running.shielded = True
         yield world.moment() / 8
         self.running.shielded = False

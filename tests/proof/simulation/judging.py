@@ -12,6 +12,9 @@ def verified_agrees(world):
             yield f"the row of {commit_id} says {note!r}, and the branch does not"
         if not commit.note and (whose, commit.tree) not in passed:
             yield f"{commit_id} has no note, but its check never passed"
+    in_doubt = """SELECT commit_id FROM landings JOIN orchestration_tasks AS task USING (task_id)
+                   WHERE landings.state = 'recorded' AND landings.move_id <> task.move_id"""
+    yield from (f"{commit_id} was recorded, and then forgotten" for (commit_id,) in world.db.execute(in_doubt))
     reported = "SELECT task_id, landing, verified FROM task_overview WHERE state = 'complete'"
     for task_id, commit_id, verified in world.db.execute(reported):
         trees = [commit.tree for commit in world.branch[on_branch[commit_id] :]] if commit_id else ["root"]

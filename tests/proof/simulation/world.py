@@ -69,6 +69,7 @@ class World:
         self.outage = False  # the plan's check fails on any tree
         self.pooled = self.witnessed = 0
         self.finished = {}  # for each task, how often it had been reopened when it finished
+        self.reopened_at_seal = {}  # for each commit, how often its task had been reopened when it was made
         self.runs, self.words = Counter(), Counter()  # for each task: its musicians, and the operator's words
 
     @property
