@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from conductor.policy import errands, events, limits
-from conductor.policy.actions import Enqueue, RecordCheck, RecordLanding, Tell
+from conductor.policy.actions import Enqueue, LiftHold, RecordCheck, RecordLanding, Tell
 from conductor.policy.facts import CheckResult, Question
 from conductor.policy.failures import classify
 from conductor.policy.landing import blame, progress
@@ -175,3 +175,13 @@ def test_an_item_that_changes_a_contested_path_waits_and_others_pass_it():
     scene = Scene(A, B, memory=replace(READY, right_of_way={"c": ["a"]}))
     scene.play("a", "b")
     assert (scene.notes(), scene.wanted()) == ([("b", "unverified")], {"a": None})
+
+
+def test_an_outage_is_lifted_when_all_that_could_probe_it_wait_for_a_task_that_it_keeps_from_starting():
+    scene = Scene(A, B, check="test")
+    scene.play("a")
+    scene.play("b", fails=lambda _: True)
+    [outage] = scene.run.holds
+    assert not all_of(LiftHold, progress.tend_holds(scene.queue, scene.run))
+    contested = replace(scene.run, memory=replace(scene.run.memory, right_of_way={"c": ["b"]}))
+    assert all_of(LiftHold, progress.tend_holds(scene.queue, contested)) == [LiftHold(outage)]

@@ -97,7 +97,8 @@ def tend_holds(queue: Queue, run: RunFacts) -> list[Action]:
     """Lifts the holds for a checked-out branch and a faulty machine once nothing waits to land."""
     over = [] if queue.items else [hold for hold in run.holds if hold.scope == LANDING]
     outage = blame.outage(run)
-    if outage and not (queue.items and blame.can_probe(run)):
+    # An item that yields makes no probe, and the task that it waits for cannot start during the hold.
+    if outage and (not blame.can_probe(run) or all(right_of_way.must_yield(item, run) for item in queue.items)):
         return [*map(LiftHold, [*over, outage])]
     wait = blame.until_probe(run)
     return [*map(LiftHold, over), *([Wake(wait)] if wait else [])]
