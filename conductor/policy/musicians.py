@@ -53,7 +53,9 @@ def see_out(task: TaskFacts, run: RunFacts) -> list[Action]:
 
 
 def stop(task: TaskFacts) -> list[Action]:
-    asked = [Move(State.EXIT_REQUESTED, "the run is stopping")] if task.state in _AT_WORK else []
+    # A `once` task whose musician has gone must fail, or the next start would take it up again.
+    is_asked = task.state in _AT_WORK and (task.owner or not task.spec.once)
+    asked = [Move(State.EXIT_REQUESTED, "the run is stopping")] if is_asked else []
     return [*asked, *ladder.end_musician(task)]
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from conductor.policy.actions import Close, Move, Record
 from conductor.policy.events import Rewritten
-from conductor.policy.facts import Question
+from conductor.policy.facts import RUN, Hold, Question
 from conductor.policy.step import step
 from musician.states import State
 from tests.policy.scenes import all_of, facts_of, run_of, task_of, the
@@ -48,3 +48,9 @@ def test_an_edit_leaves_its_question_and_its_landing_as_they_are(task):
 )
 def test_it_goes_ahead_if_it_has_not_run_or_the_word_is_given(task, event):
     assert the(Move, step(task, event, run_of())).state is State.PENDING
+
+
+def test_a_stop_does_not_hide_that_its_musician_left_without_hearing_an_answer():
+    stopping = run_of(Hold(RUN, "stop", "", 0))
+    task = once(State.REVIEW_APPROVED, previous=State.NEEDS_REVIEW)
+    assert the(Move, step(task, None, stopping)).state is State.ERROR
