@@ -179,7 +179,7 @@ def react(event: RunEvent, run: RunFacts) -> list[Action]:
 
 def emergency(task: TaskFacts | None, words: str, run: RunFacts) -> list[Action]:
     """A musician's alarm halts the run. It is also its task's failure, unless that is landing or finished."""
-    if task and task.state not in FINISHED and task.recorded is None:
+    if task and task.state not in FINISHED and not task.is_landing:
         alarm = Failure("Emergency", "critical", words, session_id=task.owner, reported=True)
         return [Tell(task.spec.id, Failed(alarm))]
     return operator.halt(run, f"emergency: {words}")

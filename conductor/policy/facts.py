@@ -187,8 +187,8 @@ class TaskFacts(Value):
 
     @property
     def is_landing(self) -> bool:
-        """Its commit is recorded, so the branch may have moved already and nothing may interrupt it."""
-        return self.state is State.VERIFYING and self.recorded is not None
+        """Its commit, or its revert, is recorded. The branch may have moved already, so nothing may interrupt it."""
+        return self.recorded is not None
 
     def count(self, response: Response) -> int:
         return sum(failure.response is response for failure in self.failures)

@@ -55,17 +55,17 @@ def request(task: TaskFacts, asked: Request, run: RunFacts) -> list[Action]:
 
 def _revert_must_wait(task: TaskFacts) -> bool:
     """A revert waits for `post_accept`, and for a revision that is about to land, which it would otherwise miss."""
-    return task.accept_due or (State.VERIFYING in task.revisions.values() and task.recorded is None)
+    return task.accept_due or (State.VERIFYING in task.revisions.values() and not task.is_landing)
 
 
 def _obstacle(task: TaskFacts, asked: Request, run: RunFacts) -> str | None:
     name, state, action = task.spec.id, task.state, asked.action
     if state is State.REMOVED:
         return f"{name} was taken out of the plan"
-    if task.is_landing:
-        return f"{name} is landing at this moment; try again"
     if action == "revert":
         return _obstacle_to_revert(task, run)
+    if task.is_landing:
+        return f"{name} is landing at this moment; let the run go on, and then try again"
     if state is State.COMPLETE and action != "from":
         return f"{name} is complete; to run it again, use conductor start with --from"
     if action == "force" and not task.started:

@@ -173,7 +173,7 @@ def _react(task: TaskFacts, event: TaskEvent, run: RunFacts) -> list[Action]:
 def _broke(task: TaskFacts, problem: str, run: RunFacts) -> list[Action]:
     if task.state is State.COMPLETE:
         return operator.halt(run, f"hard failure after {task.spec.id} landed: {problem}")
-    if task.recorded is not None:
+    if task.is_landing:
         # The branch may have moved. Any other state would forget the commit, and the task could land twice.
         return operator.halt(run, f"hard failure while {task.spec.id} was landing: {problem}")
     return ladder.fail(task, Failure("NeedsOperator", "recoverable", problem), run)

@@ -1,7 +1,7 @@
 """Once a commit is recorded, the branch may have moved. So an edit of the plan lets that landing end first."""
 
 from tests.harness import agent
-from tests.proof.stage import START, add_commit
+from tests.proof.stage import SABOTAGED, START, add_commit
 
 WRITER = {"agents": {"writer": agent('touch "$(grep -o -m1 "file-[a-z]*" "$CONDUCTOR_PROMPT")"')}, "agent": "writer"}
 OTHER = {"id": "other", "run": "true"}
@@ -58,3 +58,15 @@ def test_it_cannot_be_taken_out(repo):
     repo.release()
     repo.finish(daemon)
     assert repo.landings() == ["a"]
+
+
+def test_from_does_not_overtake_a_revert_that_was_killed_as_it_landed(repo):
+    plan(repo, "file-old")
+    repo.start()
+    repo.env["SABOTAGE"] = "dawdle"
+    reverting = repo.spawn(*SABOTAGED, "revert", "a")
+    repo.wait_lines("about-to-land")
+    repo.kill(reverting)
+    assert "is landing" in repo.start("--from", "a", expect=2).stderr
+    repo.start()
+    assert repo.sql("SELECT state, note FROM landings") == [("reverted", ""), ("landed", "reverted"), ("landed", "")]
