@@ -129,12 +129,14 @@ def rewritten(task: TaskFacts, event: Rewritten, run: RunFacts) -> list[Action]:
     """
     still_to_run = not task.started or task.state in (State.PENDING, State.WATCHING)
     answers_its_failure = not event.by_operator and task.state is not State.COMPLETE
-    if not task.spec.once or still_to_run or answers_its_failure:
-        if task.is_landing:
-            return [Remember({"rewritten": run.memory.rewritten | {task.spec.id: vars(event)}})]
+    may_run = not task.spec.once or still_to_run or answers_its_failure
+    if task.is_landing:
+        later = Remember({"rewritten": run.memory.rewritten | {task.spec.id: vars(event)}})
+        return [later if may_run else FreshConversation()]
+    if may_run:
         fresh = operator.start_again(task, event.why, consultations=event.by_operator)
         return [*ladder.end_musician(task), *fresh, FreshConversation()]
-    if task.question or task.is_landing:
+    if task.question:
         return [FreshConversation()]
     failure = Failure("NeedsOperator", "recoverable", f"it has already run, and {event.why}")
     return [FreshConversation(), *ladder.fail(task, failure, run)]

@@ -47,6 +47,7 @@ def record_landing(db: sqlite3.Connection, task_id: str, found: Iterable[Finding
 
 
 def forget_landing(db: sqlite3.Connection, task_id: str) -> None:
+    """A finding with words had been sent back, and must not go back a second time."""
     db.execute("UPDATE findings SET cured_by = NULL WHERE cured_by = ? AND state = 'stands'", (task_id,))
     db.execute(
         "UPDATE findings SET state = iif(words = '', 'withdrawn', 'sent_back') WHERE task_id = ? AND state = 'landing'",

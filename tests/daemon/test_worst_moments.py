@@ -5,7 +5,7 @@ import shutil
 
 import psutil
 
-from tests.harness import until_released, wait_for
+from tests.harness import agent, until_released, wait_for
 from tests.records import records
 
 COUNT = 'echo "$CONDUCTOR_TASK_ID" >> "$OUT/launches"'
@@ -53,6 +53,35 @@ def test_a_task_lands_once_when_the_daemon_is_killed_as_the_branch_moves(repo):
     assert (repo.landings(), repo.lines("launches"), repo.task("a", "verified")) == (["a"], ["a"], 1)
     assert repo.task("a", "landing") == repo.git("rev-parse", "conductor/plan")
     assert len(repo.lines("checks")) == 3  # on the base, on the work, and for the last proof
+
+
+def test_a_silent_musician_is_sent_back_once_though_a_colleague_and_a_kill_undo_its_landing(project):
+    project.init_git({".gitignore": "lib/\n", "src/main.js": "main\n"})
+    project.git("switch", "-c", "theirs")
+    project.git("add", project.write("colleague", ""))
+    project.git("commit", "-m", "Add a file")
+    project.git("switch", "-")
+    git = shutil.which("git")
+    wrapper = project.root.parent / "bin/git"
+    wrapper.write_text(f"""#!/bin/sh
+        case $* in *update-ref*)
+            [ ! -e "$OUT/checks" ] || "{git}" -C "{project.root}" branch --force conductor/plan theirs;;
+        esac
+        exec "{git}" "$@"
+    """)
+    wrapper.chmod(0o755)
+    check = f'echo x >> "$OUT/checks"; if [ -e colleague ]; then {until_released()}; fi'
+    worker = agent("mkdir -p src/lib; echo code > src/lib/a.js; touch feature")
+    project.plan({"id": "a", "prompt": "Do it.", "check": check}, agents={"w": worker}, agent="w")
+    daemon = project.launch()
+    project.wait_lines("checks", 2)
+    project.kill(daemon)
+    wrapper.unlink()
+
+    project.release()
+    project.start()
+    assert project.failures("a", "response") == ["reconsider"]
+    assert project.sql("SELECT kind, words FROM findings WHERE state = 'stands'") == [("ignored", "(nothing)")]
 
 
 def test_status_and_stop_work_while_sessions_flood_and_the_logs_are_cut_down(project):

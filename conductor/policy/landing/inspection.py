@@ -18,6 +18,7 @@ from conductor.workspace.inspected import File, Inspection
 MEGABYTE = 1 << 20
 LARGE, TOO_LARGE = 5 * MEGABYTE, 100 * MEGABYTE  # GitHub refuses a push that holds the second
 _MOST_LISTED, _LONGEST_WORDS = 20, 2000
+_SILENCE = "(nothing)"  # an answer is never empty, since words are what marks a finding as sent back already
 _ADVICE = {
     "secret": "A secret never lands. Take it out of the file, and read it from the environment. "
     "For a test, make the key when the test runs, or use one that is plainly made up.",
@@ -89,7 +90,7 @@ def assess(seen: Inspection, sent_back: Sequence[Finding], task: TaskFacts, sett
     if task.failures and task.failures[-1].cause == "one_side":  # that asked it why it undoes another's work
         sent_back = [*sent_back, Finding("undoes", detail=task.failures[-1].message)]
     # What a musician says first after being sent back is its answer. Later words are about other things.
-    answer = clip((task.report or "").strip(), _LONGEST_WORDS)
+    answer = clip((task.report or "").strip(), _LONGEST_WORDS) or _SILENCE
     return Assessment(
         (*_secrets(seen, allowed), *_too_large(seen, allowed), *others),
         tuple(replace(finding, words=finding.words or answer) for finding in sent_back),

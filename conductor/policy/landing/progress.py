@@ -94,7 +94,7 @@ def conclude(queue: Queue, order: Order, run: RunFacts) -> Step:
 
 
 def tend_holds(queue: Queue, run: RunFacts) -> list[Action]:
-    """Lifts the holds for a checked-out branch and a faulty machine once nothing waits to land."""
+    """Lifts the hold for a checked-out branch once nothing waits to land, and an outage that nothing can probe."""
     over = [] if queue.items else [hold for hold in run.holds if hold.scope == LANDING]
     outage = blame.outage(run)
     # An item that yields makes no probe, and the task that it waits for cannot start during the hold.
