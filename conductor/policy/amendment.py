@@ -42,12 +42,13 @@ def amend(
     present = {task.id for task in plan.tasks}
     new = [task for task in plan.tasks if task.id not in known]
     changed = [task for task in plan.tasks if task.id in known and known[task.id].source != task]
-    gone = [id for id, old in known.items() if old.source and id not in present and old.state is not State.COMPLETE]
+    absent = [id for id, old in known.items() if old.source and id not in present and old.state is not State.COMPLETE]
+    gone = [id for id in absent if not known[id].is_landing]
     new_goal = before is not None and before.goal != plan.settings.goal
     running = [task_id for task_id, old in known.items() if old.state not in _AT_REST]
 
     if before:
-        _refuse_what_cannot_change(plan, changed, gone, known, before, redo)
+        _refuse_what_cannot_change(plan, changed, known, before, redo)
     touched = {task.id for task in changed}.union(gone)
     losses = [
         f"{task_id} is running, and would be interrupted" for task_id in running if new_goal or task_id in touched
@@ -79,7 +80,18 @@ def amend(
     edited = [_edited(task, known[task.id]) for task in changed]
     as_written = tuple(task for task, result in zip(changed, edited, strict=True) if task != result)
     revision = Revision("plan", summary, (*edited, *new), tuple(gone), as_written)
-    return Amendment(revision, tuple(events.items()), (*another, *_complete_but_unticked(plan, known, redo)))
+    notices = (*another, *_too_late_to_remove(absent, known), *_complete_but_unticked(plan, known, redo))
+    return Amendment(revision, tuple(events.items()), notices)
+
+
+def _too_late_to_remove(absent: Collection[str], known: Mapping[str, Known]) -> tuple[str, ...]:
+    """The branch may have a landing task's commit already, so that task stays, as a complete one does."""
+    return tuple(
+        f"{task_id} is not in the plan, but it is landing, so it stays. "
+        f"Afterwards, `conductor revert {shlex.quote(task_id)}` takes it off the branch"
+        for task_id in absent
+        if known[task_id].is_landing
+    )
 
 
 def _losses_of_added(known: Mapping[str, Known], changed: list[Task], gone: Collection[str]) -> list[str]:
@@ -163,12 +175,7 @@ def _complete_but_unticked(plan: Plan, known: Mapping[str, Known], redo: Collect
 
 
 def _refuse_what_cannot_change(
-    plan: Plan,
-    changed: list[Task],
-    gone: Collection[str],
-    known: Mapping[str, Known],
-    before: Settings,
-    redo: Collection[str],
+    plan: Plan, changed: list[Task], known: Mapping[str, Known], before: Settings, redo: Collection[str]
 ) -> None:
     problems = [
         f"{plan.path.name}: task {task.id!r} is complete, but its {'command' if task.run else 'prompt'} has changed. "
@@ -178,12 +185,6 @@ def _refuse_what_cannot_change(
         and task.id not in redo
         and task.id not in plan.done
         and not any(_same_work(old, task) for old in (known[task.id].source, known[task.id].current))
-    ]
-    problems += [
-        f"{plan.path.name}: task {task_id!r} was taken out, but it is landing, and the branch may have it already. "
-        "Put it back. Once it has landed, `conductor revert` takes it off the branch."
-        for task_id in gone
-        if known[task_id].is_landing
     ]
     for key in ("workspace", "base"):
         if (old := getattr(before, key)) != getattr(plan.settings, key):

@@ -3,13 +3,14 @@
 from tests.harness import agent
 from tests.proof.stage import SABOTAGED, START, add_commit
 
-WRITER = {"agents": {"writer": agent('touch "$(grep -o -m1 "file-[a-z]*" "$CONDUCTOR_PROMPT")"')}, "agent": "writer"}
+APPEND = 'echo x >> "$(grep -o -m1 "file-[a-z]*" "$CONDUCTOR_PROMPT")"'
+WRITER = {"agents": {"writer": agent(APPEND)}, "agent": "writer"}
 OTHER = {"id": "other", "run": "true"}
 
 
 def plan(repo, *files):
     tasks = [{"id": "a", "prompt": f"Write {name}."} for name in files]
-    repo.plan(*tasks or [OTHER], check="true", **WRITER)
+    repo.plan(*tasks or [OTHER], check="true", workspace="worktree", **WRITER)
 
 
 def about_to_land(repo):
@@ -51,13 +52,26 @@ def test_a_change_that_is_made_after_a_kill_is_carried_out_too(repo):
     assert "file-new" in repo.git("ls-tree", "--name-only", "conductor/plan")
 
 
-def test_it_cannot_be_taken_out(repo):
+def test_a_task_that_is_taken_out_stays_and_the_operator_is_told(repo):
     daemon = about_to_land(repo)
     plan(repo)
-    assert "it is landing" in repo.conductor("amend", "--yes", expect=2).stderr
+    assert "conductor revert a" in repo.conductor("amend", "--yes").stdout
     repo.release()
     repo.finish(daemon)
-    assert repo.landings() == ["a"]
+    assert repo.landings() == ["a"] and repo.task("a") == "complete"
+
+
+def test_the_same_plan_goes_on_after_a_kill_as_a_task_lands_again_that_it_no_longer_has(repo):
+    plan(repo, "file-old")
+    repo.start()
+    plan(repo)
+    repo.start()
+    repo.env["SABOTAGE"] = "dawdle"
+    daemon = repo.spawn(*START, "--from", "a")
+    repo.wait_lines("about-to-land")
+    repo.kill(daemon)
+    assert "it is landing" in repo.start().stdout
+    assert repo.landings() == ["a", "a"] and repo.task("a") == "complete"
 
 
 def test_from_does_not_overtake_a_revert_that_was_killed_as_it_landed(repo):
