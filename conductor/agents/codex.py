@@ -21,6 +21,9 @@ _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct",
 _TOKENS = ("input_tokens", "output_tokens")
 _FILTERS = ("cyber_policy", "bio_policy", "invalid_prompt")
 _SANDBOX_FAULT = re.compile(r"error building bubblewrap command[^\"\n]*")
+# Around each command, Codex makes and removes empty folders such as `.git` wherever it may write. Sessions that do not
+# share a TMPDIR know nothing of each other, so one may remove a folder just as another's sandbox mounts it.
+_LOST_RACE = re.compile(r"bwrap: Can't .*/\.\w+: .*No such file or directory")
 # The user's settings may keep variables from Codex's commands, so the session's own are named to it one by one.
 # A shell fills in the values, as some are known only on the machine where the session starts.
 _WITH_VARIABLES = """names=$1; shift
@@ -235,6 +238,8 @@ def _without_sandbox(args: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def _no_sandbox(fault: str) -> Trouble:
+    if _LOST_RACE.match(fault):
+        return Trouble("breakdown", f"codex's sandbox did not start, as another one was in its way ({brief(fault)}).")
     remedy = "Put a real folder in the link's place" if "symlink" in fault else "Allow user namespaces"
     cure = f"{remedy}, or give the agent `args: [--sandbox, danger-full-access]`."
     return Trouble("tool_denied", f"codex cannot run commands, as its sandbox does not start ({brief(fault)}). {cure}")

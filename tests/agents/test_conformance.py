@@ -104,6 +104,15 @@ def test_the_musician_command_works_inside_codexs_sandbox(concert, model):
     assert not (concert.home / "escaped").exists()
 
 
+def test_a_race_that_codexs_sandbox_lost_is_no_question_and_spends_no_count(concert, model):
+    lost = in_turn('echo "bwrap: Can\'t mount tmpfs on /tmp/.aws: No such file or directory"; false', Say("Stuck."))
+    model.script = lambda request: (lost if len(launches(concert)) == 1 else RIGHT)(request)
+    concert.plan(TASK, agent="codex", **NO_COUNTS)
+    concert.start()
+    assert concert.landed("greeting") == "hello"
+    assert launches(concert) == ["codex", "codex"]
+
+
 def test_a_healthy_run_makes_only_its_tasks_own_model_calls_and_no_program_can_push(concert, model):
     remote = concert.home / "tmp" / "remote.git"  # where even Codex's sandbox may write
     concert.git("init", "--bare", remote)
@@ -147,7 +156,10 @@ def test_an_agent_that_retries_for_ever_is_ended_and_spends_no_count(concert, mo
 def test_two_conversations_in_one_folder_are_each_resumed_by_id(concert, model, kind):
     def script(request):
         own = "violin" if "Tune the violin." in request.prompts[0] else "cello"
-        return in_turn(f"echo {len(request.prompts)} >> {own}", Say("Done."))(request)
+        # Two of Codex's sandboxes may get in each other's way. A model then gives its command again.
+        if not request.results or "bwrap: Can't" in request.results[-1]:
+            return request.shell(f"echo {len(request.prompts)} >> {own}")
+        return Say("Done.")
 
     model.script = script
     both_began = "until [ -f violin -a -f cello ]; do sleep 0.05; done"

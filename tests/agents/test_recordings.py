@@ -188,12 +188,35 @@ def test_a_refusal_of_one_command_or_path_is_not_the_agents_trouble(kind, name):
     assert (reading.finished, reading.trouble) == (True, None)
 
 
-def test_a_sandbox_that_does_not_start_is_a_denied_tool(tmp_path):
-    fault = '"aggregated_output":"bwrap: No permissions to create a new namespace","exit_code":1'
+def trouble_when_codexs_sandbox_says(words, folder):
+    fault = f'"aggregated_output":{json.dumps(words)},"exit_code":1'
     printed = [line.replace('"aggregated_output":"hello\\n","exit_code":0', fault) for line in lines("codex", "done")]
-    trouble = read_lines("codex", tmp_path, printed).trouble
+    return read_lines("codex", folder, printed).trouble
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "bwrap: No permissions to create a new namespace",
+        "bwrap: Can't find source path /home/user/.cache/pip: No such file or directory",
+    ],
+)
+def test_a_sandbox_that_does_not_start_is_a_denied_tool(tmp_path, words):
+    trouble = trouble_when_codexs_sandbox_says(words, tmp_path)
     assert trouble.kind == "tool_denied"
     assert "danger-full-access" in trouble.message
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "bwrap: Can't mount tmpfs on /home/user/.cache/.aws: No such file or directory",
+        "bwrap: Can't remount readonly on /project/.aws: Unable to remount destination "
+        '"/newroot/project/.aws" with correct flags: No such file or directory',
+    ],
+)
+def test_a_sandbox_that_lost_a_race_with_another_is_only_a_breakdown(tmp_path, words):
+    assert trouble_when_codexs_sandbox_says(words, tmp_path).kind == "breakdown"
 
 
 @every_program
